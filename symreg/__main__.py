@@ -1,0 +1,5 @@
+"""`python -m symreg`."""
+
+from symreg.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Sums with symbolic n, matrices, exact evaluation and equality. Knows nothing of regression."""

@@ -1,0 +1,111 @@
+"""The few kinds of expression that sympy lacks, or that it would tidy away.
+
+Symbolic matrices are non-commuting symbols inside plain `Add` and `Mul`. Unlike sympy's own matrix expressions, these
+let a 1×1 product stand where a number does, as it does in every textbook, and let a student's ill-shaped product be
+built, shown and then refuted.
+"""
+
+from typing import Any
+
+from sympy import Expr, Function, Symbol, Tuple, exp, sympify
+
+
+class Logistic(Function):
+    """σ(z) = 1/(1 + exp(−z))."""
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return self * (1 - self)
+
+    def _eval_rewrite_as_exp(self, z: Expr, **_: Any) -> Expr:
+        return 1 / (1 + exp(-z))
+
+
+class Dots(Expr):
+    """The ⋯ in `a₁ + a₂ + ⋯ + aₙ`. Its one argument is the `Sum` of the terms left out."""
+
+    is_commutative = True
+
+
+class Expectation(Expr):
+    """E[a], over the errors of the model."""
+
+    is_commutative = True
+
+
+class Variance(Expr):
+    """Var(a), over the errors of the model."""
+
+    is_commutative = True
+
+
+class Covariance(Expr):
+    """Cov(a, b), over the errors of the model."""
+
+    is_commutative = True
+
+
+class Array(Expr):
+    """A matrix or a column vector of symbolic size. The identity matrix is `Identity`."""
+
+    is_commutative = False
+    _diff_wrt = True
+
+    def __new__(cls, name: str | Symbol, shape: tuple[Expr | int, Expr | int] | Tuple) -> "Array":
+        label = Symbol(name) if isinstance(name, str) else name
+        array: Array = Expr.__new__(cls, label, Tuple(*map(sympify, shape)))
+        return array
+
+    @property
+    def name(self) -> str:
+        return str(self.args[0].name)
+
+    @property
+    def shape(self) -> tuple[Expr, Expr]:
+        rows, columns = self.args[1]
+        return rows, columns
+
+    @property
+    def free_symbols(self) -> set[Expr]:
+        return {self}
+
+
+class Identity(Expr):
+    """I, of whatever size its place calls for. It has no arguments."""
+
+    is_commutative = False
+
+
+class Transposed(Expr):
+    """Aᵀ."""
+
+    is_commutative = False
+
+
+class Inverted(Expr):
+    """A⁻¹."""
+
+    is_commutative = False
+
+
+class Diagonal(Expr):
+    """diag(v): the square matrix with the vector v on its diagonal."""
+
+    is_commutative = False
+
+
+class Entrywise(Expr):
+    """u ⊙ v: the product of two vectors, entry by entry."""
+
+    is_commutative = False
+
+
+class Norm(Expr):
+    """‖v‖, the Euclidean length."""
+
+    is_commutative = True
+
+
+class Traced(Expr):
+    """tr(A)."""
+
+    is_commutative = True

@@ -1,0 +1,100 @@
+"""Expressions exactly as they are written: sympy trees that keep their order and their brackets.
+
+A sum inside a sum stands in brackets, a leading factor of −1 is a minus sign, and `over` is one fraction.
+`tidy` hands such a tree back to sympy's own ordering and simplification.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from sympy import Add, Derivative, Eq, Expr, MatAdd, MatMul, Mul, Pow, Rel, S, Sum, Symbol, sympify
+
+
+def _is_grid(expr: Expr) -> bool:
+    return bool(getattr(expr, "is_Matrix", False))
+
+
+def plus(*terms: Expr | int) -> Expr:
+    parts = [sympify(term, strict=True) for term in terms]
+    if len(parts) < 2:
+        return parts[0] if parts else S.Zero
+    return (MatAdd if all(map(_is_grid, parts)) else Add)(*parts, evaluate=False)
+
+
+def times(*factors: Expr | int) -> Expr:
+    parts = [sympify(factor, strict=True) for factor in factors]
+    if len(parts) < 2:
+        return parts[0] if parts else S.One
+    return (MatMul if any(map(_is_grid, parts)) else Mul)(*parts, evaluate=False)
+
+
+def negative(expr: Expr) -> Expr:
+    if expr.is_Number and expr.is_positive:
+        return -expr
+    is_product = expr.is_Mul and not is_fraction(expr) and not expr.args[0].is_negative
+    return times(-1, *expr.args) if is_product else times(-1, expr)
+
+
+def minus(left: Expr | int, right: Expr | int) -> Expr:
+    return plus(left, negative(sympify(right, strict=True)))
+
+
+def power(base: Expr | int, exponent: Expr | int) -> Expr:
+    return Pow(base, exponent, evaluate=False)
+
+
+def over(numerator: Expr | int, denominator: Expr | int) -> Expr:
+    return times(numerator, power(denominator, -1))
+
+
+def is_fraction(expr: Expr) -> bool:
+    """Whether `expr` has the shape that `over` builds."""
+    return bool(expr.is_Mul and len(expr.args) == 2 and expr.args[1].is_Pow and expr.args[1].exp is S.NegativeOne)
+
+
+def total(summand: Expr | int, index: Symbol, last: Expr | int, first: Expr | int = 1) -> Expr:
+    """Σ from `first` to `last`. Built directly: `Sum(...)` takes twenty times as long, and merges nested sums."""
+    built = Expr.__new__(Sum, sympify(summand, strict=True), sympify((index, first, last), strict=True))
+    built.is_commutative = True
+    return built
+
+
+def partial(expr: Expr, *variables: Expr) -> Expr:
+    """The derivative, not carried out."""
+    return Derivative(expr, *variables, evaluate=False)
+
+
+def tidy(expr: Expr) -> Expr:
+    """The same value, as sympy would have built it."""
+    if not expr.args or expr.is_Indexed:
+        return expr
+    if isinstance(expr, Sum):
+        return Sum(tidy(expr.function), *expr.limits)
+    return expr.applyfunc(tidy) if hasattr(expr, "tolist") else expr.func(*map(tidy, expr.args))
+
+
+@dataclass(frozen=True)
+class Chain:
+    """One displayed line: `a = b = c`, with the equation number that it is cited by.
+
+    `relations` holds the sign between each pair of neighbours, one of `= ≈ ≠ < ≤ > ≥ ← →`; left empty, all are `=`.
+    A chain of one member is a bare expression.
+    """
+
+    members: tuple[Expr, ...]
+    number: str | None = None
+    relations: tuple[str, ...] = ()
+
+    @property
+    def signs(self) -> tuple[str, ...]:
+        return self.relations or ("=",) * (len(self.members) - 1)
+
+    @property
+    def equations(self) -> tuple[Rel, ...]:
+        """Each pair of neighbours that is joined by `=`, as an unevaluated equation."""
+        pairs = zip(pairwise(self.members), self.signs, strict=True)
+        return tuple(Eq(left, right, evaluate=False) for (left, right), sign in pairs if sign == "=")
+
+
+def chain(*members: Expr | int, number: str | None = None, relations: str = "") -> Chain:
+    return Chain(tuple(sympify(member, strict=True) for member in members), number, tuple(relations))

@@ -1,0 +1,1 @@
+"""Verdicts on a student's lines."""

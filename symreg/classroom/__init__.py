@@ -1,0 +1,1 @@
+"""Worksheets and grading for a whole class."""

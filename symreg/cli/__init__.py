@@ -1,0 +1,31 @@
+"""The `symreg` command. A command imports the mathematics when it runs, so that `--help` is instant."""
+
+import io
+import sys
+
+import typer
+
+from symreg.cli import derive
+from symreg.errors import SymregError
+
+app = typer.Typer(
+    help="Teach regression by derivation.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.callback()(lambda: None)
+app.command("derive")(derive.command)
+
+
+def main() -> None:
+    """Exit status: 0; 1 for an answer that is not correct or a claim that is false; 2 for bad input."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")  # Windows redirects in a code page that has no Σ
+    try:
+        app()
+    except SymregError as error:
+        print(f"symreg: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,55 @@
+"""The options that commands share: `derive`'s arguments, and where the output goes."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+Output = Annotated[
+    Path | None, typer.Option("-o", "--output", help="Write a document: .tex, .md, .html, .pdf, .docx or .ipynb.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+_PANEL: dict[str, tuple[Any, str]] = {
+    "model": (str, "The model, such as 'y = a + b*x'."),
+    "params": (str, "Names of the unknowns, with commas between them."),
+    "constants": (str, "Names of given numbers, with commas between them."),
+    "loss": (str, "sse, half-sse, mse, half-mse; cross-entropy, mean-cross-entropy, log-likelihood."),
+    "weights": (str, "Name of the column of weights."),
+    "ridge": (str, "Name of the ridge penalty factor."),
+    "matrix": (bool, "Use the matrix form."),
+    "straighten": (bool, "Turn a curve into a line first."),
+    "notation": (list[str], "A textbook's own name, such as SSR=SSE. May be repeated."),
+    "residual": (str, "fitted-observed or observed-fitted."),
+    "hats": (bool, "Put hats on estimates."),
+    "detail": (str, "brief, normal or full."),
+    "lang": (str, "en or ko."),
+}
+
+
+def with_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command `derive`'s arguments as options. Those that were typed reach it as the dict `settings`."""
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        settings = {name: value for name in _PANEL if (value := given.pop(name)) is not None}
+        if "notation" in settings:
+            settings["notation"] = dict(entry.partition("=")[::2] for entry in settings["notation"])
+        command(**given, settings=settings)
+
+    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "settings"]
+    shared = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=None,
+            annotation=Annotated[kind | None, typer.Option(help=text)],
+        )
+        for name, (kind, text) in _PANEL.items()
+    ]
+    run.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
+    return run

@@ -1,0 +1,1 @@
+"""One document model, and one writer for each format."""

@@ -1,0 +1,60 @@
+"""What a document holds, whatever its format."""
+
+from dataclasses import dataclass
+
+from symreg.algebra.written import Chain
+from symreg.messages import Text
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: Text
+    level: int = 1
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: tuple[Text, ...]
+
+
+@dataclass(frozen=True)
+class Equations:
+    lines: tuple[Chain, ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    """`align` has an `l`, `c` or `r` for each column; left empty, the first is left and the others right."""
+
+    header: tuple[Text, ...]
+    rows: tuple[tuple[Text, ...], ...]
+    footer: tuple[Text, ...] = ()
+    align: str = ""
+
+
+@dataclass(frozen=True)
+class Figure:
+    png: bytes
+    caption: Text
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    """Text in a fixed-width font, exactly as given: a student's line with a caret under it, or source code."""
+
+    text: str
+
+
+Block = Heading | Paragraph | Bullets | Equations | Table | Figure | Verbatim
+
+
+@dataclass(frozen=True)
+class Document:
+    title: Text
+    blocks: tuple[Block, ...]
+    lang: str = "en"

@@ -1,0 +1,61 @@
+"""The words that readers see, in each language.
+
+The sentence for the key `area.some.name` is the entry `some.name` of `<lang>/area.toml`. In a sentence, `{slope}` is
+an argument, and in Korean `{slope:을}` adds the form of that particle which fits the argument's last sound.
+To add a language, add its folder.
+"""
+
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from string import Formatter
+from typing import Any
+
+from symreg.messages.particles import particle_after
+from symreg.messages.text import Math, Text
+
+__all__ = ["Math", "Text", "catalogue", "languages", "listed", "say"]
+
+_FOLDER = Path(__file__).parent
+
+
+@cache
+def languages() -> tuple[str, ...]:
+    return tuple(sorted({path.parent.name for path in _FOLDER.glob("*/*.toml")}))
+
+
+@cache
+def catalogue(lang: str, area: str) -> dict[str, str]:
+    """All sentences of one area, by dotted name."""
+    return _flattened(tomllib.loads((_FOLDER / lang / f"{area}.toml").read_text(encoding="utf-8")))
+
+
+def _flattened(table: dict[str, Any], prefix: str = "") -> dict[str, str]:
+    entries: dict[str, str] = {}
+    for name, entry in table.items():
+        entries |= _flattened(entry, f"{prefix}{name}.") if isinstance(entry, dict) else {prefix + name: entry}
+    return entries
+
+
+def say(key: str, lang: str, /, **arguments: Text | Math | str | int) -> Text:
+    """The sentence for `key`. Arguments stay apart from it, so a user's text never becomes markup."""
+    area, _, name = key.partition(".")
+    parts: list[Text | Math | str] = []
+    for literal, field, particle, _conversion in Formatter().parse(catalogue(lang, area)[name]):
+        parts.append(literal)
+        if field:
+            value = arguments[field]
+            parts.append(str(value) if isinstance(value, int) else value)
+            if particle:
+                parts.append(particle_after(str(value), particle))
+    return Text.of(*parts)
+
+
+def listed(items: Iterable[Text | Math | str], lang: str) -> Text:
+    """`a`, `a and b`, `a, b and c`."""
+    *first, last = items
+    if not first:
+        return Text.of(last)
+    head = Text.of(*[part for item in first for part in (", ", item)][1:])
+    return say("common.and", lang, first=head, last=last)

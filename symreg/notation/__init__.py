@@ -1,0 +1,1 @@
+"""Text to syntax trees, and expressions to LaTeX and Unicode."""
