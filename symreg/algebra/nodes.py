@@ -75,6 +75,23 @@ class Identity(Expr):
     is_commutative = False
 
 
+class Ones(Expr):
+    """The column of 1s. Its argument is its length."""
+
+    is_commutative = False
+
+    @property
+    def shape(self) -> tuple[Expr, Expr]:
+        return self.args[0], sympify(1)
+
+
+class Scalar(Expr):
+    """A 1×1 product such as yᵀXβ, marked as the number that it is. Shown as its argument."""
+
+    is_commutative = True
+    _diff_wrt = True
+
+
 class Transposed(Expr):
     """Aᵀ."""
 

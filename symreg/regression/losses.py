@@ -14,6 +14,10 @@ class Loss:
     factor: Fraction = Fraction(1)
     mean: bool = False
 
+    @property
+    def sign(self) -> int:
+        return 1 if self.factor > 0 else -1
+
 
 LOSSES = {
     loss.id: loss

@@ -29,10 +29,11 @@ class Style:
 
 @dataclass(frozen=True)
 class Straightening:
-    """The curve that a straight model came from, and each of its unknowns in terms of the straight model's."""
+    """The curve that a straight model came from, its unknowns in terms of the new ones, and the reverse."""
 
     curve: Model
     back: Mapping[Symbol, Expr]
+    forward: Mapping[Symbol, Expr]
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,8 +92,7 @@ class Problem:
     @property
     def penalty(self) -> Expr:
         """What ridge adds to an ordinary model's scaled sum."""
-        sign = 1 if self.loss.factor > 0 else -1
-        return sum((sign * self.ridge * param**2 for param in self.penalised), S.Zero)
+        return sum((self.loss.sign * self.ridge * param**2 for param in self.penalised), S.Zero)
 
     @cached_property
     def point_loss(self) -> Expr:

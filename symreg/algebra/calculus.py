@@ -1,0 +1,112 @@
+"""Replaces names by what they stand for, and carries out derivatives."""
+
+from collections.abc import Mapping
+
+from sympy import Derivative, Expr, Function, MatrixBase, Product, S, Subs, Sum, log, sign
+from sympy.functions import Abs
+
+from symreg.algebra.failures import OutOfReach
+from symreg.algebra.nodes import Array, Dots
+from symreg.algebra.trees import at_index, free, outermost, rebuilt, replaced
+from symreg.algebra.words import matrix_derivative
+from symreg.algebra.written import over, plus, power, times, total
+
+Definitions = Mapping[Expr, Expr]
+"""Names and their meanings. A name with an index, such as `e[i]`, holds at every index."""
+
+
+def resolve(expr: Expr, definitions: Definitions) -> Expr:
+    """`expr` in data and unknowns alone. Nothing is cancelled on the way, so Σe/Σe still divides by zero."""
+    return _Resolver(definitions).resolve(expr)
+
+
+class _Resolver:
+    def __init__(self, definitions: Definitions, kept: frozenset[Expr] = frozenset()) -> None:
+        self.definitions, self.kept = definitions, kept
+        self.names = {_stem(name): name for name in definitions if _stem(name) not in kept}
+        self.done: dict[Expr, Expr] = {}
+        self.open: set[Expr] = set()
+
+    def resolve(self, expr: Expr) -> Expr:
+        if expr not in self.done:
+            if expr in self.open:
+                raise OutOfReach(f"{expr} is defined by itself")
+            self.open.add(expr)
+            self.done[expr] = self._resolved(expr)
+        return self.done[expr]
+
+    def _resolved(self, expr: Expr) -> Expr:
+        if (name := self.names.get(_stem(expr))) is not None:
+            meaning = self.definitions[name]
+            return self.resolve(at_index(meaning, name.indices[0], expr.indices[0]) if name.is_Indexed else meaning)
+        if expr.is_Indexed:
+            return expr
+        if isinstance(expr, Dots):
+            return self.resolve(expr.args[0])
+        if isinstance(expr, Subs):
+            places = {self.resolve(old): self.resolve(new) for old, new in zip(expr.variables, expr.point, strict=True)}
+            return replaced(self.resolve(expr.expr), places)
+        if isinstance(expr, Derivative):
+            return self._derivative(expr)
+        return rebuilt(expr, self.resolve)
+
+    def _derivative(self, expr: Derivative) -> Expr:
+        """A name such as ŷ or z stays a variable while we differentiate by it; a mere alias such as β̂ does not."""
+        aliases = [self.resolve(variable) for variable in expr.variables]
+        variables = [new if _is_name(new) else old for old, new in zip(expr.variables, aliases, strict=True)]
+        kept = self.kept | {_stem(variable) for variable in variables if _stem(variable) in self.names}
+        result = (self if kept == self.kept else _Resolver(self.definitions, kept)).resolve(expr.expr)
+        for variable in variables:
+            result = differentiate(result, variable)
+        return result if kept == self.kept else self.resolve(result)
+
+
+def _stem(name: Expr) -> Expr:
+    return name.base if name.is_Indexed else name
+
+
+def _is_name(expr: Expr) -> bool:
+    return bool(expr.is_Symbol or expr.is_Indexed or isinstance(expr, Array))
+
+
+def differentiate(expr: Expr, variable: Expr) -> Expr:
+    """The derivative of a written expression. By one point's value, such as `yhat[i]`, a sum leaves its i-th term."""
+    if isinstance(variable, Array):
+        return matrix_derivative(expr, variable)
+    if isinstance(expr, MatrixBase):
+        return expr.applyfunc(lambda entry: differentiate(entry, variable))
+    if expr == variable:
+        return S.One
+    if _stem(variable) not in free(expr) or expr.is_Indexed:
+        return S.Zero
+    if isinstance(expr, Sum):
+        term, index, first, last = outermost(expr)
+        if not variable.is_Indexed:
+            return total(differentiate(term, variable), index, last, first)
+        if any(_stem(variable) in free(inner) for inner in term.atoms(Sum)):
+            raise OutOfReach("a derivative of nested sums by one point's value")
+        return differentiate(at_index(term, index, variable.indices[0]), variable)
+    if isinstance(expr, Product):
+        term, index, first, last = outermost(expr)
+        return times(expr, differentiate(total(log(term, evaluate=False), index, last, first), variable))
+    inner = [(k, part) for k, arg in enumerate(expr.args) if (part := differentiate(arg, variable)) is not S.Zero]
+    return plus(*(_through(expr, k, part) for k, part in inner))
+
+
+def _through(expr: Expr, k: int, inner: Expr) -> Expr:
+    """The chain rule through argument `k`, whose own derivative is `inner`."""
+    if expr.is_Add:
+        return inner
+    if expr.is_Mul:
+        return times(*expr.args[:k], inner, *expr.args[k + 1 :])
+    if expr.is_Pow and k == 0:
+        return times(expr.exp, power(expr.base, expr.exp - 1), inner)
+    if expr.is_Pow:
+        return times(expr, log(expr.base), inner)
+    if isinstance(expr, log):
+        return over(inner, expr.args[0])
+    if isinstance(expr, Abs):
+        return times(sign(expr.args[0], evaluate=False), inner)
+    if isinstance(expr, Function) and len(expr.args) == 1:
+        return times(expr.fdiff(), inner)
+    raise OutOfReach(f"the derivative of {type(expr).__name__}")

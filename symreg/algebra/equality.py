@@ -1,0 +1,85 @@
+"""The one procedure that proves an equation, for all n and all data."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from sympy import Dummy, Expr, Inverse, MatrixBase, Symbol
+
+from symreg.algebra.calculus import resolve
+from symreg.algebra.failures import OutOfReach, Undefined
+from symreg.algebra.grids import Grid
+from symreg.algebra.nodes import Array, Inverted, Scalar, Traced
+from symreg.algebra.normal import Facts, NormalForms, bound_index
+from symreg.algebra.ratios import RingFull
+from symreg.algebra.words import Words, shape_of
+from symreg.algebra.written import minus, times
+
+__all__ = ["Algebra", "Facts", "proves"]
+
+T = TypeVar("T")
+_RING_SIZES = (24, 64, 160, 400, 1200)
+
+
+def proves(left: Expr, right: Expr, facts: Facts | None = None) -> bool:
+    """True is a proof that the sides are equal wherever both are defined. False proves nothing."""
+    return Algebra(facts or Facts()).proves(left, right)
+
+
+class Algebra:
+    """Many questions under the same facts, which share their work."""
+
+    def __init__(self, facts: Facts) -> None:
+        self.facts = facts
+        self.sizes = list(_RING_SIZES)
+        self.forms: NormalForms | None = None
+
+    def proves(self, left: Expr, right: Expr) -> bool:
+        try:
+            left, right = _without_inverse(*(resolve(side, self.facts.definitions) for side in (left, right)))
+            if left.has(Array) or right.has(Array):
+                return self._proves_matrices(left, right)
+            return self._with_forms(lambda forms: _equal(forms.of(left), forms.of(right)))
+        except (OutOfReach, Undefined):
+            return False
+
+    def normal(self, expr: Expr, index: Symbol) -> Expr:
+        """The normal form as one fraction, its sums running over `index`. Raises `OutOfReach` or `Undefined`."""
+        resolved = resolve(expr, self.facts.definitions)
+        return self._with_forms(lambda forms: forms.of(resolved).expression()).xreplace({bound_index(0): index})
+
+    def _with_forms(self, question: Callable[[NormalForms], T]) -> T:
+        while self.sizes:
+            try:
+                self.forms = self.forms or NormalForms(self.facts, self.sizes[0])
+                self.forms.generators.work = 0
+                return question(self.forms)
+            except RingFull:
+                self.forms = None
+                del self.sizes[0]
+        raise OutOfReach("too many different sums")
+
+    def _proves_matrices(self, left: Expr, right: Expr) -> bool:
+        words = Words(resolve(zero, self.facts.definitions) for zero in self.facts.zeros)
+        shapes = [shape_of(form) for side in (left, right) if (form := words.of(side))]
+        if any(shape and shape[0] != shape[1] for shape in shapes) and len(set(shapes)) > 1:
+            return False
+        coefficients = words.of(minus(left, right)).values()
+        numbers = {part: Dummy() for c in coefficients for part in c.atoms(Scalar, Traced)}
+        return all(not c.has(Array) and proves(c, c * 0) for c in (c.xreplace(numbers) for c in coefficients))
+
+
+def _equal(left: object, right: object) -> bool:
+    if isinstance(left, Grid) != isinstance(right, Grid) and left and right:
+        grid, other = (left, right) if isinstance(left, Grid) else (right, left)
+        if isinstance(grid, Grid) and 1 in grid.shape and other:
+            return False
+    return not left + right * -1  # type: ignore[operator]
+
+
+def _without_inverse(left: Expr, right: Expr) -> tuple[Expr, Expr]:
+    """b = M⁻¹v is proved as Mb = v: the inverse of a large explicit matrix cannot be written out."""
+    for product, other in ((left, right), (right, left)):
+        first = product.args[0] if product.is_Mul else product
+        if product.is_Mul and isinstance(first, Inverted | Inverse) and isinstance(first.args[0], MatrixBase):
+            return times(first.args[0], other), times(*product.args[1:])
+    return left, right

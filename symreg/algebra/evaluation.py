@@ -1,0 +1,216 @@
+"""The value of an expression on explicit data: exact where it can be, and otherwise to 60 digits."""
+
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from functools import reduce
+from math import isqrt, prod
+from operator import add, mul
+from typing import Any
+
+import mpmath
+from sympy import Expr, Function, NumberSymbol, Product, Sum
+
+from symreg.algebra.calculus import Definitions, resolve
+from symreg.algebra.failures import OutOfReach, Undefined
+from symreg.algebra.grids import MATRIX_NODES, Grid, Scaling, matrix_value, reciprocal
+from symreg.algebra.nodes import Identity, Norm, Ones, Scalar
+from symreg.algebra.trees import free, outermost
+
+Value = Fraction | Grid | Scaling
+Values = Mapping[Expr, Value | int | Sequence[Fraction | int]]
+"""A number for each symbol and free index, a sequence for each column, and a `Grid` for each array."""
+
+precise = mpmath.MPContext()
+precise.dps = 60
+_NEGLIGIBLE = Fraction(1, 10**40)
+_MOST_BITS = 200_000
+_MOST_TERMS = 300_000
+
+
+class Approximate(Fraction):
+    """A value that is good to about 50 digits. Whatever is computed from one is approximate too."""
+
+    def __str__(self) -> str:
+        return mpmath.nstr(floated(self), 6)
+
+    __repr__ = __str__
+
+
+def approximate(number: Any) -> Approximate:
+    """From an mpmath float."""
+    negative, mantissa, exponent, _ = number._mpf_
+    return Approximate((-1) ** negative * int(mantissa) * Fraction(2) ** exponent)
+
+
+def evaluate(expr: Expr, values: Values, definitions: Definitions | None = None) -> Value:
+    """Raises `Undefined` where there is no value, and `OutOfReach` where it cannot be found."""
+    return evaluate_resolved(resolve(expr, definitions or {}), values)
+
+
+def evaluate_resolved(expr: Expr, values: Values) -> Value:
+    """`evaluate`, for an expression that has been through `resolve`."""
+    evaluator = _Evaluator(values)
+    value: Value = evaluator.value(expr)
+    return _each(value, Approximate if evaluator.inexact else Fraction)
+
+
+def same(left: Value, right: Value) -> bool:
+    """Equal, with a wide margin for rounding if a side is approximate. A number equals a matrix only if both are 0."""
+    if not left and not right:
+        return True
+    if isinstance(left, Scaling) and isinstance(right, Scaling):
+        return same(left.factor, right.factor)
+    if isinstance(left, Grid) and isinstance(right, Scaling):
+        return same(right, left)
+    if isinstance(left, Scaling) and isinstance(right, Grid):
+        return right.shape[0] == right.shape[1] and same(right * 0 + left, right)
+    if isinstance(left, Grid) and isinstance(right, Grid):
+        return left.shape == right.shape and all(map(same, left.entries, right.entries))
+    if not (isinstance(left, Fraction) and isinstance(right, Fraction)):
+        return False
+    inexact = isinstance(left, Approximate) or isinstance(right, Approximate)
+    return abs(left - right) <= (max(1, abs(left)) * Fraction(1, 10**25) if inexact else 0)
+
+
+def _each(value: Any, change: Callable[[Any], Any]) -> Any:
+    if isinstance(value, Scaling):
+        return Scaling(change(value.factor))
+    return value.each(change) if isinstance(value, Grid) else change(value)
+
+
+class _Evaluator:
+    def __init__(self, values: Values) -> None:
+        self.values = values
+        self.indexes: dict[Expr, int] = {}
+        self.known: dict[object, Any] = {}
+        self.inexact = False
+        self.terms = 0
+
+    def value(self, expr: Expr) -> Any:
+        if expr in self.indexes:
+            return Fraction(self.indexes[expr])
+        if expr in self.values:
+            return _each(self.values[expr], self._given)
+        if expr.is_Rational:
+            return Fraction(expr.p, expr.q)
+        if expr.is_Indexed:
+            return self._entry(expr)
+        if expr.is_Add:
+            return self._added([self.value(term) for term in expr.args])
+        if expr.is_Mul:
+            return reduce(mul, map(self.value, expr.args))
+        key = (expr, *(place for index, place in self.indexes.items() if index in free(expr)))
+        if key not in self.known:
+            self.known[key] = self._compound(expr)
+        return self.known[key]
+
+    def _given(self, number: Any) -> Fraction:
+        self.inexact |= isinstance(number, Approximate)
+        return number if type(number) is Fraction else Fraction(number)
+
+    def _entry(self, expr: Expr) -> Fraction:
+        column: Any = self.values.get(expr.base)
+        if column is None or len(expr.indices) > 1:
+            raise OutOfReach(f"no value for {expr}")
+        place = self._whole(expr.indices[0])
+        if not 1 <= place <= len(column):
+            raise Undefined(f"there is no point {place}")
+        return self._given(column[place - 1])
+
+    def _whole(self, expr: Expr) -> int:
+        value = self.indexes[expr] if expr in self.indexes else self.value(expr)
+        if not isinstance(value, int | Fraction) or value.denominator != 1:
+            raise Undefined(f"{expr} is not a whole number")
+        return int(value)
+
+    def _added(self, terms: list[Any]) -> Any:
+        """What is left when approximate terms cancel is rounding, and counts as 0."""
+        result = reduce(add, terms) if terms else Fraction(0)
+        if (
+            self.inexact
+            and isinstance(result, Fraction)
+            and result
+            and abs(result) < _NEGLIGIBLE * max(map(abs, terms))
+        ):
+            return Fraction(0)
+        return result
+
+    def _compound(self, expr: Expr) -> Any:
+        if expr.is_Pow:
+            return self._power(self.value(expr.base), self.value(expr.exp))
+        if isinstance(expr, Sum | Product):
+            terms = self._terms(expr)
+            return self._added(terms) if isinstance(expr, Sum) else prod(terms, start=Fraction(1))
+        if isinstance(expr, MATRIX_NODES):
+            return matrix_value(expr, self.value)
+        if isinstance(expr, Identity):
+            return Scaling(Fraction(1))
+        if isinstance(expr, Ones):
+            return Grid.of([[Fraction(1)]] * self._whole(expr.args[0]))
+        if isinstance(expr, Scalar):
+            return self.value(expr.args[0])
+        if isinstance(expr, Norm):
+            vector = self.value(expr.args[0])
+            entries = vector.entries if isinstance(vector, Grid) else [vector]
+            return self._power(sum(entry * entry for entry in entries), Fraction(1, 2))
+        if expr.is_Float:
+            return Fraction(str(expr))
+        if isinstance(expr, NumberSymbol):
+            return self._given(Approximate(str(expr.evalf(precise.dps))))
+        if isinstance(expr, Function) and len(expr.args) == 1:
+            return _each(self.value(expr.args[0]), lambda number: self._function(type(expr).__name__, number))
+        raise OutOfReach(f"no value for {expr}")
+
+    def _terms(self, expr: Expr) -> list[Any]:
+        term, index, first, last = outermost(expr)
+        start, stop = self._whole(first), self._whole(last) + 1
+        self.terms += max(0, stop - start)
+        if self.terms > _MOST_TERMS:
+            raise OutOfReach("too many terms")
+        outer, terms = self.indexes, []
+        for place in range(start, stop):
+            self.indexes = {**outer, index: place}
+            terms.append(self.value(term))
+        self.indexes = outer
+        return terms
+
+    def _power(self, base: Any, exponent: Any) -> Any:
+        if not isinstance(exponent, Fraction) or (not isinstance(base, Fraction) and exponent.denominator != 1):
+            raise OutOfReach("a power with a matrix in it")
+        if exponent < 0:
+            base, exponent = reciprocal(base), -exponent
+        if not isinstance(base, Fraction):
+            if not 1 <= exponent <= 8:
+                raise OutOfReach("a high power of a matrix")
+            return reduce(mul, [base] * int(exponent))
+        if exponent * _bits(base) > _MOST_BITS:
+            raise OutOfReach("too large a power")
+        if exponent.denominator == 1 or not base:
+            return base**exponent.numerator
+        if base < 0:
+            raise Undefined("a root of a negative number")
+        root = Fraction(isqrt(base.numerator), isqrt(base.denominator))
+        if exponent.denominator == 2 and root * root == base:
+            return root**exponent.numerator
+        return self._given(approximate(precise.power(floated(base), floated(exponent))))
+
+    def _function(self, name: str, number: Fraction) -> Fraction:
+        if name in ("Abs", "sign"):
+            return abs(number) if name == "Abs" else Fraction((number > 0) - (number < 0))
+        if name == "Logistic":
+            return 1 / (1 + self._function("exp", -number))
+        if not hasattr(precise, name) or (name != "log" and abs(number) > 20_000):
+            raise OutOfReach(f"no value for {name} here")
+        result = getattr(precise, name)(floated(number))
+        if not isinstance(result, precise.mpf) or not precise.isfinite(result):
+            raise Undefined(f"{name} has no value here")
+        return self._given(approximate(result))
+
+
+def _bits(number: Fraction) -> int:
+    return number.numerator.bit_length() + number.denominator.bit_length()
+
+
+def floated(number: Any) -> Any:
+    """A fraction as a 60-digit float."""
+    return precise.mpf(number.numerator) / number.denominator

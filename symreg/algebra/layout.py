@@ -1,0 +1,60 @@
+"""Puts computed products and sums in the order in which a teacher writes them."""
+
+from collections.abc import Iterable, Sequence
+
+from sympy import Add, Expr, Mul, S
+
+from symreg.algebra.written import negative, over, plus, power, times
+
+
+def factors_of(expr: Expr) -> list[Expr]:
+    """The factors of a written product, with inner products opened."""
+    return [part for factor in expr.args for part in factors_of(factor)] if expr.is_Mul else [expr]
+
+
+def product_of(*parts: Expr | int) -> Expr:
+    """The product in the order given: numbers first, 1s dropped, x·x² as x³, and what divides in one denominator."""
+    number, powers = S.One, dict[Expr, Expr]()
+    for factor in factors_of(times(*parts)):
+        base, exponent = factor.args if factor.is_Pow else (factor, S.One)
+        if base.is_Number and exponent.is_Integer:
+            number *= base**exponent
+        else:
+            powers[base] = powers.get(base, S.Zero) + exponent
+    if number == 0:
+        return S.Zero
+
+    def raised(sign: int) -> list[Expr]:
+        kept = ((base, sign * e) for base, e in powers.items() if e != 0 and (e.is_Number and e < 0) == (sign < 0))
+        return [base if exponent == 1 else power(base, exponent) for base, exponent in kept]
+
+    top, bottom = raised(1), raised(-1)
+    size = [] if abs(number) == 1 else [abs(number)]
+    result = over(times(*size, *top), times(*bottom)) if bottom else times(*size, *top)
+    return negative(result) if number < 0 else result
+
+
+def terms_of(expr: Expr) -> list[Expr]:
+    """The terms of a written sum, with inner brackets opened."""
+    return [part for term in expr.args for part in terms_of(term)] if expr.is_Add else [expr]
+
+
+def sum_of(terms: Iterable[Expr]) -> Expr:
+    return plus(*(term for term in terms if term != 0))
+
+
+def is_negative(term: Expr) -> bool:
+    first = factors_of(term)[0]
+    return bool(first.is_Number and first < 0)
+
+
+def arranged(expr: Expr, order: Sequence[Expr]) -> Expr:
+    """A tidy polynomial with its positive terms first, and in each the factors in `order`, then the rest."""
+
+    def place(factor: Expr) -> int:
+        base = factor.as_base_exp()[0]
+        return order.index(base) if base in order else len(order)
+
+    terms = [sorted(Mul.make_args(term), key=place) for term in Add.make_args(expr)]
+    terms.sort(key=lambda factors: [place(factor) for factor in factors if not factor.is_Number])
+    return plus(*sorted((product_of(*factors) for factors in terms), key=is_negative))

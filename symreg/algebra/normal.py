@@ -1,0 +1,227 @@
+"""The normal form of sums with symbolic n.
+
+From the innermost sum out, each summand is expanded, what does not depend on the index is pulled out, and each sum
+that remains (Σx, Σx², Σxy) becomes a generator of a polynomial ring. An expression that comes out as the zero ratio is
+zero for all n and all data.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from functools import reduce
+from itertools import count
+from operator import add, mul
+from typing import Any
+
+from sympy import Abs, Expr, Function, IndexedBase, Mul, Product, Rational, S, Sum, Symbol, default_sort_key, exp, log
+from sympy.functions import cos, sin, tan
+from sympy.functions.elementary.hyperbolic import HyperbolicFunction
+from sympy.polys.rings import PolyElement
+
+from symreg.algebra.calculus import Definitions, resolve
+from symreg.algebra.failures import OutOfReach
+from symreg.algebra.grids import MATRIX_NODES, Scaling, matrix_value, reciprocal
+from symreg.algebra.nodes import Identity, Logistic
+from symreg.algebra.ratios import Generators, Ratio
+from symreg.algebra.transcendental import Functions
+from symreg.algebra.trees import at_index, free, outermost
+from symreg.algebra.written import minus, times, total
+
+_MOST_WRITTEN_OUT = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Facts:
+    """What may be assumed: the names' meanings, expressions that are zero or positive, and columns of 0s and 1s."""
+
+    definitions: Definitions = field(default_factory=dict)
+    zeros: tuple[Expr, ...] = ()
+    positive: tuple[Expr, ...] = ()
+    binary: tuple[IndexedBase, ...] = ()
+
+
+class NormalForms:
+    """Normal forms in one ring of `size` generators. Raises `RingFull` when that is too few."""
+
+    def __init__(self, facts: Facts, size: int) -> None:
+        self.facts, self.generators = facts, Generators(size)
+        self.done: dict[Expr, Any] = {}
+        self.solved: dict[Expr, Expr] = {}
+        self._start_afresh()
+        for zero in facts.zeros:
+            self._assume_zero(self.of(resolve(zero, facts.definitions)))
+
+    def of(self, expr: Expr) -> Any:
+        """The `Ratio` of a resolved expression, or a `Grid` of them."""
+        if expr not in self.done:
+            self.done[expr] = self._normal(expr)
+        return self.done[expr]
+
+    def _start_afresh(self) -> None:
+        self.done.clear()
+        self.functions = Functions(
+            self.generators, lambda expr: self.of(resolve(expr, self.facts.definitions)), self.facts.positive
+        )
+
+    def _assume_zero(self, zero: Ratio) -> None:
+        """Solves `zero = 0` for the generator that is cheapest to solve for.
+
+        A normal equation is solved for Σxy, not for the slope. That describes the same optimum without a determinant,
+        so the cost does not explode with the number of unknowns.
+        """
+        meanings, choices = self.generators.meanings, []
+        used = self.generators.used_in(zero.top)
+        for place in used:
+            meaning = meanings[place]
+            is_nested = any(meanings[other].has(meaning) for other in used if other != place and meanings[other].args)
+            if zero.top.degree(place) == 1 and not meaning.is_integer and not is_nested:
+                factor = zero.top.coeff_wrt(place, 1)
+                choices.append(((len(factor), max(map(sum, factor)), not isinstance(meaning, Sum)), place, factor))
+        if choices:
+            _, place, factor = min(choices, key=lambda choice: choice[:2])
+            rest = zero.top - factor * self.generators.ring.gens[place]
+            self.solved[meanings[place]] = -self.generators.expression(rest) / self.generators.expression(factor)
+            self._start_afresh()
+
+    def _generator(self, meaning: Expr) -> Ratio:
+        if meaning in self.solved:
+            value: Ratio = self.of(self.solved[meaning])
+            return value
+        generator = self.generators.generator(meaning)
+        if meaning.is_Indexed and meaning.base in self.facts.binary:
+            self.generators.squares[self.generators.places[meaning]] = generator
+        return self.generators.whole(generator)
+
+    def _normal(self, expr: Expr) -> Any:
+        if expr.is_Rational or expr.is_Float:
+            return self.generators.number(Rational(str(expr)) if expr.is_Float else expr)
+        if isinstance(expr, MATRIX_NODES):
+            return matrix_value(expr, self.of)
+        if expr.is_Add or expr.is_Mul:
+            return reduce(add if expr.is_Add else mul, map(self.of, expr.args))
+        if expr is S.Exp1:
+            return self.functions.exp(self.generators.number(1))
+        if expr.is_Indexed:
+            return self._generator(
+                expr.base[tuple(index.doit() for index in expr.indices)] if expr.args[1].args else expr
+            )
+        if expr.is_Symbol or expr is S.Pi:
+            return self._generator(expr)
+        if isinstance(expr, Identity):
+            return Scaling(self.generators.number(1))
+        if expr.is_Pow:
+            return self._power(expr.base, self._scalar(expr.exp))
+        if isinstance(expr, Sum):
+            return self._sum(*outermost(expr))
+        if isinstance(expr, Product):
+            term, *limits = outermost(expr)
+            return self.functions.exp(self._sum(log(term, evaluate=False), *limits))
+        if isinstance(expr, Function) and len(expr.args) == 1:
+            return self._function(expr, self._scalar(expr.args[0]))
+        raise OutOfReach(f"no normal form for {type(expr).__name__}")
+
+    def _scalar(self, expr: Expr) -> Ratio:
+        if not isinstance(value := self.of(expr), Ratio):
+            raise OutOfReach("a matrix where a number belongs")
+        return value
+
+    def _power(self, base: Expr, exponent: Ratio) -> Any:
+        number = exponent.expression()
+        if number is S.NegativeOne:
+            return reciprocal(self.of(base))
+        if number.is_Rational and number.q <= 2:
+            return (self._scalar(base) if number.q == 1 else self.functions.sqrt(self._scalar(base))) ** number.p
+        return self.functions.exp(exponent * self.functions.log(self._scalar(base)))
+
+    def _function(self, expr: Expr, argument: Ratio) -> Ratio:
+        laws = {exp: self.functions.exp, log: self.functions.log, Abs: self.functions.abs}
+        if expr.func in laws:
+            return laws[expr.func](argument)
+        if isinstance(expr, Logistic | HyperbolicFunction):
+            return self._scalar(expr._eval_rewrite_as_exp(expr.args[0]))
+        if isinstance(expr, tan):
+            return self.functions.other(sin, argument) / self.functions.other(cos, argument)
+        return self.functions.other(expr.func, argument)
+
+    def _sum(self, term: Expr, index: Symbol, first: Expr, last: Expr) -> Ratio:
+        """Any range is a sum over 1..n, with a few terms added or taken away."""
+        shift, n = last.doit().as_coeff_Add()
+        if not (first.is_Integer and shift.is_Integer and (n == 0 or (n.is_Symbol and n.is_positive))):
+            raise OutOfReach("a sum over an unusual range")
+        if abs(first) + abs(shift) > _MOST_WRITTEN_OUT:
+            raise OutOfReach("too many terms")
+
+        def terms(offset: Expr, start: int, stop: int) -> Ratio:
+            values = (self._scalar(at_index(term, index, offset + place)) for place in range(start, stop))
+            return sum(values, self.generators.number(0))
+
+        if n == 0:
+            return terms(n, first, shift + 1)
+        whole = self._over_pairs(term, index, n) if isinstance(term, Sum) and (first, shift) in _PAIR_RANGES else None
+        if whole is not None:
+            return whole
+        extra = terms(S.Zero, first, 1) + terms(n, 1, shift + 1) - terms(S.Zero, 1, first) - terms(n, shift + 1, 1)
+        result: Ratio = self._over_all(self._scalar(term).cancelled(), index, n) + extra
+        return result
+
+    def _over_pairs(self, inner: Sum, index: Symbol, n: Symbol) -> Ratio | None:
+        """A symmetric sum over the pairs i < j is half of the sum over all pairs i ≠ j."""
+        term, other, first, last = outermost(inner)
+        if (first.doit(), last.doit()) not in ((index + 1, n), (1, index - 1)):
+            return None
+        spare = Symbol("_swap", integer=True)
+        swapped = at_index(at_index(at_index(term, index, spare), other, index), spare, other)
+        if self._scalar(minus(term, swapped)):
+            return None
+        unequal = minus(total(term, other, n), at_index(term, other, index))
+        return self._scalar(times(S.Half, total(unequal, index, n)))
+
+    def _over_all(self, summand: Ratio, index: Symbol, n: Symbol) -> Ratio:
+        generators = self.generators
+        varying = {place for place, meaning in enumerate(generators.meanings) if index in free(meaning)}
+        fixed, inside = Counter[PolyElement](), Counter[PolyElement]()
+        for divisor in summand.bottom.elements():
+            varies = varying.intersection(generators.used_in(divisor))
+            for factor in generators.factorised(divisor)[1].elements() if varies else [divisor]:
+                (inside if varying.intersection(generators.used_in(factor)) else fixed)[factor] += 1
+        for factor in inside:
+            if parts := self._divided_once(Ratio(generators, summand.top, fixed + inside), factor, varying):
+                return sum((self._over_all(part.cancelled(), index, n) for part in parts), generators.number(0))
+
+        groups: dict[tuple[int, ...], dict[tuple[int, ...], Any]] = defaultdict(dict)
+        for exponents, c in summand.top.items():
+            moving = tuple(exponent if place in varying else 0 for place, exponent in enumerate(exponents))
+            groups[moving][generators.ring.monomial_div(exponents, moving)] = c
+        divisors = Mul(*(generators.expression(factor) ** -power for factor, power in inside.items()))
+        result = generators.number(0)
+        for moving, constant in groups.items():
+            named = self._named_sum(generators.monomial(moving) * divisors, index, n)
+            result += Ratio(generators, generators.ring.dtype(constant), fixed) * named
+        return result
+
+    def _divided_once(self, summand: Ratio, factor: PolyElement, varying: set[int]) -> list[Ratio]:
+        """One step of long division by a factor such as 1 + eᶻ, so that eᶻ/(1 + eᶻ) and 1 − 1/(1 + eᶻ) agree."""
+        generators = self.generators
+        places = varying.intersection(generators.used_in(factor))
+        place = min(places, key=lambda k: default_sort_key(generators.meanings[k]))
+        high, low = summand.top.degree(place), factor.degree(place)
+        lead = factor.coeff_wrt(place, low)
+        if len(factor) == 1 or len(lead) > 1 or high < low or place in generators.squares:
+            return []
+        top = summand.top.coeff_wrt(place, high) * generators.ring.gens[place] ** (high - low)
+        quotient = Ratio(generators, top, summand.bottom - Counter([factor])) * generators.whole(lead) ** -1
+        return [quotient, summand - quotient]
+
+    def _named_sum(self, summand: Expr, index: Symbol, n: Symbol) -> Ratio:
+        if summand is S.One:
+            return self._generator(n)
+        others = summand.atoms(Symbol) - {index}
+        bound = next(symbol for k in count() if (symbol := bound_index(k)) not in others)
+        return self._generator(total(summand.xreplace({index: bound}), bound, n))
+
+
+_PAIR_RANGES = ((1, 0), (1, -1), (2, 0))
+
+
+def bound_index(depth: int) -> Symbol:
+    """The index of the sums that stand in a normal form."""
+    return Symbol(f"_{depth}", integer=True)

@@ -1,0 +1,192 @@
+"""Rational functions in generators that are met one by one.
+
+A denominator is kept as a product of factors and no greatest common divisor is ever taken: to know that a ratio is
+zero, it is enough that its numerator is.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+from math import prod
+from typing import Any
+
+from sympy import QQ, Add, Expr, Mul, Rational, symbols
+from sympy.polys.rings import PolyElement, PolyRing
+
+from symreg.algebra.failures import DividesByZero, OutOfReach
+
+_MOST_WORK = 250_000  # products of two terms in one claim: about half a second
+_MOST_FACTORED = 150  # terms of a polynomial that is to be factorised
+
+
+class RingFull(Exception):
+    """More generators are needed than the ring was made with."""
+
+
+@cache
+def _ring(size: int) -> PolyRing:
+    return PolyRing(symbols(f"g:{size}"), QQ)
+
+
+class Generators:
+    """A polynomial ring in which each generator stands for an expression, and some have a known square."""
+
+    def __init__(self, size: int) -> None:
+        self.ring = _ring(size)
+        self.meanings: list[Expr] = []
+        self.places: dict[Expr, int] = {}
+        self.squares: dict[int, PolyElement] = {}
+        self.divisors: list[PolyElement] = []
+        self.work = 0
+
+    def number(self, value: Any) -> "Ratio":
+        return self.whole(self.ring.ground_new(QQ(value.numerator, value.denominator)))
+
+    def whole(self, poly: PolyElement) -> "Ratio":
+        return Ratio(self, poly, Counter())
+
+    def generator(self, meaning: Expr) -> PolyElement:
+        if meaning not in self.places:
+            if len(self.meanings) == self.ring.ngens:
+                raise RingFull
+            self.places[meaning] = len(self.meanings)
+            self.meanings.append(meaning)
+        return self.ring.gens[self.places[meaning]]
+
+    def used_in(self, poly: PolyElement) -> list[int]:
+        return [place for place, exponents in enumerate(zip(*poly, strict=True)) if any(exponents)]
+
+    def monomial(self, exponents: tuple[int, ...]) -> Expr:
+        return Mul(
+            *(meaning**exponent for meaning, exponent in zip(self.meanings, exponents, strict=False) if exponent)
+        )
+
+    def expression(self, poly: PolyElement) -> Expr:
+        return Add(*(Rational(c.numerator, c.denominator) * self.monomial(exponents) for exponents, c in poly.items()))
+
+    def product(self, left: PolyElement, right: PolyElement) -> PolyElement:
+        self.work += len(left) * len(right)
+        if self.work > _MOST_WORK:
+            raise OutOfReach("too many terms")
+        result = left * right
+        for place, square in self.squares.items():
+            if high := {exponents: c for exponents, c in result.items() if exponents[place] > 1}:
+                lowered = {(*e[:place], e[place] - 2, *e[place + 1 :]): c for e, c in high.items()}
+                return result - self.ring.dtype(high) + self.product(self.ring.dtype(lowered), square)
+        return result
+
+    def factorised(self, poly: PolyElement) -> tuple[Any, Counter[PolyElement]]:
+        """A number, and monic irreducible factors."""
+        content, factors = poly.LC, self._monomial_factors(poly)
+        rest = poly.monic().exquo(prod(factors.elements(), start=self.ring.one))
+        if len(rest) > _MOST_FACTORED:
+            raise OutOfReach("too large to factorise")
+        if not rest.is_ground:
+            places = self.used_in(rest)
+            small = _ring(len(places)).from_dict({tuple(e[k] for k in places): c for e, c in rest.items()})
+            for factor, count in small.factor_list()[1]:
+                spread = ((dict(zip(places, e, strict=True)), c) for e, c in factor.monic().items())
+                factors[self.ring({tuple(e.get(k, 0) for k in range(self.ring.ngens)): c for e, c in spread})] += count
+        return content, factors
+
+    def roughly_factorised(self, poly: PolyElement) -> tuple[Any, Counter[PolyElement]]:
+        """Like `factorised`, but only generators and earlier divisors are split off."""
+        content, factors = poly.LC, self._monomial_factors(poly)
+        rest = poly.monic().exquo(prod(factors.elements(), start=self.ring.one))
+        for divisor in self.divisors:
+            while (quotient := self.quotient(rest, divisor)) is not None:
+                rest = quotient
+                factors[divisor] += 1
+        if not rest.is_ground:
+            self.divisors.append(rest)
+            factors[rest] += 1
+        return content, factors
+
+    def quotient(self, poly: PolyElement, divisor: PolyElement) -> PolyElement | None:
+        """`poly / divisor` if that is a polynomial. Stops at the first term that shows it is not."""
+        result, lead = self.ring.zero, divisor.LT
+        while poly:
+            if (exponents := self.ring.monomial_div(poly.LM, lead[0])) is None:
+                return None
+            self.work += len(poly)
+            if self.work > _MOST_WORK:
+                raise OutOfReach("too many terms")
+            term = (exponents, poly.LC / lead[1])
+            result, poly = result + self.ring.term_new(*term), poly - divisor.mul_term(term)
+        return result
+
+    def _monomial_factors(self, poly: PolyElement) -> Counter[PolyElement]:
+        least = map(min, zip(*poly, strict=True))
+        return Counter({self.ring.gens[place]: exponent for place, exponent in enumerate(least) if exponent})
+
+
+@dataclass(frozen=True, eq=False)
+class Ratio:
+    generators: Generators
+    top: PolyElement
+    bottom: Counter[PolyElement]
+
+    def __bool__(self) -> bool:
+        return bool(self.top)
+
+    def __add__(self, other: Any) -> Any:
+        if not isinstance(other, Ratio | int):
+            return NotImplemented
+        other = self._ratio(other)
+        if self.bottom == other.bottom:
+            return Ratio(self.generators, self.top + other.top, self.bottom)
+        common = self.bottom | other.bottom
+        return Ratio(self.generators, self._top_over(common) + other._top_over(common), common)
+
+    def __mul__(self, other: Any) -> Any:
+        if not isinstance(other, Ratio | int):
+            return NotImplemented
+        other = self._ratio(other)
+        return Ratio(self.generators, self.generators.product(self.top, other.top), self.bottom + other.bottom)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __sub__(self, other: "Ratio") -> "Ratio":
+        difference: Ratio = self + other * -1
+        return difference
+
+    def __truediv__(self, other: "Ratio") -> "Ratio":
+        quotient: Ratio = self * other**-1
+        return quotient.cancelled()
+
+    def __rtruediv__(self, other: int) -> "Ratio":
+        return self._ratio(other) / self
+
+    def __pow__(self, exponent: int) -> "Ratio":
+        if abs(exponent) > 1000:
+            raise OutOfReach("too high a power")
+        base = self if exponent >= 0 else self._reciprocal()
+        return prod([base] * abs(exponent), start=self._ratio(1))
+
+    def cancelled(self) -> "Ratio":
+        top, bottom = self.top, Counter[PolyElement]()
+        for factor in self.bottom.elements():
+            if (quotient := self.generators.quotient(top, factor)) is None:
+                bottom[factor] += 1
+            else:
+                top = quotient
+        return Ratio(self.generators, top, bottom)
+
+    def expression(self) -> Expr:
+        ratio, written = self.cancelled(), self.generators.expression
+        return written(ratio.top) / Mul(*(written(factor) ** count for factor, count in ratio.bottom.items()))
+
+    def _ratio(self, value: "Ratio | int") -> "Ratio":
+        return value if isinstance(value, Ratio) else self.generators.number(value)
+
+    def _top_over(self, common: Counter[PolyElement]) -> PolyElement:
+        top = self.top
+        for factor in (common - self.bottom).elements():
+            top = self.generators.product(top, factor)
+        return top
+
+    def _reciprocal(self) -> "Ratio":
+        if not self:
+            raise DividesByZero("division by zero")
+        content, factors = self.generators.roughly_factorised(self.top)
+        return Ratio(self.generators, self._ratio(1)._top_over(self.bottom).quo_ground(content), factors)

@@ -1,0 +1,135 @@
+"""Roots, logarithms, exponentials and the like as generators, tied together by their laws.
+
+Each law is used only where it holds wherever both sides are defined: √(x²) is |x|, not x, unless x is known to be
+positive.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from math import prod
+
+from sympy import Abs, Expr, Integer, Mul, Pow, Rational, S, cos, exp, factorint, log, sin
+from sympy.polys.rings import PolyElement
+
+from symreg.algebra.failures import Undefined
+from symreg.algebra.ratios import Generators, Ratio
+
+
+class Functions:
+    """`normal` gives the normal form of an expression, and `positive` lists expressions known to be above zero."""
+
+    def __init__(self, generators: Generators, normal: Callable[[Expr], Ratio], positive: Iterable[Expr]) -> None:
+        self.generators, self.normal = generators, normal
+        self.unread = list(positive)
+        self.signs: dict[PolyElement, int] = {}
+
+    def exp(self, argument: Ratio) -> Ratio:
+        """exp(a + 2b) = exp(a)·exp(b)², and exp(ln a) = a."""
+        result, argument = self.generators.number(1), argument.cancelled()
+        bottom = Ratio(self.generators, self.generators.ring.one, argument.bottom).expression()
+        for exponents, c in argument.top.items():
+            term = self.generators.monomial(exponents) * bottom
+            if isinstance(term, log) and c.denominator <= 2:
+                base = self.normal(term.args[0])
+                base = base if c.denominator == 1 else self.sqrt(base)
+            else:
+                square = self._opaque(exp, term) if c.denominator == 2 else None
+                base = self._opaque(exp, term / c.denominator, square)
+            result *= base ** int(c.numerator)
+        return result
+
+    def log(self, argument: Ratio) -> Ratio:
+        if not argument:
+            raise Undefined("the logarithm of zero")
+        parts = self._positive_factors(argument)
+        return sum((self._log_of_factor(part) * count for part, count in parts), self.generators.number(0))
+
+    def sqrt(self, argument: Ratio) -> Ratio:
+        if not argument:
+            return argument
+        result = self.generators.number(1)
+        for part, count in self._positive_factors(argument):
+            result *= part ** (count // 2)
+            if count % 2:
+                result *= self._opaque(lambda base, **_: Pow(base, S.Half, evaluate=False), part.expression(), part)
+        return result
+
+    def abs(self, argument: Ratio) -> Ratio:
+        if not argument:
+            return argument
+        content, factors = self._factors(argument)
+        return prod(
+            (self._size(f) ** count for f, count in factors.items()), start=self.generators.number(abs(content))
+        )
+
+    def other(self, function: type, argument: Ratio) -> Ratio:
+        inside = argument.expression()
+        if (known := function(inside)).is_Rational:
+            return self.generators.number(known)
+        square = 1 + self.other(sin, argument) ** 2 * -1 if function is cos else None
+        return self._opaque(function, inside, square)
+
+    def _opaque(self, function: Callable[..., Expr], inside: Expr, square: Ratio | None = None) -> Ratio:
+        meaning = function(inside, evaluate=False)
+        generator = self.generators.generator(meaning)
+        if square is not None and not square.bottom:
+            self.generators.squares[self.generators.places[meaning]] = square.top
+        return self.generators.whole(generator)
+
+    def _log_of_factor(self, part: Ratio) -> Ratio:
+        inside = part.expression()
+        if inside is S.Exp1:
+            return self.generators.number(1)
+        if isinstance(inside, exp):
+            return self.normal(inside.args[0])
+        if inside.is_Pow and inside.exp is S.Half:
+            return self.log(self.normal(inside.base)) * self.generators.number(S.Half)
+        return self._opaque(log, inside)
+
+    def _factors(self, ratio: Ratio) -> tuple[Rational, Counter[PolyElement]]:
+        content, factors = self.generators.factorised(ratio.top)
+        for divisor in ratio.bottom.elements():
+            factors.subtract(self.generators.factorised(divisor)[1])
+        return Rational(content.numerator, content.denominator), Counter({f: k for f, k in factors.items() if k})
+
+    def _positive_factors(self, ratio: Ratio) -> list[tuple[Ratio, int]]:
+        """The factors of a positive quantity, each made positive, with their powers."""
+        content, factors = self._factors(ratio)
+        forced = self._forced_sign(content, factors)
+        parts = [(self._size(factor, forced.get(factor)), count) for factor, count in factors.items()]
+        primes = Counter(factorint(abs(content.p), limit=1000))
+        primes.subtract(factorint(content.q, limit=1000))
+        return parts + [(self.generators.number(Integer(prime)), count) for prime, count in primes.items()]
+
+    def _forced_sign(self, content: Rational, factors: Counter[PolyElement]) -> dict[PolyElement, int]:
+        """If a product is positive and the sign of all but one factor is known, so is the sign of that one."""
+        signs = {factor: self._sign(factor) for factor, count in factors.items() if count % 2}
+        unknown = [factor for factor, sign in signs.items() if sign is None]
+        known = prod(sign or 1 for sign in signs.values()) * (1 if content > 0 else -1)
+        if not unknown and known < 0:
+            raise Undefined("a root or a logarithm of a negative quantity")
+        return {unknown[0]: known} if len(unknown) == 1 else {}
+
+    def _size(self, factor: PolyElement, sign: int | None = None) -> Ratio:
+        whole = self.generators.whole(factor)
+        if sign := sign or self._sign(factor):
+            return self.generators.whole(factor * sign)
+        inside = whole.expression()
+        return self._opaque(Abs, -inside if inside.could_extract_minus_sign() else inside, whole * whole)
+
+    def _sign(self, factor: PolyElement) -> int | None:
+        if all(c > 0 and _is_positive(self.generators.monomial(exponents)) for exponents, c in factor.items()):
+            return 1
+        unread, self.unread = self.unread, []
+        for fact in unread:
+            if value := self.normal(fact):
+                self.signs |= self._forced_sign(*self._factors(value))
+        return self.signs.get(factor)
+
+
+def _is_positive(monomial: Expr) -> bool:
+    parts = (factor.as_base_exp() for factor in Mul.make_args(monomial))
+    return all(
+        base is S.Exp1 or isinstance(base, Abs) or (base.is_Atom and base.is_positive) or not exponent.is_odd
+        for base, exponent in parts
+    )

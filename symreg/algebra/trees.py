@@ -1,0 +1,77 @@
+"""Walking and changing written expressions without tidying them."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+
+from sympy import Add, Derivative, Dummy, Expr, Function, MatrixBase, Mul, Pow, Product, Sum, Symbol, Tuple
+
+from symreg.algebra.nodes import Array
+from symreg.algebra.written import partial, plus, power, times
+
+
+def rebuilt(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """`expr` with `change` applied to each of its parts. The limits of a sum are left alone."""
+    if isinstance(expr, MatrixBase):
+        return expr.applyfunc(change)
+    if not expr.args or isinstance(expr, Array):
+        return expr
+    if isinstance(expr, Sum | Product):
+        return over_limits(type(expr), change(expr.function), expr.limits)
+    if isinstance(expr, Derivative):
+        return partial(change(expr.expr), *map(change, expr.variables))
+    parts = [change(part) for part in expr.args]
+    if all(new is old for new, old in zip(parts, expr.args, strict=True)):
+        return expr
+    if isinstance(expr, Add | Mul):
+        return plus(*parts) if isinstance(expr, Add) else times(*parts)
+    if isinstance(expr, Pow):
+        return power(*parts)
+    return expr.func(*parts, evaluate=False) if isinstance(expr, Function) else expr.func(*parts)
+
+
+def over_limits(kind: type, term: Expr, limits: Iterable[Tuple]) -> Expr:
+    """A `Sum` or `Product` with one node for each index, innermost first."""
+    for limit in limits:
+        term = Expr.__new__(kind, term, limit)
+        term.is_commutative = True
+    return term
+
+
+def outermost(expr: Sum | Product) -> tuple[Expr, Symbol, Expr, Expr]:
+    """The term, index, first and last value of the outermost Σ or Π."""
+    index, first, last = expr.limits[-1]
+    return over_limits(type(expr), expr.function, expr.limits[:-1]), index, first, last
+
+
+@lru_cache(maxsize=1 << 15)
+def free(expr: Expr) -> frozenset[Expr]:
+    """The symbols, arrays and columns that `expr` depends on, and its unbound indexes."""
+    if expr.is_Indexed:
+        return frozenset({expr.base}).union(*map(free, expr.indices))
+    if expr.is_Symbol or isinstance(expr, Array):
+        return frozenset({expr})
+    if isinstance(expr, Sum | Product):
+        term, index, first, last = outermost(expr)
+        return (free(term) - {index}) | free(first) | free(last)
+    return frozenset().union(*map(free, expr if isinstance(expr, MatrixBase) else expr.args))
+
+
+def replaced(expr: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
+    """Like `xreplace`, but order and brackets stay."""
+    return replacements[expr] if expr in replacements else rebuilt(expr, lambda part: replaced(part, replacements))
+
+
+def at_index(expr: Expr, index: Symbol, value: Expr) -> Expr:
+    """`expr` with `value` wherever `index` is free."""
+    if index == value or index not in free(expr):
+        return expr
+    if expr == index or expr.is_Indexed:
+        return expr.xreplace({index: value})
+    if isinstance(expr, Sum | Product):
+        term, bound, first, last = outermost(expr)
+        if bound in free(value):
+            fresh = Dummy(bound.name, integer=True)
+            term, bound = at_index(term, bound, fresh), fresh
+        limit = Tuple(bound, at_index(first, index, value), at_index(last, index, value))
+        return over_limits(type(expr), term if bound == index else at_index(term, index, value), [limit])
+    return rebuilt(expr, lambda part: at_index(part, index, value))

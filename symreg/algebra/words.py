@@ -1,0 +1,317 @@
+"""The normal form of matrix expressions of symbolic size: a sum of numbers times products of matrices ("words").
+
+A 1×1 stretch of a word is a number, and so equals its own transpose. An inverse is a letter of its own, with the
+rules A·A⁻¹ = A⁻¹·A = I.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import groupby
+
+from sympy import Add, Expr, Function, S, cancel, default_sort_key, exp, log
+
+from symreg.algebra.failures import DividesByZero, OutOfReach, ShapeMismatch
+from symreg.algebra.nodes import (
+    Array,
+    Diagonal,
+    Entrywise,
+    Identity,
+    Inverted,
+    Logistic,
+    Norm,
+    Ones,
+    Scalar,
+    Traced,
+    Transposed,
+)
+from symreg.algebra.trees import free, rebuilt
+from symreg.algebra.written import minus, plus, power, times
+
+_MOST_WORK = 20_000
+Shape = tuple[Expr, Expr]
+
+
+@dataclass(frozen=True)
+class Letter:
+    """One factor of a word: an array, an inverse, a diagonal matrix, a vector of ones, or a function of a vector."""
+
+    expr: Expr
+    shape: Shape
+    symmetric: bool = False
+    flipped: bool = False
+
+    def transposed(self) -> "Letter":
+        return self if self.symmetric else replace(self, shape=self.shape[::-1], flipped=not self.flipped)
+
+    def written(self) -> Expr:
+        return Transposed(self.expr) if self.flipped else self.expr
+
+
+Word = tuple[Letter, ...]
+Form = dict[Word, Expr]
+"""Each word's coefficient. The empty word is 1, or I."""
+
+
+def written(form: Form) -> Expr:
+    return plus(
+        *(times(*([] if form[word] == 1 and word else [form[word]]), *_factors(word)) for word in _sorted(form))
+    )
+
+
+def _factors(word: Word) -> list[Expr]:
+    return [letter.written() for letter in word]
+
+
+def _key(word: Word) -> tuple[object, ...]:
+    return len(word), *((default_sort_key(letter.expr), letter.flipped) for letter in word)
+
+
+def _sorted(words: Iterable[Word]) -> list[Word]:
+    return sorted(words, key=_key)
+
+
+def _flipped(word: Word) -> Word:
+    return tuple(letter.transposed() for letter in reversed(word))
+
+
+def shape_of(form: Form) -> Shape | None:
+    """`None` for a number, and for a multiple of I."""
+    shapes = {(word[0].shape[0], word[-1].shape[1]) for word in form if word}
+    if len(shapes) > 1:
+        raise ShapeMismatch("a sum of matrices of different sizes")
+    return next(iter(shapes), None)
+
+
+class Words:
+    """Normal forms under the given vector equations, `zero = 0`."""
+
+    def __init__(self, zeros: Iterable[Expr] = ()) -> None:
+        self.rules: dict[Word, Form] = {}
+        self.work = 0
+        for zero in zeros:
+            form = self.of(zero)
+            lone = [w for w in form if w and not any(_find(w, other) is not None for other in form if other != w)]
+            if lone:
+                self._assume_zero(form, _sorted(lone)[0])
+
+    def of(self, expr: Expr) -> Form:
+        if not expr.has(Array, Identity, Ones):
+            return {(): expr} if expr != 0 else {}
+        if isinstance(expr, Array | Ones):
+            return {(Letter(expr, expr.shape),): S.One}
+        if isinstance(expr, Identity):
+            return {(): S.One}
+        if expr.is_Add:
+            return self._sum(map(self.of, expr.args))
+        if expr.is_Mul:
+            return reduce(self._product, map(self.of, expr.args))
+        if expr.is_Pow and expr.exp.is_Integer and isinstance(expr.base, Norm) and expr.exp.is_even:
+            return self.of(power(times(Transposed(expr.base.args[0]), expr.base.args[0]), expr.exp / 2))
+        if expr.is_Pow and expr.exp.is_Integer and 1 <= abs(expr.exp) <= 8:
+            base = self.of(expr.base) if expr.exp > 0 else self._inverse(self.of(expr.base))
+            return reduce(self._product, [base] * abs(int(expr.exp)))
+        if isinstance(expr, Norm):
+            return self.of(power(times(Transposed(expr.args[0]), expr.args[0]), S.Half))
+        if isinstance(expr, Entrywise):
+            return self.of(times(Diagonal(expr.args[0]), expr.args[1]))
+        return self._applied(expr, self.of(expr.args[0]))
+
+    def _applied(self, expr: Expr, inner: Form) -> Form:
+        if isinstance(expr, Scalar):
+            return inner
+        if isinstance(expr, Transposed):
+            return self._transposed(inner)
+        if isinstance(expr, Inverted):
+            return self._inverse(inner)
+        if isinstance(expr, Diagonal):
+            return self._sum(self._reduced(_diagonal(word), c) for word, c in inner.items())
+        if isinstance(expr, Traced):
+            return self._trace(inner, shape_of(inner))
+        if (shape := shape_of(inner)) is None:
+            return {(): rebuilt(expr, lambda part: written(self.of(part)))}
+        if isinstance(expr, Function) and shape[1] == 1:
+            return self._of_vector(expr.func, inner, shape)
+        raise OutOfReach(f"no normal form for {type(expr).__name__} of a matrix")
+
+    def _of_vector(self, function: type, inner: Form, shape: Shape) -> Form:
+        """Entry by entry. ln σ(v) and ln(1 − σ(v)) are put in terms of ln(1 + eᵛ), so that they can cancel."""
+        ones = (Letter(Ones(shape[0]), shape),)
+        for word in inner if function is log else ():
+            if isinstance(word[0].expr, Logistic):
+                v = word[0].expr.args[0]
+                softplus = log(plus(1, exp(v, evaluate=False)), evaluate=False)
+                if inner == {word: 1}:
+                    return self.of(minus(v, softplus))
+                if inner == {ones: 1, word: -1}:
+                    return self.of(minus(0, softplus))
+        return {(Letter(function(written(inner), evaluate=False), shape),): S.One}
+
+    def _sum(self, forms: Iterable[Form]) -> Form:
+        terms: dict[Word, list[Expr]] = {}
+        for form in forms:
+            for word, c in form.items():
+                terms.setdefault(word, []).append(c)
+        shape = shape_of(dict.fromkeys(terms, S.One))
+        if () in terms and shape and shape[0] != shape[1]:
+            if shape[1] != 1:
+                raise ShapeMismatch("a number added to a matrix")
+            terms.setdefault((Letter(Ones(shape[0]), shape),), []).extend(terms.pop(()))
+        added = ((word, cancel(Add(*cs)) if len(cs) > 1 else cs[0]) for word, cs in terms.items())
+        return {word: c for word, c in added if c != 0}
+
+    def _product(self, left: Form, right: Form) -> Form:
+        return self._sum(self._joined(u, v, c * d) for u, c in left.items() for v, d in right.items())
+
+    def _joined(self, left: Word, right: Word, c: Expr) -> Form:
+        if left and right and left[-1].shape[1] != right[0].shape[0]:
+            raise ShapeMismatch(f"{left[-1].shape} times {right[0].shape}")
+        return self._reduced(left + right, c)
+
+    def _transposed(self, form: Form) -> Form:
+        return self._sum(self._reduced(_flipped(word), c) for word, c in form.items())
+
+    def _reduced(self, word: Word, c: Expr) -> Form:
+        self.work += 1
+        if self.work > _MOST_WORK:
+            raise OutOfReach("too many terms")
+        word = _diagonals_in_order(word)
+        for pattern, form in self.rules.items():
+            if (at := _find(pattern, word)) is not None:
+                before, after = word[:at], word[at + len(pattern) :]
+                return self._sum(self._reduced(before + middle + after, c * d) for middle, d in form.items())
+        starts = [k for k, letter in enumerate(word) if letter.shape[0] == 1]
+        stop = next((k + 1 for k, letter in enumerate(word) if starts and k >= starts[0] and letter.shape[1] == 1), 0)
+        if not stop:
+            return {word: c}
+        return self._reduced(word[: starts[0]] + word[stop:], c * _number(word[starts[0] : stop]))
+
+    def _assume_zero(self, form: Form, pattern: Word) -> None:
+        rest = {word: cancel(-c / form[pattern]) for word, c in form.items() if word != pattern}
+        self.rules[pattern] = rest
+        self.rules[_flipped(pattern)] = {_flipped(word): c for word, c in rest.items()}
+
+    def _inverse(self, form: Form) -> Form:
+        if not form:
+            raise DividesByZero("division by zero")
+        if (shape := shape_of(form)) is None:
+            return {(): 1 / form[()]}
+        if shape[0] != shape[1]:
+            raise ShapeMismatch(f"{shape} is not square")
+        lead = _sorted(form)[-1]
+        if len(form) == 1 and len(lead) == 1 and isinstance(lead[0].expr, Inverted):
+            return self.of(times(1 / form[lead], lead[0].expr.args[0]))
+        monic = {word: cancel(c / form[lead]) for word, c in form.items()}
+        terms = (times(c, *(_factors(word) or [Identity()])) for word in _sorted(monic) for c in [monic[word]])
+        inverse = (Letter(Inverted(plus(*map(_without_one, terms))), shape, self._transposed(monic) == monic),)
+        self._assume_zero({**{word + inverse: c for word, c in monic.items()}, (): S.NegativeOne}, lead + inverse)
+        self._assume_zero({**{inverse + word: c for word, c in monic.items()}, (): S.NegativeOne}, inverse + lead)
+        return {inverse: 1 / form[lead]}
+
+    def _trace(self, form: Form, shape: Shape | None) -> Form:
+        """tr(AB) = tr(BA): each word is turned round until a rule shortens it."""
+        if shape is None:
+            return form
+        if shape[0] != shape[1]:
+            raise ShapeMismatch(f"{shape} is not square")
+        parts: list[Form] = []
+        for word, c in form.items():
+            turns = [word[k:] + word[:k] for k in range(len(word))]
+            shorter = next((turn for turn in turns if set(self._reduced(turn, c)) != {turn}), None)
+            if shorter is None:
+                least = _sorted([*turns, *map(_flipped, turns)])[0] if word else ()
+                parts.append({(): c * (Traced(times(*_factors(least))) if word else shape[0])})
+            else:
+                parts.append(self._trace(self._reduced(shorter, c), (shorter[0].shape[0],) * 2))
+        return self._sum(parts)
+
+
+def _without_one(term: Expr) -> Expr:
+    return times(*term.args[1:]) if term.args[0] == 1 else term
+
+
+def _number(word: Word) -> Expr:
+    if all(isinstance(letter.expr, Ones) for letter in word):
+        return word[0].shape[1]
+    return Scalar(times(*_factors(_sorted([word, _flipped(word)])[0])))
+
+
+def _find(pattern: Word, word: Word) -> int | None:
+    return next((k for k in range(len(word) - len(pattern) + 1) if word[k : k + len(pattern)] == pattern), None)
+
+
+def _is_diagonal(letter: Letter) -> bool:
+    return isinstance(letter.expr, Diagonal)
+
+
+def _diagonal(vector: Word) -> Word:
+    """diag(D·v) = D·diag(v), and diag(1) = I."""
+    if not vector or vector[-1].shape[1] != 1:
+        raise OutOfReach("diag of something that is not a column")
+    if _is_diagonal(vector[0]):
+        return (vector[0], *_diagonal(vector[1:]))
+    side = vector[0].shape[0]
+    return () if isinstance(vector[0].expr, Ones) else (Letter(Diagonal(times(*_factors(vector))), (side, side), True),)
+
+
+def _diagonals_in_order(word: Word) -> Word:
+    """Diagonal matrices commute, and diag(u)·v = diag(v)·u."""
+    if not any(map(_is_diagonal, word)):
+        return word
+    for _end in range(2):
+        if len(word) > 1 and word[-1].shape[1] == 1 and _is_diagonal(word[-2]):
+            start = max((k + 1 for k, letter in enumerate(word[:-1]) if not _is_diagonal(letter)), default=0)
+            run = [*word[start:-1], *_diagonal(word[-1:])]
+            singles = [letter for letter in run if not letter.expr.args[0].is_Mul]
+            if singles:
+                (last,) = _sorted((letter,) for letter in singles)[-1]
+                run.remove(last)
+                word = (*word[:start], *run, Letter(last.expr.args[0], word[-1].shape))
+        word = _flipped(word)
+    runs = groupby(word, _is_diagonal)
+    return tuple(x for diagonal, run in runs for x in (sorted(run, key=lambda x: _key((x,))) if diagonal else run))
+
+
+def matrix_derivative(expr: Expr, vector: Array) -> Expr:
+    """The gradient of a number, or the Jacobian of a vector, read off from the change that a small step causes."""
+    words, step = Words(), Array("_step", vector.shape)
+    change = words.of(_differential(written(words.of(expr)), vector, step))
+    if set(change) <= {()}:
+        number = change.get((), S.Zero)
+        holders = [part for part in number.atoms(Scalar) if part.has(step)]
+        terms = []
+        for holder in holders:
+            word = holder.args[0].args
+            rest = Transposed(times(*word[:-1])) if word[-1] == step else times(*word[1:])
+            terms.append(times(number.diff(holder), rest))
+        return written(words.of(plus(*terms)))
+    if any(word[-1].expr != step for word in change):
+        raise OutOfReach("a derivative of this kind of vector")
+    return plus(*(times(c, *(_factors(word[:-1]) or [Identity()])) for word, c in change.items()))
+
+
+def _differential(expr: Expr, vector: Array, step: Array) -> Expr:
+    if vector not in free(expr):
+        return S.Zero
+    if expr == vector:
+        return step
+    parts = [(k, _differential(arg, vector, step)) for k, arg in enumerate(expr.args) if vector in free(arg)]
+    if expr.is_Add:
+        return plus(*(part for _, part in parts))
+    if expr.is_Mul:
+        return plus(*(times(*expr.args[:k], part, *expr.args[k + 1 :]) for k, part in parts))
+    inner = parts[0][1]
+    if isinstance(expr, Transposed | Scalar):
+        return expr.func(inner)
+    if isinstance(expr, Logistic):
+        return times(Diagonal(Entrywise(expr, minus(1, expr))), inner)
+    if isinstance(expr, exp):
+        return times(expr if expr.is_commutative else Diagonal(expr), inner)
+    if expr.is_Pow and expr.is_commutative and vector not in free(expr.exp):
+        return times(expr.exp, power(expr.base, expr.exp - 1), inner)
+    if isinstance(expr, log) and expr.is_commutative:
+        return times(power(expr.args[0], -1), inner)
+    if isinstance(expr, log) and [type(term) for term in sorted(expr.args[0].args, key=str)] == [Ones, exp]:
+        (v,) = expr.args[0].atoms(exp).pop().args
+        return times(Diagonal(Logistic(v)), _differential(v, vector, step))
+    raise OutOfReach(f"the derivative of {type(expr).__name__}")

@@ -1,0 +1,87 @@
+"""The normal equations of a linear problem, and their closed forms, with a symbol for each sum."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from sympy import Expr, Matrix, S, Symbol, cancel, fraction
+
+from symreg.algebra.equality import Algebra, Facts
+from symreg.algebra.layout import arranged, product_of
+from symreg.algebra.trees import replaced
+from symreg.algebra.written import minus, over, plus, tidy, total
+from symreg.regression.problem import Problem
+
+MOST_SOLVED = 3
+"""Closed forms in more unknowns than this fill pages, so the system is shown instead."""
+
+
+@dataclass(frozen=True, eq=False)
+class NormalSystem:
+    """`matrix · unknowns = right`.
+
+    `sums` gives each symbol's place in the weighted Gram matrix of the columns `[*basis, response − offset]`, and
+    `shown` the way it is written. A sum that is always 0, such as Σ(x − x̄), has no symbol. `closed` holds the
+    solution, as written, for up to three unknowns.
+    """
+
+    sums: Mapping[Symbol, tuple[int, int]]
+    shown: Mapping[Symbol, Expr]
+    matrix: tuple[tuple[Expr, ...], ...]
+    right: tuple[Expr, ...]
+    closed: Mapping[Symbol, Expr] | None
+
+    def show(self, expr: Expr) -> Expr:
+        return replaced(expr, self.shown)
+
+
+def columns_of(problem: Problem) -> tuple[Expr, ...]:
+    """The term of each unknown, and then what they are fitted to."""
+    assert problem.terms is not None
+    response, offset = problem.model.response, problem.terms.offset
+    return (*problem.terms.basis, response if offset == 0 else minus(response, offset))
+
+
+@lru_cache(maxsize=256)
+def normal_system(problem: Problem) -> NormalSystem:
+    model, columns = problem.model, columns_of(problem)
+    size, algebra = len(model.params), Algebra(Facts())
+    symbols: dict[Expr, Expr] = {}
+    sums, shown = {}, {}
+
+    def entry(j: int, k: int) -> Expr:
+        summand = product_of(problem.weight, columns[j], columns[k])
+        if (key := tidy(summand)) not in symbols:
+            whole = total(summand, model.i, model.n)
+            if summand.has(type(whole)) and algebra.proves(whole, S.Zero):
+                symbols[key] = S.Zero
+            else:
+                symbols[key] = symbol = Symbol(f"_sum{len(sums)}")
+                sums[symbol], shown[symbol] = (j, k), model.n if summand == 1 else whole
+        return symbols[key]
+
+    shrink = S.Zero if problem.ridge is None else arranged(problem.ridge / problem.scale, [model.n])
+    matrix = [[entry(min(j, k), max(j, k)) for k in range(size)] for j in range(size)]
+    right = tuple(entry(j, size) for j in range(size))
+    for j, param in enumerate(model.params):
+        if param in problem.penalised:
+            matrix[j][j] = plus(matrix[j][j], shrink)
+    rows = tuple(map(tuple, matrix))
+    system = NormalSystem(sums, shown, rows, right, None)
+    if size > MOST_SOLVED:
+        return system
+    closed = {param: _cramer(system, j, problem) for j, param in enumerate(model.params)}
+    return NormalSystem(sums, shown, rows, right, closed)
+
+
+def _cramer(system: NormalSystem, column: int, problem: Problem) -> Expr:
+    """One ratio of determinants, multiplied out, with common factors cancelled."""
+    matrix = Matrix(system.matrix).applyfunc(tidy)
+    changed = matrix.copy()
+    changed[:, column] = Matrix(system.right)
+    top, bottom = (part.det(method="laplace").expand() for part in (changed, matrix))
+    if 0 in matrix:
+        top, bottom = fraction(cancel(top / bottom))
+    order = [symbol for symbol, shown in system.shown.items() if shown == problem.model.n] + [problem.model.n]
+    order += [*problem.constants, *system.sums]
+    return over(arranged(top, order), arranged(bottom, order))

@@ -1,0 +1,187 @@
+"""Small data sets in whole numbers on which a claim can be tried, each with its optimum.
+
+They are the same on every run. None fits perfectly, the points are uneven, and x takes both signs where the model
+allows, so that a line which is true only on special data fails on them.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from random import Random
+from typing import Any
+
+from sympy import Expr, ImmutableMatrix
+
+from symreg.algebra.evaluation import Value, approximate, evaluate_resolved, floated
+from symreg.algebra.failures import OutOfReach, Undefined
+from symreg.algebra.grids import Grid
+from symreg.algebra.written import minus, over
+from symreg.regression.glossary import weight_vector
+from symreg.regression.model import PARAMETER_COUNT
+from symreg.regression.objective import gradient, hessian
+from symreg.regression.problem import Problem
+
+_SPARE_POINTS = (1, 2, 3, 3, 2)
+_SPARE_POINTS_LARGE = (6, 11)
+_TRIES = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """`data` is for showing. `given` holds the same columns, n and the constants, ready for `evaluate`.
+
+    `optimum` and `elsewhere` are two sets of values of the unknowns; `optimum` is `None` if none was found.
+    """
+
+    data: Mapping[str, Any]
+    given: Mapping[Expr, Any]
+    optimum: Mapping[Expr, Value] | None
+    elsewhere: Mapping[Expr, Value]
+
+
+def samples(problem: Problem, large: bool = False) -> Iterator[Sample]:
+    """Five small sets, the smallest first; or two larger ones."""
+    for seed, spare in enumerate(_SPARE_POINTS_LARGE if large else _SPARE_POINTS):
+        if (sample := _sample(problem, spare, seed)) is not None:
+            yield sample
+
+
+@lru_cache(maxsize=1024)
+def _sample(problem: Problem, spare: int, seed: int) -> Sample | None:
+    if problem.model.is_matrix:
+        return _stacked(problem, spare, seed)
+    random, fallback = Random(f"{spare} {seed}"), None
+    least = 3 if problem.kind == "linear" else 5
+    size = max(len(problem.model.params) + spare, least)
+    for attempt in range(_TRIES):
+        try:
+            sample = _drawn(problem, size, random, signed=(seed > 0 and attempt < _TRIES // 2))
+        except (Undefined, OutOfReach):
+            continue
+        if sample.optimum is not None:
+            return sample
+        fallback = fallback or sample
+    return fallback
+
+
+def _drawn(problem: Problem, size: int, random: Random, signed: bool) -> Sample:
+    model = problem.model
+    reach = range(1, max(8, size + 3))
+    given: dict[Expr, Any] = {model.n: size} | {constant: random.randint(2, 7) for constant in problem.constants}
+    for column in model.predictors:
+        given[column] = [-x if signed and k % 3 == 0 else x for k, x in enumerate(random.sample(reach, size))]
+    if model.predictors:
+        given[model.predictors[0]].sort()
+    if problem.weights is not None:
+        given[problem.weights] = [2, *(random.randint(1, 4) for _ in range(size - 2)), 3]
+    elsewhere = {
+        param: Fraction(k)
+        for param, k in zip(
+            model.params, random.sample(range(2, 4 + len(model.params)), len(model.params)), strict=True
+        )
+    }
+    start: dict[Expr, Any] = dict.fromkeys(model.params, Fraction(0))
+    if problem.kind == "logistic":
+        given[model.target] = random.sample([k % 2 for k in range(size)], size)
+    elif problem.kind == "nonlinear":
+        start = {
+            param: Fraction(random.choice((1, 1, 1, 2, 4, 6, 24, 40)), random.choice((2, 2, 4)))
+            for param in model.params
+        }
+        curve = _column(model.prediction, problem, given | start)
+        if max(map(abs, curve)) > 200:
+            raise OutOfReach("no small numbers")
+        given[model.target] = [round(value) + random.choice((-1, 0, 1)) for value in curve]
+    else:
+        signs = (-1, 1, 1) if signed and model.response.is_Indexed else (1,)
+        given[model.target] = [y * random.choice(signs) for y in random.sample(range(1, max(10, size + 3)), size)]
+    _column(minus(model.prediction, model.response), problem, given | elsewhere)  # raises outside the model's domain
+    data = {column.name: list(given[column]) for column in problem.columns}
+    optimum = _least_squares(problem, given) if problem.kind == "linear" else _root_of_gradient(problem, given, start)
+    return Sample(data, given, optimum if optimum and _is_ordinary(problem, given, optimum) else None, elsewhere)
+
+
+def _column(expr: Expr, problem: Problem, values: Mapping[Expr, Any]) -> list[Any]:
+    model = problem.model
+    return [evaluate_resolved(expr, {**values, model.i: k}) for k in range(1, values[model.n] + 1)]
+
+
+def _is_ordinary(problem: Problem, given: Mapping[Expr, Any], optimum: Mapping[Expr, Any]) -> bool:
+    """No residual, estimate or mean is 0, and no two estimates agree, so that no slip is hidden by a coincidence."""
+    model = problem.model
+    residuals = _column(minus(model.response, model.prediction), problem, {**given, **optimum})
+    means = [Fraction(sum(given[column]), given[model.n]) for column in (*model.predictors, model.target)]
+    sizes = {round(float(abs(value)), 9) for value in optimum.values()} - {0, 1}
+    return all(abs(e) > 1e-9 for e in residuals) and all(means) and len(sizes) == len(optimum)
+
+
+def _least_squares(problem: Problem, given: Mapping[Expr, Any]) -> dict[Expr, Any]:
+    assert problem.terms is not None
+    model = problem.model
+    parts = (*problem.terms.basis, minus(model.response, problem.terms.offset))
+    *basis, target = columns = [_column(part, problem, given) for part in parts]
+    weights = _column(problem.weight, problem, given)
+    shrink = evaluate_resolved(over(problem.ridge or 0, problem.scale), given)
+
+    def dot(first: Sequence[Fraction], second: Sequence[Fraction]) -> Any:
+        return sum(w * a * b for w, a, b in zip(weights, first, second, strict=True))
+
+    penalties = [shrink if param in problem.penalised else 0 for param in model.params]
+    gram = Grid.of((dot(f, g) + (penalties[j] if f is g else 0) for g in basis) for j, f in enumerate(basis))
+    solution, determinant = gram.solve(Grid.of([dot(f, target)] for f in basis))
+    if abs(determinant) < 1e-20:
+        raise Undefined("dependent columns")
+    kind = next((type(x) for column in columns for x in column if type(x) is not Fraction), Fraction)
+    return dict(zip(model.params, map(kind, solution.entries), strict=True))
+
+
+def _root_of_gradient(problem: Problem, given: Mapping[Expr, Any], start: Mapping[Expr, Any]) -> dict[Expr, Any] | None:
+    """Newton's method, which doubles its digits at a true optimum and creeps or wanders where there is none."""
+    slopes, curvature = _derivatives(problem)
+    at = dict(start)
+    for _ in range(16):
+        step, determinant = evaluate_resolved(curvature, {**given, **at}).solve(
+            evaluate_resolved(slopes, {**given, **at})
+        )
+        moved = zip(at.items(), step.entries, strict=True)
+        at = {param: approximate(floated(x - d)) for (param, x), d in moved}
+        if max(map(abs, at.values())) > 100:
+            return None
+        if max(map(abs, step.entries)) < 1e-28:
+            return at if determinant * problem.loss.sign ** len(at) > 1e-12 else None
+    return None
+
+
+@lru_cache(maxsize=64)
+def _derivatives(problem: Problem) -> tuple[Expr, Expr]:
+    return ImmutableMatrix(gradient(problem)), hessian(problem)
+
+
+def _stacked(problem: Problem, spare: int, seed: int) -> Sample | None:
+    """A sample of the model written out for two or three columns, put into matrices."""
+    model = problem.model
+    ordinary = _written_out(problem, 2 + (seed == 3))
+    if (sample := _sample(ordinary, spare, seed)) is None:
+        return None
+
+    def grid(rows: Any) -> Grid:
+        return Grid.of(map(Fraction, row) for row in rows)
+
+    def vector(values: Mapping[Expr, Value]) -> dict[Expr, Value]:
+        return {model.params[0]: Grid.of([value] for value in values.values())}
+
+    rows = [list(row) for row in zip(*(sample.given[column] for column in ordinary.model.predictors), strict=True)]
+    data = {model.predictors[0].name: rows, model.target.name: sample.given[ordinary.model.target]}
+    given = {symbol: sample.given[symbol] for symbol in (model.n, *problem.constants)}
+    given |= {PARAMETER_COUNT: len(rows[0]), model.predictors[0]: grid(rows)}
+    given[model.target] = grid([y] for y in data[model.target.name])
+    if problem.weights is not None:
+        data[problem.weights.name] = sample.given[ordinary.weights]
+        given[weight_vector(problem)] = grid([w] for w in sample.given[ordinary.weights])
+    return Sample(data, given, sample.optimum and vector(sample.optimum), vector(sample.elsewhere))
+
+
+@lru_cache(maxsize=64)
+def _written_out(problem: Problem, columns: int) -> Problem:
+    return problem.written_out([f"_column{k}" for k in range(columns)])
