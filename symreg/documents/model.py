@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from symreg.algebra.written import Chain
 from symreg.messages import Text
+from symreg.notation.printing.unicode import columns
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,17 @@ class Verbatim:
     """Text in a fixed-width font, exactly as given: a student's line with a caret under it, or source code."""
 
     text: str
+
+    def folded(self, width: int) -> list[str]:
+        """Its lines, with those that are wider than `width` columns continued on the next."""
+        lines = []
+        for line in self.text.expandtabs(4).splitlines():
+            lines.append("")
+            for character in line:
+                if columns(lines[-1] + character) > width:
+                    lines.append("")
+                lines[-1] += character
+        return lines
 
 
 Block = Heading | Paragraph | Bullets | Equations | Table | Figure | Verbatim

@@ -1,0 +1,114 @@
+"""A LaTeX article for pdfLaTeX, XeLaTeX or LuaLaTeX, or a fragment of one."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import assert_never
+
+from symreg.documents.displays import alone, cells
+from symreg.documents.model import Block, Bullets, Document, Equations, Figure, Heading, Paragraph, Table, Verbatim
+from symreg.documents.tables import Cells, ems, fitted
+from symreg.documents.textext import escaped, inline, support
+from symreg.messages import Text
+from symreg.notation.printing.lines import Display, displays
+from symreg.notation.printing.tex import Tex
+
+_PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
+\usepackage[margin=22mm]{geometry}
+\usepackage{amsmath,amssymb,array,graphicx,longtable}
+%s
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{0.6em}
+\setlength{\emergencystretch}{4em}
+\allowdisplaybreaks
+"""
+_SECTIONS = ("section", "subsection", "subsubsection")
+_SIDES = {"l": "raggedright", "c": "centering", "r": "raggedleft"}
+_NUMBER, _COLUMN_GAP, _TYPEWRITER = 3.2, 1.1, 0.53
+
+
+@dataclass(frozen=True)
+class Page:
+    """Writes blocks for a page that is `width` ems wide. `table` is the environment for tables."""
+
+    width: float
+    table: str = "tabular"
+
+    @property
+    def face(self) -> Tex:
+        return Tex(self.width - _NUMBER)
+
+    def body(self, blocks: Iterable[Block]) -> str:
+        # An empty line before a display would leave a gap, and let the page break between a reason and its formula.
+        parts = (("\n" if isinstance(block, Equations) else "\n\n") + self.written(block) for block in blocks)
+        return "".join(parts).strip() + "\n"
+
+    def written(self, block: Block) -> str:
+        match block:
+            case Heading():
+                return f"\\{_SECTIONS[min(block.level, 2)]}*{{{inline(block.text)}}}"
+            case Paragraph():
+                return inline(block.text)
+            case Bullets():
+                return environment("itemize", [rf"\item{{}} {inline(item)}" for item in block.items])
+            case Equations():
+                return "\n".join(map(display, displays(block.lines, self.face)))
+            case Table():
+                return "\n".join(map(self.tabular, fitted(block, ems, self.width - _COLUMN_GAP, _COLUMN_GAP)))
+            case Figure():
+                picture = (
+                    rf"\includegraphics[width=0.8\linewidth,height=0.6\textheight,keepaspectratio]{{{name(block)}}}"
+                )
+                return environment("center", [picture + r"\\*", rf"{{\small {inline(block.caption)}}}"])
+            case Verbatim():
+                lines = self.typed(block)
+                return environment("flushleft", [r"\ttfamily\small", " \\\\\n".join(lines)])
+            case _:
+                assert_never(block)
+
+    def typed(self, block: Verbatim) -> list[str]:
+        """Escaped line by line: no text can end this early, as it could a `verbatim` environment."""
+        lines = block.folded(int(self.width / _TYPEWRITER))
+        return [r"\mbox{" + escaped(line).replace(" ", "~") + "}" for line in lines]
+
+    def tabular(self, table: Cells) -> str:
+        def line(row: Sequence[Text]) -> str:
+            return "{}" + " & ".join(map(inline, row)) + r" \\"
+
+        sides = "".join(
+            rf">{{\{_SIDES[side]}\arraybackslash}}p{{{width:.1f}em}}" if wraps else side
+            for side, width, wraps in zip(table.align, table.widths, table.wraps, strict=True)
+        )
+        repeated = [r"\endhead"] * (self.table == "longtable")
+        head = [line(table.header), r"\hline", *repeated] if table.header else []
+        foot = [r"\hline", line(table.footer)] if table.footer else []
+        body = environment(self.table, [r"\hline", *head, *map(line, table.rows), *foot, r"\hline"], f"{{{sides}}}")
+        spaced = r"\renewcommand{\arraystretch}{1.3}" + "\n" + body
+        return f"{{{spaced}}}" if self.table == "longtable" else environment("center", [spaced])
+
+
+def environment(kind: str, lines: Iterable[str], arguments: str = "") -> str:
+    return "\n".join([rf"\begin{{{kind}}}{arguments}", *lines, rf"\end{{{kind}}}"])
+
+
+def display(rows: Display) -> str:
+    tags = [rf" \tag{{{row.number}}}" if row.number else "" for row in rows]
+    if len(rows) == 1:
+        return environment("equation*", [alone(rows[0]) + tags[0]])
+    return environment("align*", [" \\\\\n".join(cells(row) + tag for row, tag in zip(rows, tags, strict=True))])
+
+
+def name(figure: Figure) -> str:
+    """The file beside the document. It is named by its content, so it never replaces another document's figure."""
+    return f"figure-{sha256(figure.png).hexdigest()[:10]}.png"
+
+
+def fragment(document: Document) -> str:
+    """Fits the text width of the standard `article` class. Figures are files, so only a saved document has them."""
+    return Page(34).body(block for block in document.blocks if not isinstance(block, Figure))
+
+
+def whole(document: Document) -> bytes:
+    title = rf"\section*{{{inline(document.title)}}}" + "\n\n" if document.title.spans else ""
+    body = title + Page(43, "longtable").body(document.blocks)
+    return (_PREAMBLE % support(body) + environment("document", [body]) + "\n").encode()

@@ -1,0 +1,63 @@
+"""Markdown with `$` mathematics, as Jupyter, Colab, GitHub and VS Code show it."""
+
+import re
+from base64 import b64encode
+from typing import assert_never
+
+from symreg.documents.displays import aligned
+from symreg.documents.model import Block, Bullets, Document, Equations, Figure, Heading, Paragraph, Table, Verbatim
+from symreg.documents.tables import alignment
+from symreg.messages import Math, Text
+from symreg.notation.printing.lines import displays
+from symreg.notation.printing.tex import Tex
+
+_FACE = Tex(room=40)
+_MARKUP = re.compile(r"[\\`*\[\]#|~]|(?<!\w)_|_(?![^\W_])|^[-+=]|(?<=\w):(?=//)|(?<=www)\.")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
+# A lone element keeps MathJax from pairing one dollar sign with the next.
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "$": "<span>\\$</span>"})
+_RULES = {"l": ":--", "c": ":-:", "r": "--:"}
+
+
+def fragment(document: Document, level: int = 3) -> str:
+    """`level` is that of the title."""
+    title = [f"{'#' * level} {inline(document.title)}"] if document.title.spans else []
+    return "\n\n".join([*title, *(written(block, level) for block in document.blocks)]) + "\n"
+
+
+def whole(document: Document) -> bytes:
+    return fragment(document, level=1).encode()
+
+
+def inline(text: Text) -> str:
+    return _LIST_NUMBER.sub(r"\1\\\2", "".join(map(_span, text.spans)).strip())
+
+
+def _span(span: str | Math) -> str:
+    if isinstance(span, Math):
+        return f"${span.latex.strip()}$"
+    return _MARKUP.sub(r"\\\g<0>", re.sub(r"\s+", " ", span)).translate(_ENTITIES)
+
+
+def written(block: Block, level: int) -> str:
+    match block:
+        case Heading():
+            return f"{'#' * min(level + block.level, 6)} {inline(block.text)}"
+        case Paragraph():
+            return inline(block.text)
+        case Bullets():
+            return "\n".join(f"- {inline(item)}" for item in block.items)
+        case Equations():
+            return "\n\n".join(f"$$\n{aligned(rows, numbered=True)}\n$$" for rows in displays(block.lines, _FACE))
+        case Table():
+            rules = [_RULES[side] for side in alignment(block)]
+            header = [inline(cell) for cell in block.header] or [""] * len(rules)
+            body = [[inline(cell) for cell in row] for row in (*block.rows, block.footer) if row]
+            return "\n".join(f"| {' | '.join(row)} |" for row in (header, rules, *body))
+        case Figure():
+            return f"![](data:image/png;base64,{b64encode(block.png).decode()})\n\n{inline(block.caption)}"
+        case Verbatim():
+            fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", block.text)))
+            return f"{fence}text\n{block.text}\n{fence}"
+        case _:
+            assert_never(block)

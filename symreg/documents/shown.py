@@ -1,0 +1,48 @@
+"""What derivations, proofs, fits and reports have in common: each is a document."""
+
+import shutil
+from abc import ABC, abstractmethod
+from os import PathLike
+from pathlib import Path
+
+from symreg.documents.model import Document
+
+_WIDEST_TERMINAL = 100
+
+
+class Shown(ABC):
+    """Shows itself in a terminal and in Jupyter, and saves itself in any format."""
+
+    @abstractmethod
+    def document(self) -> Document: ...
+
+    def to_latex(self) -> str:
+        """A fragment to paste into a document that loads amsmath."""
+        from symreg.documents import latex
+
+        return latex.fragment(self.document())
+
+    def to_markdown(self) -> str:
+        from symreg.documents import markdown
+
+        return markdown.fragment(self.document())
+
+    def save(self, path: str | PathLike[str], *, slides: bool = False) -> None:
+        """Writes a whole document: `.tex`, `.md`, `.html`, `.pdf`, `.docx`, `.ipynb` or `.txt`.
+
+        With `slides`, a `.tex` file is a Beamer presentation. A save that fails leaves an existing file as it was.
+        """
+        from symreg.documents.saving import save
+
+        save(self.document(), Path(path), slides=slides)
+
+    def _repr_markdown_(self) -> str:
+        return self.to_markdown()
+
+    def __str__(self) -> str:
+        from symreg.documents import terminal
+
+        return terminal.text(self.document(), min(shutil.get_terminal_size((88, 24)).columns, _WIDEST_TERMINAL))
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.document().title}>"

@@ -1,0 +1,30 @@
+"""Expressions as a teacher would write them, in LaTeX and in Unicode.
+
+`layout` decides what stands where and which brackets it needs. A face (`tex`, `unicode`) only spells the pieces and
+knows their width, from which `lines` breaks what is too long.
+"""
+
+from sympy import Expr, Rel
+
+from symreg.algebra.written import Chain
+from symreg.messages import Math
+from symreg.notation.printing.layout import Layout
+from symreg.notation.printing.tex import Tex
+from symreg.notation.printing.unicode import Unicode
+
+__all__ = ["latex", "math", "plain"]
+
+Formula = Expr | Rel | Chain | int
+
+
+def latex(formula: Formula) -> str:
+    return Layout(Tex()).line(formula).text
+
+
+def plain(formula: Formula) -> str:
+    return Layout(Unicode()).line(formula).text
+
+
+def math(formula: Formula) -> Math:
+    """For the inside of a sentence or a table."""
+    return Math(Layout(Tex(small=True)).line(formula).text, plain(formula))

@@ -1,0 +1,211 @@
+"""The LaTeX face, kept to what pdfLaTeX, KaTeX, MathJax and pandoc all read. Widths are in ems of Latin Modern."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from unicodedata import east_asian_width
+
+from symreg.notation.names import BAR, HAT, LETTERS, TILDE, Name, is_letter
+from symreg.notation.printing.boxes import AT_TERM, Box, Edge, Face, Rank, breakable, column_blocks, row
+
+COMMANDS = {letter: f"\\{name}" for name, letter in LETTERS.items()} | {
+    "ε": r"\varepsilon",
+    "−": "-",
+    "·": r"\cdot",
+    "×": r"\times",
+    "⊙": r"\odot",
+    "⋯": r"\cdots",
+    "∞": r"\infty",
+    "∂": r"\partial",
+    "≈": r"\approx",
+    "≠": r"\neq",
+    "≤": r"\leq",
+    "≥": r"\geq",
+    "←": r"\leftarrow",
+    "→": r"\to",
+    "ᵀ": r"\top",
+}
+"""Characters that mathematics spells as commands."""
+
+ESCAPES = {character: f"\\{character}" for character in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
+"""Characters that text must escape."""
+
+_SIGN_WIDTHS = {"": 0, " ": 0.17, ",": 0.45, "·": 0.73, "×": 1.23, "⋯": 1.35, "∞": 1, "∂": 0.59, "π": 0.61, "/": 1.05}
+_LETTER_WIDTHS = {"ijl": 0.4, "tIcers": 0.48, "mwHKMNWX": 1.0, "ABCDEFGLOPQRSTUVYZ": 0.8}
+_ACCENTS = {HAT: ("hat", "widehat"), BAR: ("bar", "overline"), TILDE: ("tilde", "widetilde")}
+_FENCES = {"()": ("(", ")"), "[]": ("[", "]"), "||": (r"\lvert ", r"\rvert "), "‖‖": (r"\lVert ", r"\rVert ")}
+_FUNCTIONS = {"ln", "exp", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "det", "max", "min"}
+_OPERATORS = {"Σ": r"\sum", "Π": r"\prod", "lim": r"\lim"}
+_SCRIPT, _COLUMN_GAP, _LONGEST_EXPONENT = 0.78, 1.0, 9
+_TALL = 1.15
+
+
+@dataclass(frozen=True)
+class Tex(Face):
+    """`sized` allows brackets of a chosen size, which only TeX and its imitators draw well."""
+
+    sized: bool = True
+
+    def sign(self, sign: str) -> Box:
+        mark = sign.strip()
+        if not mark:
+            return Box(r"\," if sign else "", _SIGN_WIDTHS[sign])
+        if mark == "/":
+            return Box(r" \Big/ " if self.sized else " / ", _SIGN_WIDTHS[mark])
+        text = COMMANDS.get(mark, mark)
+        spaced = sign[0] == " " or mark in "·×→"
+        text = f" {text} " if spaced else text + " " * (text[-1].isalpha() or sign[-1] == " ")
+        return Box(text, _SIGN_WIDTHS.get(mark, 1.3 if spaced else 0.78))
+
+    def digits(self, digits: str) -> Box:
+        return Box(digits, 0.5 * len(digits), first=Edge.DIGIT, last=Edge.DIGIT)
+
+    def name(self, name: Name, indices: Sequence[Box] = (), bold: bool = False) -> Box:
+        letter = is_letter(name.stem)
+        stem = _letter(name.stem) if letter else _word(name.stem)
+        text, width = stem.text, stem.width * (1.15 if bold else 1)
+        if bold:
+            command = "boldsymbol" if name.stem in LETTERS else "mathbf"
+            text = f"\\{command}{{{text}}}" if letter else _word(name.stem, command).text
+        if name.accent:
+            text = f"\\{_ACCENTS[name.accent][not letter]}{{{text}}}"
+        below = [_subscript(name.below)] * bool(name.below) + list(indices)
+        if below:
+            runs_together = name.below.isdigit() and len(indices) == 1 and indices[0].text.isalpha()
+            text += "_" + _group(("" if runs_together else ",").join(box.text for box in below))
+            width += _SCRIPT * sum(box.width for box in below) + 0.05 + 0.2 * (len(below) - 1)
+        return replace(stem, text=text, width=width)
+
+    def function(self, name: str) -> Box:
+        if name in COMMANDS:
+            return Box(COMMANDS[name], 0.6)
+        box = _word(name)
+        return replace(box, text=f"\\{name}") if name in _FUNCTIONS else box
+
+    def gap(self, left: Box, right: Box) -> Box:
+        if left.last is Edge.OPERATOR or right.first is Edge.OPERATOR:
+            return Box(" ", 0.17)
+        return self.sign(" ") if Edge.WORD in (left.last, right.first) else Box(" ", 0)
+
+    def fenced(self, inner: Box, fences: str = "()") -> Box:
+        left, right = _FENCES[fences]
+        if inner.height > _TALL or (not self.sized and inner.width <= self.room / 2):
+            sizes, width = (r"\left", r"\right"), 0.9 if inner.height > 1.5 else 0.63
+        elif self.sized and (inner.depth or inner.height > 1):
+            sizes, width = (r"\bigl", r"\bigr"), 0.46
+        else:
+            sizes, width = ("", ""), 0.39
+        whole = Box(f"{sizes[0]}{left}{inner.text}{sizes[1]}{right}", inner.width + 2 * width, inner.height)
+        # \left and \right cannot stand on different lines.
+        if sizes[0] == r"\left":
+            sizes = (r"\biggl", r"\biggr") if self.sized else ("", "")
+        parts = Box(sizes[0] + left, width), inner, Box(sizes[1] + right, width)
+        return replace(whole, parts=parts, first=Edge.FENCE, last=Edge.FENCE, depth=inner.depth + 1)
+
+    def fraction(self, numerator: Box, denominator: Box) -> Box:
+        scale = 0.8 if self.small else 1
+        width = scale * max(numerator.width, denominator.width) + 0.25
+        return Box(
+            rf"\frac{{{numerator.text}}}{{{denominator.text}}}",
+            width,
+            (0.7 if self.small else 1) * (numerator.height + denominator.height),
+            self.slashed(numerator, denominator).parts if width > self.room / 2 else (),
+            rank=Rank.POWER,
+            first=Edge.FRACTION,
+            last=Edge.FRACTION,
+        )
+
+    differential = fraction
+
+    def raised(self, base: Box, exponent: Box) -> Box:
+        # Over a subscript, an exponent takes little more room.
+        stacked = base.last is not Edge.FENCE and "_" in base.text
+        script = Box("^" + _group(exponent.text), max(_SCRIPT * exponent.width - 0.3 * stacked, 0) + 0.05)
+        return replace(row(base, script, rank=Rank.POWER), last=Edge.SCRIPT)
+
+    def root(self, inner: Box) -> Box:
+        as_power = self.raised(self.fenced(inner), Box("1/2", 1.5))
+        parts = as_power.parts if inner.width > self.room / 2 else ()
+        return Box(rf"\sqrt{{{inner.text}}}", inner.width + 1, inner.height + 0.1, parts, rank=Rank.POWER)
+
+    def exponential(self, exponent: Box) -> Box:
+        if exponent.height > 1 or exponent.width > _LONGEST_EXPONENT:
+            return row(self.function("exp"), self.fenced(exponent), rank=Rank.POWER)
+        return self.raised(Box(r"\mathrm{e}", 0.45, first=Edge.WORD), exponent)
+
+    def operator(self, sign: str, below: Box | None, above: Box | None) -> Box:
+        limits = [(mark, box) for mark, box in (("_", below), ("^", above)) if box]
+        text = _OPERATORS[sign] + "".join(f"{mark}{{{box.text}}}" for mark, box in limits)
+        beside = _SCRIPT * max((box.width for _, box in limits), default=0)
+        width, height = (1.06 + beside + 0.35 * (sign == "lim"), 1.1) if self.small else (max(1.45, beside), 2.6)
+        return Box(text, width, height, first=Edge.OPERATOR, last=Edge.OPERATOR)
+
+    def evaluated(self, inner: Box, at: Box) -> Box:
+        text = rf"\left.{inner.text}\right\rvert_{{{at.text}}}"
+        parts = self.fenced(inner, "[]"), Box(f"_{{{at.text}}}", _SCRIPT * at.width)
+        width = inner.width + 0.6 + _SCRIPT * at.width
+        return Box(text, width, inner.height + 0.3, parts, rank=Rank.POWER, first=inner.first, last=Edge.WORD)
+
+    def grid(self, cells: Sequence[Sequence[Box]], fences: str) -> Box:
+        widths = [max(cell.width for cell in column) + _COLUMN_GAP for column in zip(*cells, strict=True)]
+        heights = [max(cell.height for cell in entries) for entries in cells]
+        # Sums and fractions in neighbouring rows would touch.
+        newline = r" \\[3pt] " if self.sized and max(heights) > 1 else r" \\ "
+        height = sum(heights) + 0.15 * len(cells) * (max(heights) > 1)
+
+        def block(columns: range, start: str, end: str) -> Box:
+            body = newline.join(" & ".join(entries[column].text for column in columns) for entries in cells)
+            width = sum(widths[column] for column in columns) + 0.4
+            return Box(f"{start} {body} {end}", width, height, first=Edge.FENCE, last=Edge.FENCE)
+
+        left, right = _FENCES[fences]
+        runs = column_blocks(widths, self.room - 6)
+        # A matrix that is wider than the page goes on in further blocks of columns, and closes after the last.
+        parts = [
+            block(
+                run,
+                rf"\left{left if run is runs[0] else '.'}\begin{{matrix}}",
+                rf"\end{{matrix}}\right{right if run is runs[-1] else '.'}",
+            )
+            for run in runs
+        ]
+        kind = "bmatrix" if fences == "[]" else "vmatrix"
+        if len(runs) == 1:
+            return block(runs[0], rf"\begin{{{kind}}}", rf"\end{{{kind}}}")
+        return row(*[box for part in parts for box in (breakable(Box(r"\quad ", 1), AT_TERM), part)][1:])
+
+
+def _group(text: str) -> str:
+    return text if len(text) == 1 else f"{{{text.strip()}}}"
+
+
+def _letter(stem: str) -> Box:
+    if stem in LETTERS:
+        return Box(COMMANDS[LETTERS[stem]], 0.64)
+    return Box(stem, next((width for letters, width in _LETTER_WIDTHS.items() if stem in letters), 0.57))
+
+
+def _subscript(below: str) -> Box:
+    """Letters that name variables, as in S_xy, slope; a word, as in SS_res, stands upright."""
+    if below in LETTERS:
+        return _letter(below)
+    if re.fullmatch(r"(?:[A-Za-z]?\d*,?){1,2}", below):
+        return Box(below, 0.55 * len(below))
+    return _word(below)
+
+
+def _word(word: str, font: str = "mathrm") -> Box:
+    """Upright, and never markup."""
+    text = ""
+    for simple, other in re.findall(r"([A-Za-z0-9&%$#_{}]+)|([^A-Za-z0-9&%$#_{}]+)", word):
+        escaped = "".join(ESCAPES.get(character, character) for character in simple or other)
+        text += f"\\{font}{{{escaped}}}" if simple else rf"\text{{{escaped}}}"
+    width = sum(1 if east_asian_width(c) in "WF" else 0.72 if c.isupper() or c in "mw&%" else 0.5 for c in word)
+    return Box(text, width, first=Edge.WORD, last=Edge.WORD)
