@@ -1,0 +1,130 @@
+"""A place in a text, and the smallest things that can be read there: numbers, names and subscripts."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from symreg.errors import NotationError
+from symreg.notation.reading.spellings import WIDE, Spelled
+from symreg.notation.reading.tree import Number, Word
+from symreg.notation.reading.words import ACCENT_WORDS, GREEK, Vocabulary, cut, subscripted, taken_apart
+
+MOST_CHARACTERS = 20_000
+MOST_NESTING = 30
+MOST_DIGITS = 60
+
+LETTER = rf"[^\W\d_{GREEK}Σð⅟]"
+RUN = re.compile(rf"[{GREEK}]\d*(?:hat|bar)?\d*|{LETTER}(?:{LETTER}|[0-9])*")
+_LIBRARY_NAME = re.compile(r"(?:np|statistics|stats)\.[a-z]\w*|[A-Z]{3,}\.[PS]\b|(?i:covariance|var|stdev)\.[ps]\b")
+_NUMBER = re.compile(r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+(?![0-9.]))?")
+_WITH_COMMAS = re.compile(r"[0-9]+(?:,[0-9]+)+(?:\.[0-9]+)?")
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
+_BELOW = re.compile(rf"[{GREEK}]|(?:{LETTER}|[0-9])+")
+_BLANK = f" &~{WIDE}"
+CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖", "⟨": "⟩"}
+
+
+class Scanner:
+    def __init__(self, spelled: Spelled, vocabulary: Vocabulary, start: int, end: int) -> None:
+        self.spelled, self.vocabulary = spelled, vocabulary
+        self.text, self.at = spelled.text[:end], start
+        self.open: list[str] = []
+        if end - start > MOST_CHARACTERS:
+            raise self.error(f"The formula is longer than {MOST_CHARACTERS:,} characters. Split it up.")
+
+    def error(self, reason: str, at: int | None = None) -> NotationError:
+        return self.spelled.error(reason, self.at if at is None else at)
+
+    def peek(self) -> str:
+        """The next character that is not blank, or a null character at the end. Moves past the blanks."""
+        while self.at < len(self.text) and self.text[self.at] in _BLANK:
+            self.at += 1
+        return self.text[self.at : self.at + 1] or "\0"
+
+    @property
+    def spaced(self) -> bool:
+        """Whether a blank stands before the next character."""
+        self.peek()
+        return self.text[self.at - 1] in _BLANK
+
+    def take(self, characters: str) -> str:
+        """The next character, if it is one of these."""
+        if (character := self.peek()) not in characters:
+            return ""
+        self.at += 1
+        return character
+
+    def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        self.peek()
+        if found := pattern.match(self.text, self.at):
+            self.at = found.end()
+        return found
+
+    @contextmanager
+    def inside(self, bracket: str) -> Iterator[None]:
+        if len(self.open) >= MOST_NESTING:
+            raise self.error(f"The formula is nested more than {MOST_NESTING} deep. Split it up.")
+        self.open.append(bracket)
+        yield
+        self.open.pop()
+
+    def number(self) -> Number | None:
+        """Outside brackets a comma can only be a decimal comma, or stand between thousands."""
+        at = self.at
+        if set(self.open) <= {"{"} and (found := self.match(_WITH_COMMAS)):
+            thousands, decimal = _THOUSANDS.fullmatch(found[0]), found[0].count(",") == 1 and "." not in found[0]
+            if bool(thousands) == decimal:
+                raise self.error("Is this comma a decimal point? Write 1.234 or 1234.", at)
+            text = found[0].replace(",", "" if thousands else ".")
+        elif found := self.match(_NUMBER):
+            text = found[0]
+        else:
+            return None
+        digits, _, exponent = text.lower().partition("e")
+        if len(digits) > MOST_DIGITS or len(exponent) > 4 or abs(int(exponent or 0)) > 300:
+            raise self.error(f"This number is too large. The limit is {MOST_DIGITS} digits, and 1e300.", at)
+        return Number(at, text)
+
+    def word(self, alone: bool = False) -> Word | None:
+        """The first name in a run of letters, or the whole run if it is unknown. `alone` asks for one letter then."""
+        at = self.at
+        if found := self.match(_LIBRARY_NAME):
+            return Word(at, found[0])
+        if not (found := self.match(RUN)):
+            return None
+        if pieces := cut(found[0], at, self.vocabulary):
+            word, length = pieces[0]
+        else:
+            word, length = (Word(at, found[0][0]), 1) if alone else (taken_apart(found[0], at), len(found[0]))
+        self.at = at + length
+        return word
+
+    def braced(self) -> str:
+        """What stands in the brackets that open here, without blanks or inner braces."""
+        start, depth = self.at, 0
+        for at in range(start, len(self.text)):
+            depth += (self.text[at] in "({[") - (self.text[at] in ")}]")
+            if depth == 0:
+                self.at = at + 1
+                return re.sub(rf"[{{}}_{_BLANK}]", "", self.text[start + 1 : at])
+        raise self.error("This bracket is never closed.", start)
+
+    def subscripted(self, word: Word) -> Word:
+        return subscripted(word, self.subscript(word), self.vocabulary)
+
+    def subscript(self, word: Word | None) -> str:
+        """Without braces, the longest that makes a known name: `S_xy` is one name, and `x_iy_i` two."""
+        if self.peek() in "{(":
+            return self.braced()
+        start = self.at
+        if not (found := self.match(_BELOW)):
+            raise self.error("A subscript is missing here.")
+        run = found[0]
+        for length in range(min(len(run), 20), 0, -1):
+            below, rest = run[:length], run[length:]
+            fits = below in ACCENT_WORDS or (word and self.vocabulary.knows(subscripted(word, below, self.vocabulary)))
+            shortest = length == 1 or (below.isdigit() and not rest[:1].isdigit())
+            if (fits or shortest) and not rest[:1].isdigit() and cut(rest, 0, self.vocabulary) is not None:
+                self.at = start + length
+                return below
+        return taken_apart(run).flat if len(taken_apart(run).stem) == 1 else run

@@ -1,0 +1,213 @@
+"""Many spellings to one. The parser sees one character for each sign, however it was typed.
+
+To add a spelling, add it to a table here.
+"""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+
+from symreg.errors import NotationError
+from symreg.notation.names import BAR, HAT, LETTERS, TILDE
+
+# Characters that stand for LaTeX's constructions.
+FRACTION, BEGIN, BEGIN_BARS, END, ROW, WIDE, PARTIAL_OF = "⅟", "⟦", "⟪", "⟧", "⏎", "\N{EM SPACE}", "ð"
+ACCENTS = {"⏞": HAT, "⎴": BAR, "⏜": TILDE}
+
+_COMMANDS_BY_MEANING = {
+    "Σ": "sum Sigma varSigma",
+    "∏": "prod",
+    "∂": "partial",
+    "∇": "nabla grad triangledown bigtriangledown",
+    FRACTION: "frac dfrac tfrac cfrac nicefrac sfrac",
+    PARTIAL_OF: "pdv dv",
+    "⫽": "over",
+    "√": "sqrt",
+    "⏞": "hat widehat",
+    "⎴": "bar overline widebar overbar",
+    "⏜": "tilde widetilde",
+    "·": "cdot bullet centerdot cdotp",
+    "*": "times ast star",
+    "/": "div",
+    "⊙": "odot circ",
+    "T": "top intercal",
+    "'": "prime",
+    "…": "dots ldots cdots dotsb dotsc vdots ddots",
+    "=": "equiv triangleq doteq coloneqq eqqcolon",
+    "≈": "approx simeq cong fallingdotseq",
+    "~": "sim",
+    "≠": "ne neq",
+    "≤": "le leq leqslant",
+    "≥": "ge geq geqslant",
+    "<": "lt",
+    ">": "gt",
+    "←": "leftarrow gets",
+    "→": "to rightarrow longrightarrow",
+    "⇒": "implies Rightarrow Longrightarrow iff Leftrightarrow Longleftrightarrow leftrightarrow therefore because",
+    "∀": "forall",
+    "∈": "in",
+    "∞": "infty",
+    "±": "pm",
+    "|": "vert lvert rvert mid",
+    "‖": "Vert lVert rVert parallel |",
+    "⟨": "langle",
+    "⟩": "rangle",
+    "(": "{ lbrace lparen",
+    ")": "} rbrace rparen",
+    "[": "lbrack",
+    "]": "rbrack",
+    "ε": "varepsilon",
+    "θ": "vartheta",
+    "φ": "varphi",
+    "_": "_",
+    "%": "%",
+    ROW: "\\ newline cr",
+    WIDE: "quad qquad hfill",
+    " ": ", ; : > ( ) [ ] space enspace thinspace displaystyle textstyle scriptstyle nonumber notag checkmark square "
+    "blacksquare qed tiny small normalsize large Large LARGE huge Huge allowbreak item noindent hline",
+    "": "! left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr bigm limits nolimits "
+    "mathrm mathbf mathit mathsf mathtt mathcal mathbb mathscr mathnormal boldsymbol bm pmb bf rm it cal vec mathop "
+    "text textrm textbf textit textsf texttt textnormal mbox operatorname boxed fbox underline underbrace overbrace "
+    "ensuremath bold smash",
+}
+COMMANDS = {name: meaning for meaning, names in _COMMANDS_BY_MEANING.items() for name in names.split()}
+COMMANDS |= LETTERS | {" ": " ", "\n": " "}
+COMMANDS |= {
+    name: f" {name} "
+    for name in "log ln lg exp sin cos tan sinh cosh tanh arctan det tr Tr trace diag Var var Cov cov Corr E "
+    "min max arg argmin argmax lim abs norm".split()
+}
+
+_CHARACTERS_BY_MEANING = {
+    "-": "−–—‐‑‒﹣ㅡ",
+    "*": "×✕✖∗⨯★⋆",
+    "·": "⋅∙•・ㆍ",
+    "/": "÷∕⁄",
+    "Σ": "∑⅀Ʃ",
+    "∇": "▽",
+    "'": "′’‘´",
+    "''": "″",
+    "…": "⋯⋮⋱",
+    "=": "≡≔≜≝",
+    "≈": "≃≅≒",
+    "≤": "≦⩽",
+    "≥": "≧⩾",
+    "⇒": "⟹⇔⟺∴∵↔⇨➔",
+    "→": "⟶",
+    "‖": "∥",
+    "|": "∣│",
+    "⊙": "∘",
+    "T": "⊤",
+    "ε": "ϵɛ",
+    "β": "ßꞵ",
+    "ℓ": "ℓ",
+    HAT: "ˆ",
+    BAR: "\N{COMBINING OVERLINE}¯‾",
+    " ": "$`\r\n✓✔∎□■",
+    WIDE: "\t" + WIDE,
+    "": "\u200b\u200c\u200d\u2060\u2061\u2062\u2063\ufeff\N{COMBINING RIGHT ARROW ABOVE}",
+}
+_CHARACTERS = {character: meaning for meaning, characters in _CHARACTERS_BY_MEANING.items() for character in characters}
+
+_BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
+_MATRICES = r"(?:[bpB]|small)?matrix\*?|array"
+_PHRASES = {
+    rf"\\(?:tag\*?|label|hspace\*?|vspace\*?|[hv]?phantom|color|textcolor|eqref|ref)\s*{_BRACED}": " ",
+    rf"\\(?:overset|stackrel)\s*{_BRACED}\s*(?:\{{\s*=\s*\}}|=)": "=",
+    rf"\\begin\s*\{{array\}}\s*{_BRACED}|\\begin\s*\{{(?:{_MATRICES})\}}": BEGIN,
+    r"\\begin\s*\{vmatrix\}": BEGIN_BARS,
+    rf"\\end\s*\{{(?:{_MATRICES}|vmatrix)\}}": END,
+    r"\\begin\s*\{alignat\*?\}\s*\{\d+\}|\\(?:begin|end)\s*\{[a-zA-Z]+\*?\}": " ",
+    r"\\\\\*?\[-?[\d.]+ ?[a-z]{2}\]": ROW,
+    r"\\(?:left|right|[bB]igg?[lr]?)\s*\.|\\operatorname\*|\{\}(?![_^])": "",
+    r"\\mid\s*\\mid|\|\|": "‖",
+    r"\{,\}": ",",
+    r"<?={1,4}>|<-+>": "⇒",
+    r"-{1,3}>": "→",
+    r"<-(?= )|:=": "←",
+    r"==|=:": "=",
+    r"~=|=~": "≈",
+    r"!=|=/=|\\not\s*=": "≠",
+    r"<=": "≤",
+    r">=": "≥",
+    r"\+/-": "±",
+    r"\.{2,}|·{3,}": "…",
+    r"\*\*|\.\^": "^",
+    r"%\*%": "@",
+    r"\.\*": "⊙",
+    r"\./": "/",
+    r"\b(?:numpy|np)\.(?:linalg\.)?": "np.",
+    r"\b(?:sympy|sp|sym|math|torch|scipy\.special|scipy\.linalg|special|linalg)\.(?=[A-Za-z])": "",
+    r"\b(?:df|data|dat)[.$](?=\w)": "",
+}
+_MEANINGS = list(_PHRASES.values())
+_PIECE = re.compile(
+    "|".join(f"({phrase})" for phrase in _PHRASES)
+    + r"""|\b(?:df|data)\[["'](?P<column>\w+)["']\]|\\(?P<command>[A-Za-z]+|[\s\S])|[A-Za-z0-9]|[\s\S]"""
+)
+
+# Python turns the `\b` of "\beta" into a control character. A real tab or line end is told by the letters after it.
+_ESCAPED = re.compile(
+    r"[\a\b\f\v](?=[a-z])|\t(?=heta|imes|ext|op\b|ilde|frac|herefore|ag\{|au\b)"
+    r"|\n(?=abla|onumber|olimits|otag)|\r(?=ight|ho\b|m\b|angle|[vV]ert)"
+)
+
+
+def unescaped(text: str) -> str:
+    """Restores the backslashes of LaTeX that was typed in Python without `r` before the quotes."""
+    return _ESCAPED.sub(lambda found: "\\" + "abtnvfr"[ord(found[0]) - 7], text)
+
+
+@dataclass(frozen=True)
+class Spelled:
+    """`text` in the one spelling, and for each of its characters the place in `source` that it came from."""
+
+    source: str
+    text: str
+    places: tuple[int, ...]
+
+    def error(self, reason: str, at: int) -> NotationError:
+        return NotationError(reason, self.source, self.places[min(at, len(self.text))])
+
+    def excerpt(self, start: int, end: int) -> str:
+        return self.source[self.places[start] : self.places[end]].strip()
+
+
+def spelled(source: str) -> Spelled:
+    """An unknown command keeps its backslash, for the parser to point at."""
+    source = unicodedata.normalize("NFC", unescaped(source))
+    pieces: list[str] = []
+    places: list[int] = []
+    script = ""
+    for found in _PIECE.finditer(source):
+        level = ""
+        if found["command"]:
+            meaning = COMMANDS.get(found["command"], found[0])
+        elif found.lastindex:
+            meaning = found["column"] or _MEANINGS[found.lastindex - 1]
+        else:
+            level, meaning = _character(found[0])
+        if script and found[0] == "," and _character(source[found.end() :][:1] or " ")[0] == script:
+            level = script
+        if level != script:
+            meaning, script = ("}" if script else "") + (level and level + "{") + meaning, level
+        pieces.append(meaning)
+        places += [found.start()] * len(meaning)
+    closing = "}" if script else ""
+    return Spelled(source, "".join(pieces) + closing, (*places, *[len(source)] * (len(closing) + 1)))
+
+
+@cache
+def _character(character: str) -> tuple[str, str]:
+    """`_`, `^` or nothing for the level at which it is written, and what it is."""
+    if character in _CHARACTERS:
+        return "", _CHARACTERS[character]
+    if character.isascii() or character == "…" or "가" <= character <= "힣":
+        return "", character
+    tag = unicodedata.decomposition(character).partition(" ")[0]
+    parts = unicodedata.normalize("NFKD", character)
+    if not tag.startswith("<") and parts[-1] not in (HAT, BAR, TILDE):
+        return "", character
+    plain = "".join(_CHARACTERS.get(part, part) for part in parts)
+    return {"<sub>": "_", "<super>": "^"}.get(tag, ""), f"({plain})" if tag == "<fraction>" else plain

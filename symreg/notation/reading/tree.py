@@ -1,0 +1,164 @@
+"""The syntax tree. It records what was typed and where, and leaves meaning to its reader.
+
+Products are flat, because how far a summation sign reaches depends on what its neighbours mean.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Node:
+    at: int = field(compare=False)
+
+    def walk(self) -> Iterator["Node"]:
+        pending: list[object] = [self]
+        while pending:
+            item = pending.pop()
+            if isinstance(item, Node):
+                yield item
+                pending.extend(reversed(vars(item).values()))
+            elif isinstance(item, tuple):
+                pending.extend(reversed(item))
+
+
+@dataclass(frozen=True)
+class Number(Node):
+    text: str
+
+
+@dataclass(frozen=True)
+class Word(Node):
+    """A name with its marks. Greek letters are single characters. `above` is the i of x⁽ⁱ⁾."""
+
+    stem: str
+    accent: str = ""
+    below: str = ""
+    above: str = ""
+    primes: int = 0
+
+    @property
+    def flat(self) -> str:
+        """What `S_{x,y}`, `S_xy` and `Sxy` have in common."""
+        return (self.stem + self.below).replace(",", "").replace("_", "")
+
+
+@dataclass(frozen=True)
+class Dots(Node):
+    pass
+
+
+@dataclass(frozen=True)
+class Group(Node):
+    """`bracket` is the opening one: `(`, `[`, `{`, `|`, `‖` or `⟨`. `given` is what follows the bar in P(y | x)."""
+
+    bracket: str
+    items: tuple[Node, ...]
+    given: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True)
+class Grid(Node):
+    rows: tuple[tuple[Node, ...], ...]
+
+
+@dataclass(frozen=True)
+class Call(Node):
+    word: Word
+    group: Group
+
+
+@dataclass(frozen=True)
+class Fraction(Node):
+    numerator: Node
+    denominator: Node
+
+
+@dataclass(frozen=True)
+class Power(Node):
+    base: Node
+    exponent: Node
+
+
+@dataclass(frozen=True)
+class Marked(Node):
+    """More than a name under an accent, or followed by `ᵀ` or `%`."""
+
+    mark: str
+    operand: Node
+
+
+@dataclass(frozen=True)
+class Entry(Node):
+    """More than a name with a subscript, as in `(Xβ)ᵢ` or `np.cov(x, y)[0, 1]`."""
+
+    operand: Node
+    below: str
+
+
+@dataclass(frozen=True)
+class Sign(Node):
+    """Σ or Π, without what it applies to."""
+
+    symbol: str
+    index: str = ""
+    first: Node | None = None
+    last: Node | None = None
+
+
+@dataclass(frozen=True)
+class Derivative(Node):
+    """Without an operand it is an operator, like Σ. Without variables it is the gradient, or the Hessian."""
+
+    operand: Node | None
+    variables: tuple[Node, ...]
+    order: int = 1
+
+
+@dataclass(frozen=True)
+class Bar(Node):
+    """An evaluation bar, which applies to the factors before it."""
+
+    places: tuple[Node, ...]
+
+
+Factor = tuple[str, Node]
+"""A factor and the operator before it: one of `* · / @ ⊙ ⧵`, a space, or nothing."""
+
+
+@dataclass(frozen=True)
+class Terms(Node):
+    """Each term is its sign and its factors."""
+
+    terms: tuple[tuple[str, tuple[Factor, ...]], ...]
+
+
+@dataclass(frozen=True)
+class Relation(Node):
+    """`a = b = c`. A line that continues the one above has as many signs as members."""
+
+    members: tuple[Node, ...]
+    signs: tuple[str, ...]
+
+    @property
+    def continues(self) -> bool:
+        return len(self.signs) == len(self.members)
+
+
+def factors_of(node: Node) -> tuple[Factor, ...]:
+    """The factors of a single product, inside any brackets."""
+    node = unwrapped(node)
+    if isinstance(node, Terms) and len(node.terms) == 1 and node.terms[0][0] == "+":
+        return node.terms[0][1]
+    return (("", node),)
+
+
+def product_of(factors: tuple[Factor, ...]) -> Node:
+    (_, first), *rest = factors
+    return Terms(first.at, (("+", (("", first), *rest)),)) if rest else first
+
+
+def unwrapped(node: Node) -> Node:
+    while isinstance(node, Group) and node.bracket in "([{" and len(node.items) == 1 and not node.given:
+        node = node.items[0]
+    return node

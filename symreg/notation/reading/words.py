@@ -1,0 +1,90 @@
+"""Cuts letters that are run together, as in `mxi` or `nSxy`, into the names that the reader knows."""
+
+import re
+from dataclasses import replace
+from typing import Protocol
+
+from symreg.notation.names import BAR, HAT, LETTERS, TILDE, Name
+from symreg.notation.reading.tree import Group, Word
+
+ACCENT_WORDS = {"hat": HAT, "star": HAT, "bar": BAR, "mean": BAR, "avg": BAR, "tilde": TILDE}
+SIGN_WORDS = dict.fromkeys(("sum", "Sum", "SUM", "Sigma", "SIGMA", "summation"), "Σ") | {"prod": "∏"}
+DIFFERENTIALS = frozenset({"∂", "d", "D", "δ", "partial", "del"})
+GREEK = "".join(LETTERS.values())
+LONGEST_RUN = 40
+
+_SPELLED_OUT = {letter: word for word, letter in LETTERS.items()}
+_GREEK_WORDS = LETTERS | {word.capitalize(): letter for word, letter in LETTERS.items() if word in ("alpha", "beta")}
+_GREEK_WORDS |= {"eps": "ε", "lam": "λ", "lamb": "λ", "lmbda": "λ", "lamda": "λ"}
+_PARTS = re.compile(
+    rf"(?P<stem>\D+?)(?P<digits>\d*)(?P<accent>{'|'.join(ACCENT_WORDS)}|Hat|Bar|Mean)?(?P<below>\d*[ijk]?)"
+)
+
+
+class Vocabulary(Protocol):
+    """The names that mean something where a text is read."""
+
+    def knows(self, word: Word) -> bool:
+        """Whether this is a name, or the stem of one."""
+
+    def applies(self, word: Word, group: Group) -> bool:
+        """Whether the brackets hold the word's arguments, and not a factor."""
+
+
+def cut(run: str, at: int, vocabulary: Vocabulary) -> list[tuple[Word, int]] | None:
+    """The fewest known words that make up `run`, each with its length."""
+    if len(run) > LONGEST_RUN:
+        return None
+    best: dict[int, list[tuple[Word, int]] | None] = {len(run): []}
+
+    def rest(start: int) -> list[tuple[Word, int]] | None:
+        if start not in best:
+            best[start] = None
+            for end in range(len(run), start, -1):
+                word = known(run[start:end], at + start, vocabulary)
+                if word and (after := rest(end)) is not None:
+                    best[start] = [(word, end - start), *after]
+                    break
+        return best[start]
+
+    return rest(0)
+
+
+def known(piece: str, at: int, vocabulary: Vocabulary) -> Word | None:
+    """`piece` as one word: as it stands, or else with its Greek letter and its accent spelled out."""
+    whole = Word(at, piece)
+    if piece in SIGN_WORDS or piece in DIFFERENTIALS or vocabulary.knows(whole):
+        return whole
+    return word if (word := taken_apart(piece, at)) != whole and vocabulary.knows(word) else None
+
+
+def taken_apart(piece: str, at: int = 0) -> Word:
+    """`beta1hat` is β̂₁."""
+    if piece in _GREEK_WORDS:
+        return Word(at, _GREEK_WORDS[piece])
+    parts = _PARTS.fullmatch(piece)
+    if not parts or not (parts["accent"] or parts["stem"] in _GREEK_WORDS):
+        return Word(at, piece)
+    accent = ACCENT_WORDS.get((parts["accent"] or "").lower(), "")
+    stem, below = _GREEK_WORDS.get(parts["stem"], parts["stem"]), parts["digits"] + parts["below"]
+    return Word(at, stem, accent, below) if accent else Word(at, stem + below)
+
+
+def subscripted(word: Word, below: str, vocabulary: Vocabulary) -> Word:
+    """`y_hat` has an accent, and `x_1_i` two subscripts."""
+    longer = replace(word, below=",".join(filter(None, (word.below, below))))
+    is_accent = below in ACCENT_WORDS and not word.accent and not vocabulary.knows(longer)
+    return replace(word, accent=ACCENT_WORDS[below]) if is_accent else longer
+
+
+def word_for(name: str) -> Word:
+    """A symbol's name as the parser would give it."""
+    parts = Name.of(name)
+    return Word(0, LETTERS.get(parts.stem, parts.stem), parts.accent, LETTERS.get(parts.below, parts.below))
+
+
+def name_for(word: Word) -> str:
+    """The symbol's name for a word."""
+    below = "".join(_SPELLED_OUT.get(letter, letter) for letter in word.below).replace(",", "_")
+    stem = _SPELLED_OUT.get(word.stem[0], word.stem[0]) + word.stem[1:]
+    return str(Name(stem, word.accent, below))

@@ -1,0 +1,167 @@
+"""How far Σ, ∂/∂a, a bare `ln` and a slash reach along a line."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Literal
+
+from sympy import Expr, MatrixBase, S, Symbol
+
+from symreg.algebra.nodes import Entrywise, Inverted
+from symreg.algebra.trees import free
+from symreg.algebra.written import negative, over, plus, power, times
+
+Choose = Callable[[str], bool]
+"""Asked where a line can be read in two ways: whether to take the less usual one."""
+
+Look = Literal["number", "name", "bracket", "sum", "derivative", "function"]
+_JOINED = ("", " ")
+
+
+@dataclass(frozen=True)
+class Item:
+    """A factor, with the operator before it and what it looked like."""
+
+    operator: str
+    value: Expr
+    look: Look = "name"
+
+
+@dataclass(frozen=True)
+class Prefix:
+    """Something that applies to what follows it. `apply` takes that, and for a sum also its index."""
+
+    operator: str
+    look: Look
+    apply: Callable[[Expr, Symbol], Expr]
+    index: Symbol | None = None
+    extends: bool = True
+
+
+Term = tuple[str, list[Item]]
+
+
+def open_indexes(expr: Expr) -> list[Symbol]:
+    indexes = (name for name in free(expr) if name.is_Symbol and name.is_integer and not name.is_positive)
+    return sorted(indexes, key=str)
+
+
+def is_matrix(expr: Expr) -> bool:
+    return bool(getattr(expr, "is_Matrix", False) or not expr.is_commutative)
+
+
+class Arranger:
+    """Works from right to left, so that each sign sees finished expressions after it."""
+
+    def __init__(self, choose: Choose, index: Symbol, count: Symbol) -> None:
+        self.choose, self.index, self.count = choose, index, count
+
+    def terms(self, terms: list[tuple[str, list[Item | Prefix]]]) -> Expr | Prefix:
+        """The whole, or the prefix that has nothing to apply to."""
+        later: list[Term] = []
+        for sign, parts in reversed(terms):
+            items: list[Item] = []
+            for part in reversed(parts):
+                if isinstance(part, Item):
+                    items.insert(0, part)
+                elif not items or items[0].operator == "/":
+                    return part
+                elif part.look == "sum":
+                    items, later = self._summed(part, items, later)
+                else:
+                    items, later = self._applied(part, items, later)
+            later.insert(0, (sign, items))
+        return self._added(later)
+
+    def _added(self, terms: list[Term]) -> Expr:
+        products = ((sign, self.product(items)) for sign, items in terms)
+        return plus(*(_negated(value) if sign == "-" else value for sign, value in products))
+
+    def _summed(self, sign: Prefix, items: list[Item], later: list[Term]) -> tuple[list[Item], list[Term]]:
+        """A sum takes the term after it, and each further term in which its index is still free."""
+        index = sign.index or self._index_for(items)
+        holders = [k for k, item in enumerate(items) if index in free(item.value)]
+        end = holders[-1] + 1 if holders else 1
+        if sign.operator != "/" or (end < len(items) and items[end].look != "sum" and self.choose("wide-divisor")):
+            end += len(list(takewhile(lambda item: item.operator != "/" and item.look != "sum", items[end:])))
+        further = max((k + 1 for k, (_, term) in enumerate(later) if _holds(term, index)), default=0)
+        if not sign.extends or sign.operator == "/" or any(item.look == "sum" for item in items[end:]):
+            further = 0
+        if further and (end < len(items)) != self.choose("sum-reach"):
+            further = 0
+        if further and further < len(later) and self.choose("long-sum"):
+            further = len(later)
+        end = len(items) if further else end
+        body = self._added([("+", items[:end]), *later[:further]])
+        return [Item(sign.operator, sign.apply(body, index), "sum"), *items[end:]], later[further:]
+
+    def _index_for(self, items: list[Item]) -> Symbol:
+        indexes = next(filter(None, (open_indexes(item.value) for item in items)), [self.index])
+        return self.index if self.index in indexes else indexes[0]
+
+    def _applied(self, prefix: Prefix, items: list[Item], later: list[Term]) -> tuple[list[Item], list[Term]]:
+        if prefix.look == "derivative":
+            end = 1 + len(list(takewhile(lambda item: item.look != "derivative", items[1:])))
+        else:
+            simple = takewhile(lambda item: item.operator in _JOINED and item.look in ("name", "number"), items)
+            end = max(1, len(list(simple)))
+            if end > 1 and items[0].look != "number" and items[1].operator == " " and open_indexes(items[0].value):
+                end = end if self.choose("function-reach") else 1
+                return [
+                    Item(prefix.operator, self._result(prefix, [("+", items[:end])]), "function"),
+                    *items[end:],
+                ], later
+        if end > 1 and self.choose(f"{prefix.look}-reach"):
+            end = 1
+        further = prefix.look == "derivative" and end == len(items) and later and self.choose("long-derivative")
+        result = self._result(prefix, [("+", items[:end]), *(later if further else ())])
+        return [Item(prefix.operator, result, prefix.look), *items[end:]], [] if further else later
+
+    def _result(self, prefix: Prefix, terms: list[Term]) -> Expr:
+        return prefix.apply(self._added(terms), self.index)
+
+    def product(self, items: list[Item]) -> Expr:
+        factors, k = [items[0].value], 1
+        while k < len(items):
+            item, end = items[k], k + 1
+            if item.operator == "/":
+                end = self._divisor_end(items, k)
+                factors = [divided(times(*factors), times(*(item.value for item in items[k:end])))]
+            elif item.operator == "⧵":
+                factors = [Inverted(times(*factors)), item.value]
+            elif item.operator == "⊙" and is_matrix(factors[-1]) and is_matrix(item.value):
+                factors[-1] = Entrywise(factors[-1], item.value)
+            else:
+                factors.append(item.value)
+            k = end
+        return times(*factors)
+
+    def _divisor_end(self, items: list[Item], slash: int) -> int:
+        """`1/2n` is 1/(2n), while `1/2 x` and `1/n Σx` are products."""
+        after = list(takewhile(lambda item: item.operator in _JOINED, items[slash + 1 :]))
+        if not after:
+            return slash + 1
+        if self.choose("wide-divisor"):
+            return slash + 1 + len(after)
+        names = list(takewhile(lambda item: item.look in ("name", "number"), after))
+        if items[slash].look == items[slash - 1].look == "number":
+            usual = list(takewhile(lambda item: self.count in free(item.value) and item.value.is_Symbol, names))
+        else:
+            usual = list(takewhile(lambda item: item.operator == "", names))
+        if names and self.choose("short-divisor"):
+            usual = [] if usual else names
+        return slash + 1 + len(usual)
+
+
+def _holds(items: list[Item], index: Symbol) -> bool:
+    return any(index in free(item.value) for item in items)
+
+
+def _negated(value: Expr) -> Expr:
+    return times(S.NegativeOne, value) if getattr(value, "is_Matrix", False) else negative(value)
+
+
+def divided(numerator: Expr, denominator: Expr) -> Expr:
+    return (
+        times(power(denominator, -1), numerator) if isinstance(numerator, MatrixBase) else over(numerator, denominator)
+    )
