@@ -3,11 +3,10 @@
 import re
 import unicodedata
 
+from symreg.documents.fonts import HANGUL
 from symreg.messages import Math, Text
 from symreg.notation.names import BAR, HAT, TILDE
 from symreg.notation.printing.tex import COMMANDS, ESCAPES
-
-HANGUL = re.compile("[가-힣ㄱ-ㆎ]")
 
 _SYMBOLS = COMMANDS | {
     "Σ": r"\Sigma",
@@ -18,7 +17,18 @@ _SYMBOLS = COMMANDS | {
     "′": "'",
     "ϵ": r"\epsilon",
 }
-_LITERAL = ESCAPES | {'"': r"\textquotedbl{}", "`": r"\textasciigrave{}", "-": "-{}", ",": ",{}"}
+_LITERAL = ESCAPES | {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\textquotedbl{}",
+    "`": r"\textasciigrave{}",
+    "-": "-{}",
+    ",": ",{}",
+}
 _ACCENTS = {HAT: "^", BAR: "=", TILDE: "~"}
 _SCRIPTS = {"<super>": "textsuperscript", "<sub>": "textsubscript"}
 _KNOWN = re.compile(r"[\x00-\x7f¡-ÿ–—‘’“”•…€가-힣ㄱ-ㆎ]")
@@ -27,6 +37,9 @@ _FONTS = r"""\usepackage{iftex}
   \usepackage[T1]{fontenc}
   \usepackage{lmodern}%s
 \fi"""
+_KOREAN = r"""
+\IfFileExists{kotex.sty}{\usepackage{kotex}}{%
+  \errmessage{Korean needs ko.TeX: install texlive-lang-korean, or run: tlmgr install collection-langkorean}}"""
 
 
 def inline(text: Text) -> str:
@@ -65,7 +78,7 @@ def support(body: str) -> str:
         f"\\DeclareUnicodeCharacter{{{ord(c):04X}}}{{{_stand_in(c)}}}\\fi"
         for c in rare
     )
-    return _FONTS % fallbacks + ("\n\\usepackage{kotex}" if HANGUL.search(body) else "")
+    return _FONTS % fallbacks + (_KOREAN if HANGUL.search(body) else "")
 
 
 def _stand_in(character: str) -> str:

@@ -4,6 +4,8 @@
 knows their width, from which `lines` breaks what is too long.
 """
 
+from typing import TypeAlias
+
 from sympy import Expr, Rel
 
 from symreg.algebra.written import Chain
@@ -14,7 +16,7 @@ from symreg.notation.printing.unicode import Unicode
 
 __all__ = ["latex", "math", "plain"]
 
-Formula = Expr | Rel | Chain | int
+Formula: TypeAlias = Expr | Rel | Chain | int
 
 
 def latex(formula: Formula) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from sympy import Add, Expr, Mul, Rel, S, Sum, Symbol, sympify
+from sympy import Add, Derivative, Expr, Mul, Rel, S, Sum, Symbol, sympify
 
 from symreg.algebra.nodes import Array, Dots
 from symreg.algebra.written import Chain, is_fraction, power, times
@@ -96,8 +96,9 @@ class Layout:
         return self.face.exponential(self.box(S.One))
 
     def _Number(self, number: Expr) -> Box:
-        if number.is_extended_negative:
-            return self.negated(self.box(-number))
+        minus, size = _sign_and_size(number)
+        if minus:
+            return self.negated(self.box(size))
         if number.is_Integer:
             return self.face.digits(str(number))
         if number.is_Rational and not reads_better_as_decimal(number):
@@ -197,7 +198,7 @@ class Layout:
         return replace(row(operator, self.face.gap(operator, operand), operand, rank=Rank.PRODUCT), reaching=True)
 
     def _Sum(self, expr: Expr, sign: str = "Σ") -> Box:
-        box, nested = self.box(expr.function), isinstance(expr.function, type(expr))
+        box, nested = self.box(expr.function), isinstance(expr.function, type(expr) | Derivative)
         indices = {limit[0] for inner in expr.atoms(Sum) | {expr} for limit in inner.limits}
         for index, first, last in expr.limits:
             below: Box | None = self.small.box(index)

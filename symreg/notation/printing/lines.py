@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from math import inf
 
 from symreg.algebra.written import Chain
 from symreg.notation.printing.boxes import Box, Face, row
 from symreg.notation.printing.layout import Layout
 
+ROW_GAP = 0.3
 # As shares of the room.
 INDENT = 0.05
 _WIDEST_LEFT_SIDE, _WIDEST_UNBROKEN, _SHORT_MEMBER = 0.3, 0.93, 0.08
-_COST_OF_A_ROW, _COST_OF_A_BRACKET = 10, 3
+_COST_OF_A_ROW, _COST_OF_A_BRACKET = 10, 6
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,17 @@ def displays(chains: Sequence[Chain], face: Face) -> list[Display]:
         else:
             found.append(rows)
     return found
+
+
+def in_parts(display: Display, tallest: float) -> list[Display]:
+    """Cut between rows, for formats that cannot turn the page within a display."""
+    parts: list[Display] = []
+    for each in display:
+        if parts and sum(other.height + ROW_GAP for other in parts[-1]) + each.height <= tallest:
+            parts[-1] += (each,)
+        else:
+            parts.append((each,))
+    return parts
 
 
 def _go_together(above: Display, below: Display, room: float) -> bool:
@@ -89,14 +100,15 @@ def _wrapped(box: Box, first_width: float, width: float) -> list[Box]:
     words = _words(box, _WIDEST_UNBROKEN * width)
     best: list[tuple[float, int]] = [(0, 0)]
     for end in range(1, len(words) + 1):
-        used, choices = 0.0, []
+        used = 0.0
+        choices: list[tuple[float, int]] = []
         for start in range(end - 1, -1, -1):
             used += words[start].width
             spare = 1 - used / (width if start else first_width)
             if spare < 0 and choices:
                 break
             choices.append((best[start][0] + _COST_OF_A_ROW + (words[start].cost or 0) + 2 * spare**2, start))
-        best.append(min(choices, default=(inf, 0)))
+        best.append(min(choices))
     rows, end = [], len(words)
     while end:
         start = best[end][1]

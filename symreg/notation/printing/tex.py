@@ -27,16 +27,11 @@ COMMANDS = {letter: f"\\{name}" for name, letter in LETTERS.items()} | {
 }
 """Characters that mathematics spells as commands."""
 
-ESCAPES = {character: f"\\{character}" for character in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-}
-"""Characters that text must escape."""
+ESCAPES = {character: f"\\{character}" for character in "&%$#_{}"}
+"""Characters that a backslash makes harmless, in text and in mathematics."""
 
+# No spelling of these inside \text is read by every renderer.
+_LOOKALIKES = {"\\": r"\backslash", "^": r"\wedge", "~": r"\sim", "|": r"\vert", "<": "<", ">": ">"}
 _SIGN_WIDTHS = {"": 0, " ": 0.17, ",": 0.45, "·": 0.73, "×": 1.23, "⋯": 1.35, "∞": 1, "∂": 0.59, "π": 0.61, "/": 1.05}
 _LETTER_WIDTHS = {"ijl": 0.4, "tIcers": 0.48, "mwHKMNWX": 1.0, "ABCDEFGLOPQRSTUVYZ": 0.8}
 _ACCENTS = {HAT: ("hat", "widehat"), BAR: ("bar", "overline"), TILDE: ("tilde", "widetilde")}
@@ -96,17 +91,21 @@ class Tex(Face):
 
     def fenced(self, inner: Box, fences: str = "()") -> Box:
         left, right = _FENCES[fences]
-        if inner.height > _TALL or (not self.sized and inner.width <= self.room / 2):
+        if inner.height > _TALL or not self.sized:
             sizes, width = (r"\left", r"\right"), 0.9 if inner.height > 1.5 else 0.63
-        elif self.sized and (inner.depth or inner.height > 1):
+        elif inner.depth or inner.height > 1:
             sizes, width = (r"\bigl", r"\bigr"), 0.46
         else:
             sizes, width = ("", ""), 0.39
         whole = Box(f"{sizes[0]}{left}{inner.text}{sizes[1]}{right}", inner.width + 2 * width, inner.height)
         # \left and \right cannot stand on different lines.
-        if sizes[0] == r"\left":
-            sizes = (r"\biggl", r"\biggr") if self.sized else ("", "")
-        parts = Box(sizes[0] + left, width), inner, Box(sizes[1] + right, width)
+        if not self.sized:
+            ends = [rf"\text{{{fence}}}" for fence in fences]
+        else:
+            ends = (
+                [r"\biggl" + left, r"\biggr" + right] if inner.height > _TALL else [sizes[0] + left, sizes[1] + right]
+            )
+        parts = Box(ends[0], width), inner, Box(ends[1], width)
         return replace(whole, parts=parts, first=Edge.FENCE, last=Edge.FENCE, depth=inner.depth + 1)
 
     def fraction(self, numerator: Box, denominator: Box) -> Box:
@@ -156,30 +155,21 @@ class Tex(Face):
     def grid(self, cells: Sequence[Sequence[Box]], fences: str) -> Box:
         widths = [max(cell.width for cell in column) + _COLUMN_GAP for column in zip(*cells, strict=True)]
         heights = [max(cell.height for cell in entries) for entries in cells]
-        # Sums and fractions in neighbouring rows would touch.
-        newline = r" \\[3pt] " if self.sized and max(heights) > 1 else r" \\ "
-        height = sum(heights) + 0.15 * len(cells) * (max(heights) > 1)
+        # Without the extra space, sums and fractions in neighbouring rows would touch.
+        newline = r" \\[3pt] " if self.sized else r" \\ "
+        height = sum(heights) + 0.25 * (len(cells) - 1)
 
-        def block(columns: range, start: str, end: str) -> Box:
-            body = newline.join(" & ".join(entries[column].text for column in columns) for entries in cells)
-            width = sum(widths[column] for column in columns) + 0.4
-            return Box(f"{start} {body} {end}", width, height, first=Edge.FENCE, last=Edge.FENCE)
-
-        left, right = _FENCES[fences]
-        runs = column_blocks(widths, self.room - 6)
-        # A matrix that is wider than the page goes on in further blocks of columns, and closes after the last.
-        parts = [
-            block(
-                run,
-                rf"\left{left if run is runs[0] else '.'}\begin{{matrix}}",
-                rf"\end{{matrix}}\right{right if run is runs[-1] else '.'}",
-            )
-            for run in runs
-        ]
         kind = "bmatrix" if fences == "[]" else "vmatrix"
-        if len(runs) == 1:
-            return block(runs[0], rf"\begin{{{kind}}}", rf"\end{{{kind}}}")
-        return row(*[box for part in parts for box in (breakable(Box(r"\quad ", 1), AT_TERM), part)][1:])
+        runs = column_blocks(widths, self.room - 6)
+
+        def block(run: range) -> Box:
+            """Dots show where the columns go on in another block."""
+            before, after = [r"\cdots"] * (run is not runs[0]), [r"\cdots"] * (run is not runs[-1])
+            body = newline.join(" & ".join([*before, *(entries[k].text for k in run), *after]) for entries in cells)
+            width = sum(widths[k] for k in run) + 0.4 + 2.2 * len(before + after)
+            return Box(rf"\begin{{{kind}}} {body} \end{{{kind}}}", width, height, first=Edge.FENCE, last=Edge.FENCE)
+
+        return row(*[box for run in runs for box in (breakable(Box(" ", 0), AT_TERM), block(run))][1:])
 
 
 def _group(text: str) -> str:
@@ -204,8 +194,10 @@ def _subscript(below: str) -> Box:
 def _word(word: str, font: str = "mathrm") -> Box:
     """Upright, and never markup."""
     text = ""
-    for simple, other in re.findall(r"([A-Za-z0-9&%$#_{}]+)|([^A-Za-z0-9&%$#_{}]+)", word):
-        escaped = "".join(ESCAPES.get(character, character) for character in simple or other)
-        text += f"\\{font}{{{escaped}}}" if simple else rf"\text{{{escaped}}}"
+    for simple, odd, other in re.findall(r"([A-Za-z0-9&%$#_{}]+)|([\\^~|<>])|([^A-Za-z0-9&%$#_{}\\^~|<>]+)", word):
+        if simple:
+            text += f"\\{font}{{{''.join(ESCAPES.get(character, character) for character in simple)}}}"
+        else:
+            text += f"{{{_LOOKALIKES[odd]}}}" if odd else rf"\text{{{' '.join(other.splitlines())}}}"
     width = sum(1 if east_asian_width(c) in "WF" else 0.72 if c.isupper() or c in "mw&%" else 0.5 for c in word)
     return Box(text, width, first=Edge.WORD, last=Edge.WORD)

@@ -1,0 +1,150 @@
+"""A document as pandoc's syntax tree, in which text is data and cannot become markup. Needs the `export` extra."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib import import_module
+from itertools import zip_longest
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import ModuleType
+from typing import Any, assert_never
+
+from symreg.documents import latex
+from symreg.documents.displays import aligned
+from symreg.documents.model import Block, Bullets, Document, Equations, Figure, Heading, Paragraph, Table, Verbatim
+from symreg.documents.tables import Cells, ems, fitted
+from symreg.errors import ExportError
+from symreg.messages import Math, Text
+from symreg.notation.printing.lines import Display, broken, displays, in_parts
+from symreg.notation.printing.tex import Tex
+
+Node = dict[str, Any]
+
+_PLAIN: list[Any] = ["", [], []]
+_SIDES = {"l": "AlignLeft", "c": "AlignCenter", "r": "AlignRight"}
+_NUMBER, _COLUMN_GAP, _TYPEWRITER, _TALLEST = 5, 1.3, 0.55, 20
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
+
+
+def extra(module: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise ExportError(
+            'HTML, Word and PDF files need the export extra. In the folder of symreg, run: pip install ".[export]". '
+            "Markdown (.md) and LaTeX (.tex) need nothing more."
+        ) from error
+
+
+@dataclass(frozen=True)
+class Target:
+    """`width` is the page's, in ems. Each display stands between `before` and `after`, whose `%s` is its number."""
+
+    writer: str
+    raw: str
+    width: float
+    before: str
+    after: str
+    formulas: Callable[[Display], list[str]] = lambda rows: [aligned(rows)]
+
+    @contextmanager
+    def converted(self, document: Document, *options: str) -> Iterator[Path]:
+        """The converted file, in a passing folder that also holds its figures."""
+        pypandoc = extra("pypandoc")
+        title = [_node("Header", [1, _PLAIN, _inlines(document.title)])] if document.title.spans else []
+        meta = {"lang": document.lang, "pagetitle": str(document.title) or "symreg"}
+        tree = {
+            "pandoc-api-version": [1, 23, 1],
+            "meta": {name: _node("MetaString", value) for name, value in meta.items()},
+            "blocks": title + list(self.body(document.blocks)),
+        }
+        with TemporaryDirectory() as folder:
+            for figure in (block for block in document.blocks if isinstance(block, Figure)):
+                Path(folder, latex.name(figure)).write_bytes(figure.png)
+            path, arguments = Path(folder, "document"), ["--fail-if-warnings", "--resource-path", folder, *options]
+            try:
+                pypandoc.convert_text(
+                    json.dumps(tree), self.writer, "json", arguments, outputfile=path, verify_format=False
+                )
+            except (RuntimeError, OSError) as error:
+                raise ExportError(f"pandoc could not write the document. Try .md or .tex.\n{error}") from error
+            yield path
+
+    def body(self, blocks: Sequence[Block]) -> Iterator[Node]:
+        for block, following in zip_longest(blocks, blocks[1:]):
+            if self.writer == "typst" and isinstance(block, Paragraph) and isinstance(following, Equations | Verbatim):
+                yield _node("Div", [["", [], [["typst:sticky", "true"]]], self.nodes(block)])
+            else:
+                yield from self.nodes(block)
+
+    def nodes(self, block: Block) -> list[Node]:
+        match block:
+            case Heading():
+                return [_node("Header", [block.level + 1, _PLAIN, _inlines(block.text)])]
+            case Paragraph():
+                return [_node("Para", _inlines(block.text))]
+            case Bullets():
+                return [_node("BulletList", [[_node("Plain", _inlines(item))] for item in block.items])]
+            case Equations():
+                return list(self.equations(block))
+            case Table():
+                return [self.table(part) for part in fitted(block, ems, self.width - _COLUMN_GAP, _COLUMN_GAP)]
+            case Figure():
+                image = _node("Image", [["", [], [["width", "80%"]]], [], [latex.name(block), ""]])
+                caption = [None, [_node("Plain", _inlines(block.caption))]]
+                return [_node("Figure", [_PLAIN, caption, [_node("Plain", [image])]])]
+            case Verbatim():
+                lines = block.folded(int(self.width / _TYPEWRITER))
+                return [_node("CodeBlock", [_PLAIN, _CONTROLS.sub(" ", "\n".join(lines))])]
+            case _:
+                assert_never(block)
+
+    def equations(self, block: Equations) -> Iterator[Node]:
+        """A display has room for one number, so numbered chains stand apart."""
+        face = Tex(self.width - _NUMBER, sized=False)
+        numbered = any(chain.number for chain in block.lines)
+        for display in [broken(chain, face) for chain in block.lines] if numbered else displays(block.lines, face):
+            for rows in in_parts(display, _TALLEST):
+                yield _node("RawBlock", [self.raw, self.before])
+                yield from (_node("Para", [_math("DisplayMath", formula)]) for formula in self.formulas(rows))
+                yield _node("RawBlock", [self.raw, self.after % (f"({rows[-1].number})" if rows[-1].number else "")])
+
+    def table(self, table: Cells) -> Node:
+        def rows(*texts: Sequence[Text]) -> list[Any]:
+            def cell(text: Text) -> list[Any]:
+                return [_PLAIN, {"t": "AlignDefault"}, 1, 1, [_node("Plain", _inlines(text))]]
+
+            return [[_PLAIN, [cell(text) for text in row]] for row in texts if row]
+
+        shares = [(width + _COLUMN_GAP) / self.width for width in table.widths]
+        widths = [_node("ColWidth", share) if any(table.wraps) else {"t": "ColWidthDefault"} for share in shares]
+        columns = [[{"t": _SIDES[side]}, width] for side, width in zip(table.align, widths, strict=True)]
+        body = [[_PLAIN, 0, [], rows(*table.rows)]]
+        return _node(
+            "Table", [_PLAIN, [None, []], columns, [_PLAIN, rows(table.header)], body, [_PLAIN, rows(table.footer)]]
+        )
+
+
+def _node(kind: str, content: Any) -> Node:
+    return {"t": kind, "c": content}
+
+
+def _inlines(text: Text) -> list[Node]:
+    nodes: list[Node] = []
+    for span in text.spans:
+        if isinstance(span, Math):
+            nodes.append(_math("InlineMath", span.latex))
+        else:
+            words = re.findall(r"\s+|\S+", _CONTROLS.sub(" ", span))
+            nodes += [{"t": "Space"} if word.isspace() else _node("Str", word) for word in words]
+    return nodes
+
+
+def _math(kind: str, formula: str) -> Node:
+    """These formats size their own brackets, and keep a word whole only as text."""
+    for ours, theirs in ((r"\bigl", r"\left"), (r"\bigr", r"\right"), (r"\mathrm{", r"\text{")):
+        formula = formula.replace(ours, theirs)
+    return _node("Math", [{"t": kind}, formula])

@@ -1,0 +1,39 @@
+"""PDF without TeX, typeset by Typst."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from symreg.documents.fonts import HANGUL, hangul_font
+from symreg.documents.model import Document
+from symreg.documents.pandoc import Target, extra
+from symreg.errors import ExportError
+
+_TARGET = Target("typst", "typst", 43, "#numbered[", '][#"%s"]')
+_STYLE = Path(__file__).with_name("page.typ")
+_NO_GLYPH = re.compile(r'the text [`"]+(.+?)[`"]+ could not be displayed')
+
+
+@cache
+def _fonts() -> Any:
+    return extra("typst").Fonts()
+
+
+def whole(document: Document) -> bytes:
+    typst = extra("typst")
+    with _TARGET.converted(document, "--wrap=none") as path:
+        body = path.read_text(encoding="utf-8").replace('mat(delim: "||"', 'mat(delim: "|"')  # pandoc doubles the bar
+        settings = {"lang": document.lang, "title": str(document.title)}
+        if HANGUL.search(body):
+            settings["hangul"] = hangul_font(_fonts().families())
+        while True:
+            path.write_text(_STYLE.read_text(encoding="utf-8") + body, encoding="utf-8")
+            try:
+                # This standard makes a character that no font has an error, and not an empty box.
+                return bytes(typst.compile(path, font_paths=_fonts(), sys_inputs=settings, pdf_standards="a-2b"))
+            except typst.TypstError as error:
+                found = _NO_GLYPH.search(str(error))
+                if not found or found[1] not in body or found[1].isascii():
+                    raise ExportError(f"Typst could not write the PDF. Try .html or .tex.\n{error}") from error
+                body = body.replace(found[1], "".join(f"‹U+{ord(character):04X}›" for character in found[1]))

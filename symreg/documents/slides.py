@@ -1,0 +1,89 @@
+"""Beamer slides. A reason shares its slide with its formula, and what is too tall for one slide goes on to the next."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import ceil
+
+from symreg.documents.latex import Page, display, environment
+from symreg.documents.model import Block, Bullets, Document, Equations, Heading, Paragraph, Table, Verbatim
+from symreg.documents.tables import ems, fitted
+from symreg.documents.textext import inline, support
+from symreg.messages import Text
+from symreg.notation.printing.lines import ROW_GAP, displays, in_parts
+
+_PREAMBLE = r"""\documentclass[10pt,aspectratio=169,t]{beamer}
+\usepackage{amsmath,amssymb,array}
+%s
+\usefonttheme[onlymath]{serif}
+\setbeamertemplate{navigation symbols}{}
+\setbeamertemplate{footline}[frame number]
+\setlength{\emergencystretch}{4em}
+"""
+_PAGE = Page(39)
+# In lines of text.
+_HEIGHT, _AROUND_A_DISPLAY, _TABLE_ROW = 18, 1.4, 1.3
+_ROWS_OF_A_TABLE, _LINES_OF_TEXT = 8, 13
+
+
+@dataclass(frozen=True)
+class _Piece:
+    latex: str
+    height: float
+
+
+def whole(document: Document) -> bytes:
+    title = inline(document.title)
+    frames = [environment("frame", [r"\titlepage"], "[c,plain]"), *_frames(document)]
+    body = "\n\n".join(frames)
+    preamble = _PREAMBLE % support(title + body) + rf"\title{{{title}}}\date{{}}\hypersetup{{pdftitle={{}}}}" + "\n"
+    return (preamble + environment("document", [body]) + "\n").encode()
+
+
+def _frames(document: Document) -> Iterator[str]:
+    slides: list[tuple[Text, list[_Piece]]] = [(document.title, [])]
+    for block in document.blocks:
+        if isinstance(block, Heading):
+            slides.append((block.text, []))
+            continue
+        for place, piece in enumerate(_pieces(block)):
+            heading, pieces = slides[-1]
+            if pieces and sum(other.height for other in pieces) + piece.height > _HEIGHT:
+                follows_its_reason = place == 0 and isinstance(block, Equations) and pieces[-1].latex.startswith("\n")
+                slides.append((heading, [pieces.pop()] if follows_its_reason else []))
+            slides[-1][1].append(piece)
+    for heading, pieces in slides:
+        if pieces:
+            # Heights are estimates, and `shrink` acts only where one was too low.
+            lines = [rf"\frametitle{{{inline(heading)}}}", *(piece.latex for piece in pieces)]
+            yield environment("frame", lines, "[shrink]")
+
+
+def _lines(text: Text) -> int:
+    return ceil(ems(text) / (_PAGE.width - 2))
+
+
+def _pieces(block: Block) -> Iterator[_Piece]:
+    match block:
+        case Equations():
+            for rows in (part for each in displays(block.lines, _PAGE.face) for part in in_parts(each, _HEIGHT - 4)):
+                yield _Piece(display(rows), sum(row.height + ROW_GAP for row in rows) + _AROUND_A_DISPLAY)
+        case Paragraph():
+            yield _Piece("\n\\smallskip{}" + _PAGE.written(block), _lines(block.text) + 0.3)
+        case Bullets():
+            yield from (_Piece(_PAGE.written(Bullets((item,))), _lines(item) + 0.5) for item in block.items)
+        case Table():
+            for table in fitted(block, ems, _PAGE.width - 2, 1.1):
+                for start in range(0, max(len(table.rows), 1), _ROWS_OF_A_TABLE):
+                    body, is_last = (
+                        table.rows[start : start + _ROWS_OF_A_TABLE],
+                        start + _ROWS_OF_A_TABLE >= len(table.rows),
+                    )
+                    part = replace(table, rows=body, footer=table.footer if is_last else ())
+                    yield _Piece(_PAGE.tabular(part), (len(body) + 2) * _TABLE_ROW + 1)
+        case Verbatim():
+            lines = block.text.splitlines()
+            for start in range(0, len(lines), _LINES_OF_TEXT):
+                shown = lines[start : start + _LINES_OF_TEXT]
+                yield _Piece(_PAGE.written(Verbatim("\n".join(shown))), len(shown) + 1)
+        case _:
+            yield _Piece(_PAGE.written(block), _HEIGHT - 2)

@@ -1,0 +1,38 @@
+"""Word, with equations that can be edited there."""
+
+from io import BytesIO
+from zipfile import ZipFile
+
+from symreg.documents.displays import alone
+from symreg.documents.model import Document
+from symreg.documents.pandoc import Target
+from symreg.notation.printing.lines import Display
+
+# An equation's number stands at the margin, in a table without borders.
+_BEFORE = (
+    '<w:tbl><w:tblPr><w:tblW w:w="5000" w:type="pct"/><w:tblLayout w:type="fixed"/></w:tblPr>'
+    '<w:tblGrid><w:gridCol w:w="8560"/><w:gridCol w:w="800"/></w:tblGrid><w:tr><w:trPr><w:cantSplit/></w:trPr>'
+    '<w:tc><w:tcPr><w:tcW w:w="4570" w:type="pct"/><w:tcMar><w:left w:w="480" w:type="dxa"/></w:tcMar></w:tcPr>'
+)
+_AFTER = (
+    '</w:tc><w:tc><w:tcPr><w:tcW w:w="430" w:type="pct"/><w:vAlign w:val="center"/></w:tcPr>'
+    '<w:p><w:pPr><w:spacing w:after="0"/><w:jc w:val="right"/></w:pPr>'
+    "<w:r><w:t>%s</w:t></w:r></w:p></w:tc></w:tr></w:tbl>"
+)
+
+
+def _formulas(rows: Display) -> list[str]:
+    """Each row is an equation of its own: LibreOffice cannot show aligned ones, or one that starts with a sign."""
+    indents = ("" if row.left else "\N{EM SPACE}" * 2 * (row.indent + (row is not rows[0])) for row in rows)
+    return [rf"\text{{{indent}}} " * bool(indent) + alone(row) for indent, row in zip(indents, rows, strict=True)]
+
+
+_TARGET = Target("docx", "openxml", 37, _BEFORE, _AFTER, _formulas)
+
+
+def whole(document: Document) -> bytes:
+    packed = BytesIO()
+    with _TARGET.converted(document) as path, ZipFile(path) as source, ZipFile(packed, "w") as result:
+        for part in source.infolist():
+            result.writestr(part, source.read(part).replace(b'<m:jc m:val="center"', b'<m:jc m:val="left"'))
+    return packed.getvalue()
