@@ -1,7 +1,7 @@
 """Whether an equation about a model holds: a counterexample, a proof, or neither."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import product
 from random import Random
@@ -9,16 +9,19 @@ from typing import Any
 
 from sympy import Expr, IndexedBase
 
-from symreg.algebra.calculus import Definitions, resolve
-from symreg.algebra.equality import proves
+from symreg.algebra.calculus import Definitions
+from symreg.algebra.equality import Algebra, Facts
 from symreg.algebra.evaluation import Value, evaluate_resolved, same
 from symreg.algebra.failures import DividesByZero, OutOfReach, Undefined
 from symreg.algebra.grids import Grid
 from symreg.algebra.nodes import Array
 from symreg.algebra.trees import free
+from symreg.notation.names import HAT, accented
 from symreg.regression.glossary import Glossary
+from symreg.regression.moments import WorkedOut, inverse_relations, plain_names, worked_out
 from symreg.regression.problem import Problem
 from symreg.regression.samples import Sample, samples
+from symreg.regression.sampling import TrueValue, TrueVector
 
 
 @dataclass(frozen=True)
@@ -37,38 +40,78 @@ class Counterexample:
 
 @dataclass(frozen=True)
 class Decision:
-    """Neither proved nor refuted means undecided."""
+    """Neither proved nor refuted means undecided. `if_normal`: it is proved, but for normal errors only."""
 
     proved: bool = False
     counterexample: Counterexample | None = None
+    if_normal: bool = False
 
 
 def decide(
     problem: Problem, left: Expr, right: Expr, *, at_optimum: bool, definitions: Definitions | None = None
 ) -> Decision:
-    """Does `left = right` hold for all data: at the optimum, or else for all values of the unknowns?"""
-    facts = Glossary(problem).facts(at_optimum, dict(definitions or {}))
+    """Does `left = right` hold for all data: at the optimum, or else for all values of the unknowns?
+
+    E, Var and Cov are taken under the assumptions of `moments`.
+    """
+    prover = Prover(problem, Glossary(problem).facts(at_optimum, dict(definitions or {})))
     try:
-        left, right = resolve(left, facts.definitions), resolve(right, facts.definitions)
+        claim = worked_out(problem, (left, right), prover.facts.definitions)
+        left, right = claim.explicit
     except (OutOfReach, Undefined):
         return Decision()
-    if found := counterexample(problem, left, right, samples(problem), at_optimum):
+
+    def refuted(large: bool) -> Counterexample | None:
+        return counterexample(problem, left, right, samples(problem, large), at_optimum, claim.apart)
+
+    if found := refuted(large=False):
         return Decision(counterexample=found)
-    if proves(left, right, facts):
-        return Decision(proved=True)
-    return Decision(counterexample=counterexample(problem, left, right, samples(problem, large=True), at_optimum))
+    if prover.proves(claim):
+        return Decision(proved=not claim.needs_normal, if_normal=claim.needs_normal)
+    return Decision(counterexample=refuted(large=True))
+
+
+class Prover:
+    """The algebra's side of a decision. Claims under the same facts share their work."""
+
+    def __init__(self, problem: Problem, facts: Facts) -> None:
+        self.problem, self.facts = problem, facts
+        self.algebras: dict[tuple[Expr, ...], Algebra] = {}
+
+    def proves(self, claim: WorkedOut) -> bool:
+        has_unknowns = any(free(side).intersection(self.problem.model.params) for side in claim.sides)
+        optimum = self.facts.zeros if has_unknowns else ()
+        relations = inverse_relations(self.problem, claim)
+        if any(self._under(*zeros, *optimum).proves(*claim.sides) for zeros in relations):
+            return True
+        return self._under(*optimum).proves(*claim.explicit)
+
+    def _under(self, *zeros: Expr) -> Algebra:
+        if zeros not in self.algebras:
+            self.algebras[zeros] = Algebra(
+                replace(self.facts, definitions=plain_names(self.facts.definitions), zeros=zeros)
+            )
+        return self.algebras[zeros]
 
 
 def counterexample(
-    problem: Problem, left: Expr, right: Expr, tried: Iterable[Sample], at_optimum: bool
+    problem: Problem,
+    left: Expr,
+    right: Expr,
+    tried: Iterable[Sample],
+    at_optimum: bool,
+    apart: Collection[tuple[Expr, Expr]] = (),
 ) -> Counterexample | None:
     """The first place where two resolved expressions differ.
 
     A side that divides by zero on some data is excused, as the slope is on constant x, but not if it always does.
     """
     agreed, valueless = False, None
+    names = (free(left) | free(right)).union(*(free(index) for pair in apart for index in pair))
     for sample in tried:
-        for values in trials(problem, sample, free(left) | free(right), at_optimum):
+        for values in trials(problem, sample, names, at_optimum):
+            if any(_value(first, values) == _value(second, values) for first, second in apart):
+                continue
             try:
                 a, b = _value(left, values), _value(right, values)
             except OutOfReach:
@@ -77,7 +120,7 @@ def counterexample(
             if not failures and same(a, b):
                 agreed = True
                 continue
-            shown = {name.name: value for name, value in values.items() if _is_shown(name, problem, sample)}
+            shown = _shown(values, problem, sample)
             sides = (None if isinstance(side, Undefined) else side for side in (a, b))
             found = Counterexample(sample.data, next(sides), next(sides), shown, at_optimum)
             if len(failures) == 2 or any(isinstance(failure, DividesByZero) for failure in failures):
@@ -120,5 +163,8 @@ def _value(expr: Expr, values: Mapping[Expr, Any]) -> Any:
         return failure
 
 
-def _is_shown(name: Expr, problem: Problem, sample: Sample) -> bool:
-    return name in problem.constants or name not in sample.given
+def _shown(values: Mapping[Expr, Any], problem: Problem, sample: Sample) -> dict[str, Any]:
+    """What is not data. Beside true values, the estimates wear hats."""
+    hats = problem.model.params if any(isinstance(name, TrueValue | TrueVector) for name in values) else ()
+    others = (name for name in values if name in problem.constants or name not in sample.given)
+    return {accented(name.name, HAT) if name in hats else name.name: values[name] for name in others}

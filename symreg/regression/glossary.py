@@ -50,7 +50,7 @@ class Glossary:
         name = accented(param.name, HAT)
         return self.define_array(param, param.shape, name) if isinstance(param, Array) else self.define(param, name)
 
-    def _per_point(self, meaning: Expr, *wishes: str) -> Expr:
+    def per_point(self, meaning: Expr, *wishes: str) -> Expr:
         if self.model.is_matrix:
             return self.define_array(meaning, (self.model.n, 1), *wishes)
         named = IndexedBase(self.problem.free_name(*wishes))[self.model.i]
@@ -66,22 +66,22 @@ class Glossary:
     @cached_property
     def score(self) -> Expr:
         """z, the value of a logistic model's linear predictor."""
-        return self._per_point(self.problem.predictor, "z", "eta")
+        return self.per_point(self.problem.predictor, "z", "eta")
 
     @cached_property
     def fitted(self) -> Expr:
         """ŷ, on the scale that is fitted."""
-        return self._per_point(self.model.prediction, accented(self.model.target.name, HAT))
+        return self.per_point(self.model.prediction, accented(self.model.target.name, HAT))
 
     @cached_property
     def residual(self) -> Expr:
         """e, observed minus fitted."""
-        return self._per_point(minus(self.model.response, self.fitted), "e", "r")
+        return self.per_point(minus(self.model.response, self.fitted), "e", "r")
 
     @cached_property
     def error(self) -> Expr:
         """E, fitted minus observed."""
-        return self._per_point(minus(self.fitted, self.model.response), "E", "D")
+        return self.per_point(minus(self.fitted, self.model.response), "E", "D")
 
     def label(self, column: Expr) -> str:
         """What stands for a column (`x[i]`) in a subscript: x, the 1 of x₁, or the place of a word in the model."""
