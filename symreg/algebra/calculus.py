@@ -7,7 +7,7 @@ from sympy.functions import Abs
 
 from symreg.algebra.failures import OutOfReach
 from symreg.algebra.nodes import Array, Dots
-from symreg.algebra.trees import at_index, free, outermost, rebuilt, replaced
+from symreg.algebra.trees import at_index, at_indexes, free, outermost, rebuilt, replaced
 from symreg.algebra.words import matrix_derivative
 from symreg.algebra.written import over, plus, power, times, total
 
@@ -38,7 +38,7 @@ class _Resolver:
     def _resolved(self, expr: Expr) -> Expr:
         if (name := self.names.get(_stem(expr))) is not None:
             meaning = self.definitions[name]
-            return self.resolve(at_index(meaning, name.indices[0], expr.indices[0]) if name.is_Indexed else meaning)
+            return self.resolve(at_indexes(meaning, name.indices, expr.indices) if name.is_Indexed else meaning)
         if expr.is_Indexed:
             return expr
         if isinstance(expr, Dots):

@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from sympy import Dummy, Expr, Inverse, MatrixBase, Symbol
+from sympy import Dummy, Expr, Inverse, MatrixBase, S, Symbol
 
 from symreg.algebra.calculus import resolve
 from symreg.algebra.failures import OutOfReach, Undefined
 from symreg.algebra.grids import Grid
-from symreg.algebra.nodes import Array, Inverted, Scalar, Traced
+from symreg.algebra.nodes import Array, Identity, Inverted, Scalar, Traced
 from symreg.algebra.normal import Facts, NormalForms, bound_index
 from symreg.algebra.ratios import RingFull
+from symreg.algebra.trees import replaced
 from symreg.algebra.words import Words, shape_of
 from symreg.algebra.written import minus, times
 
@@ -36,7 +37,7 @@ class Algebra:
     def proves(self, left: Expr, right: Expr) -> bool:
         try:
             left, right = _without_inverse(*(resolve(side, self.facts.definitions) for side in (left, right)))
-            if left.has(Array) or right.has(Array):
+            if any(side.has(Array) or (side.has(Identity) and not side.has(MatrixBase)) for side in (left, right)):
                 return self._proves_matrices(left, right)
             return self._with_forms(lambda forms: _equal(forms.of(left), forms.of(right)))
         except (OutOfReach, Undefined):
@@ -59,13 +60,17 @@ class Algebra:
         raise OutOfReach("too many different sums")
 
     def _proves_matrices(self, left: Expr, right: Expr) -> bool:
-        words = Words(resolve(zero, self.facts.definitions) for zero in self.facts.zeros)
+        """Matrix equations among the facts rewrite words. The others are used on the words' coefficients."""
+        zeros = [resolve(zero, self.facts.definitions) for zero in self.facts.zeros]
+        words = Words(zeros)
         shapes = [shape_of(form) for side in (left, right) if (form := words.of(side))]
         if any(shape and shape[0] != shape[1] for shape in shapes) and len(set(shapes)) > 1:
             return False
-        coefficients = words.of(minus(left, right)).values()
-        numbers = {part: Dummy() for c in coefficients for part in c.atoms(Scalar, Traced)}
-        return all(not c.has(Array) and proves(c, c * 0) for c in (c.xreplace(numbers) for c in coefficients))
+        claims = list(words.of(minus(left, right)).values())
+        known = [form[()] for zero in zeros if set(form := words.of(zero)) == {()}]
+        numbers = {part: Dummy() for c in claims + known for part in c.atoms(Scalar, Traced)}
+        scalars = Algebra(Facts(zeros=tuple(replaced(zero, numbers) for zero in known)))
+        return all(not c.has(Array) and scalars.proves(c, S.Zero) for c in (replaced(c, numbers) for c in claims))
 
 
 def _equal(left: object, right: object) -> bool:

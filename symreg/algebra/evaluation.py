@@ -12,7 +12,7 @@ from sympy import Expr, Function, NumberSymbol, Product, Sum
 
 from symreg.algebra.calculus import Definitions, resolve
 from symreg.algebra.failures import OutOfReach, Undefined
-from symreg.algebra.grids import MATRIX_NODES, Grid, Scaling, matrix_value, reciprocal
+from symreg.algebra.grids import MATRIX_NODES, Grid, Scaling, diagonal, matrix_value, reciprocal
 from symreg.algebra.nodes import Identity, Norm, Ones, Scalar
 from symreg.algebra.trees import free, outermost
 
@@ -144,7 +144,7 @@ class _Evaluator:
         if isinstance(expr, MATRIX_NODES):
             return matrix_value(expr, self.value)
         if isinstance(expr, Identity):
-            return Scaling(Fraction(1))
+            return diagonal([Fraction(1)] * self._whole(expr.args[0])) if expr.args else Scaling(Fraction(1))
         if isinstance(expr, Ones):
             return Grid.of([[Fraction(1)]] * self._whole(expr.args[0]))
         if isinstance(expr, Scalar):

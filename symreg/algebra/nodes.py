@@ -70,7 +70,7 @@ class Array(Expr):
 
 
 class Identity(Expr):
-    """I, of whatever size its place calls for. It has no arguments."""
+    """I. Its argument, if it has one, is its size; otherwise it takes the size that its place calls for."""
 
     is_commutative = False
 

@@ -23,7 +23,7 @@ from symreg.algebra.grids import MATRIX_NODES, Scaling, matrix_value, reciprocal
 from symreg.algebra.nodes import Identity, Logistic
 from symreg.algebra.ratios import Generators, Ratio
 from symreg.algebra.transcendental import Functions
-from symreg.algebra.trees import at_index, free, outermost
+from symreg.algebra.trees import at_index, at_indexes, free, outermost
 from symreg.algebra.written import minus, times, total
 
 _MOST_WRITTEN_OUT = 50
@@ -168,9 +168,7 @@ class NormalForms:
         term, other, first, last = outermost(inner)
         if (first.doit(), last.doit()) not in ((index + 1, n), (1, index - 1)):
             return None
-        spare = Symbol("_swap", integer=True)
-        swapped = at_index(at_index(at_index(term, index, spare), other, index), spare, other)
-        if self._scalar(minus(term, swapped)):
+        if self._scalar(minus(term, at_indexes(term, (index, other), (other, index)))):
             return None
         unequal = minus(total(term, other, n), at_index(term, other, index))
         return self._scalar(times(S.Half, total(unequal, index, n)))

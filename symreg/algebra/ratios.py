@@ -72,7 +72,7 @@ class Generators:
         for place, square in self.squares.items():
             if high := {exponents: c for exponents, c in result.items() if exponents[place] > 1}:
                 lowered = {(*e[:place], e[place] - 2, *e[place + 1 :]): c for e, c in high.items()}
-                return result - self.ring.dtype(high) + self.product(self.ring.dtype(lowered), square)
+                result = result - self.ring.dtype(high) + self.product(self.ring.dtype(lowered), square)
         return result
 
     def factorised(self, poly: PolyElement) -> tuple[Any, Counter[PolyElement]]:

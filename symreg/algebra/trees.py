@@ -1,10 +1,11 @@
 """Walking and changing written expressions without tidying them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from sympy import Add, Derivative, Dummy, Expr, Function, MatrixBase, Mul, Pow, Product, Sum, Symbol, Tuple
 
+from symreg.algebra.failures import OutOfReach
 from symreg.algebra.nodes import Array
 from symreg.algebra.written import partial, plus, power, times
 
@@ -75,3 +76,13 @@ def at_index(expr: Expr, index: Symbol, value: Expr) -> Expr:
         limit = Tuple(bound, at_index(first, index, value), at_index(last, index, value))
         return over_limits(type(expr), term if bound == index else at_index(term, index, value), [limit])
     return rebuilt(expr, lambda part: at_index(part, index, value))
+
+
+def at_indexes(expr: Expr, indexes: Sequence[Symbol], values: Sequence[Expr]) -> Expr:
+    """`at_index` for several indexes at once, so that two can change places."""
+    if len(indexes) != len(values):
+        raise OutOfReach("the wrong number of indexes")
+    spares = [Dummy(index.name, integer=True) for index in indexes[1:]]
+    for old, new in zip([*indexes[1:], indexes[0], *spares], [*spares, *values], strict=True):
+        expr = at_index(expr, old, new)
+    return expr

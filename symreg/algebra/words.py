@@ -40,6 +40,7 @@ class Letter:
     shape: Shape
     symmetric: bool = False
     flipped: bool = False
+    diagonal: "Word" = ()
 
     def transposed(self) -> "Letter":
         return self if self.symmetric else replace(self, shape=self.shape[::-1], flipped=not self.flipped)
@@ -127,7 +128,9 @@ class Words:
         if isinstance(expr, Diagonal):
             return self._sum(self._reduced(_diagonal(word), c) for word, c in inner.items())
         if isinstance(expr, Traced):
-            return self._trace(inner, shape_of(inner))
+            if (shape := shape_of(inner)) is None and (side := _extent(expr.args[0])) is None:
+                raise OutOfReach("the size of I is not known")
+            return self._trace(inner, shape or (side, side))
         if (shape := shape_of(inner)) is None:
             return {(): rebuilt(expr, lambda part: written(self.of(part)))}
         if isinstance(expr, Function) and shape[1] == 1:
@@ -208,10 +211,8 @@ class Words:
         self._assume_zero({**{inverse + word: c for word, c in monic.items()}, (): S.NegativeOne}, inverse + lead)
         return {inverse: 1 / form[lead]}
 
-    def _trace(self, form: Form, shape: Shape | None) -> Form:
+    def _trace(self, form: Form, shape: Shape) -> Form:
         """tr(AB) = tr(BA): each word is turned round until a rule shortens it."""
-        if shape is None:
-            return form
         if shape[0] != shape[1]:
             raise ShapeMismatch(f"{shape} is not square")
         parts: list[Form] = []
@@ -224,6 +225,18 @@ class Words:
             else:
                 parts.append(self._trace(self._reduced(shorter, c), (shorter[0].shape[0],) * 2))
         return self._sum(parts)
+
+
+def _extent(expr: Expr, axis: int = 0) -> Expr | None:
+    """The number of rows or columns of a matrix as it is written, which its normal form loses if it reduces to I."""
+    if isinstance(expr, Array | Ones):
+        return expr.shape[axis]
+    if isinstance(expr, Identity):
+        return next(iter(expr.args), None)
+    if isinstance(expr, Transposed | Diagonal):
+        return _extent(expr.args[0], 1 - axis if isinstance(expr, Transposed) else 0)
+    parts = (part for part in expr.args[:: -1 if axis and expr.is_Mul else 1] if not part.is_commutative)
+    return next((extent for part in parts if (extent := _extent(part, axis)) is not None), None)
 
 
 def _without_one(term: Expr) -> Expr:
@@ -241,7 +254,7 @@ def _find(pattern: Word, word: Word) -> int | None:
 
 
 def _is_diagonal(letter: Letter) -> bool:
-    return isinstance(letter.expr, Diagonal)
+    return bool(letter.diagonal)
 
 
 def _diagonal(vector: Word) -> Word:
@@ -250,23 +263,22 @@ def _diagonal(vector: Word) -> Word:
         raise OutOfReach("diag of something that is not a column")
     if _is_diagonal(vector[0]):
         return (vector[0], *_diagonal(vector[1:]))
+    if isinstance(vector[0].expr, Ones):
+        return ()
     side = vector[0].shape[0]
-    return () if isinstance(vector[0].expr, Ones) else (Letter(Diagonal(times(*_factors(vector))), (side, side), True),)
+    return (Letter(Diagonal(times(*_factors(vector))), (side, side), symmetric=True, diagonal=vector),)
 
 
 def _diagonals_in_order(word: Word) -> Word:
-    """Diagonal matrices commute, and diag(u)·v = diag(v)·u."""
+    """Diagonal matrices commute, and diag(u)·v = diag(v)·u: of the vectors at an end, the longest stays outside."""
     if not any(map(_is_diagonal, word)):
         return word
     for _end in range(2):
-        if len(word) > 1 and word[-1].shape[1] == 1 and _is_diagonal(word[-2]):
-            start = max((k + 1 for k, letter in enumerate(word[:-1]) if not _is_diagonal(letter)), default=0)
-            run = [*word[start:-1], *_diagonal(word[-1:])]
-            singles = [letter for letter in run if not letter.expr.args[0].is_Mul]
-            if singles:
-                (last,) = _sorted((letter,) for letter in singles)[-1]
-                run.remove(last)
-                word = (*word[:start], *run, Letter(last.expr.args[0], word[-1].shape))
+        stop = max(k + 1 for k, letter in enumerate(word) if _is_diagonal(letter)) if any(map(_is_diagonal, word)) else 0
+        if stop and word[-1].shape[1] == 1 and all(letter.shape[1] != 1 for letter in word[stop:-1]):
+            start = max((k + 1 for k, letter in enumerate(word[:stop]) if not _is_diagonal(letter)), default=0)
+            *inside, outside = _sorted(letter.diagonal for letter in word[start:stop] + _diagonal(word[stop:]))
+            word = (*word[:start], *(letter for vector in inside for letter in _diagonal(vector)), *outside)
         word = _flipped(word)
     runs = groupby(word, _is_diagonal)
     return tuple(x for diagonal, run in runs for x in (sorted(run, key=lambda x: _key((x,))) if diagonal else run))
@@ -301,7 +313,7 @@ def _differential(expr: Expr, vector: Array, step: Array) -> Expr:
     if expr.is_Mul:
         return plus(*(times(*expr.args[:k], part, *expr.args[k + 1 :]) for k, part in parts))
     inner = parts[0][1]
-    if isinstance(expr, Transposed | Scalar):
+    if isinstance(expr, Transposed | Scalar | Diagonal):
         return expr.func(inner)
     if isinstance(expr, Logistic):
         return times(Diagonal(Entrywise(expr, minus(1, expr))), inner)

@@ -10,22 +10,25 @@ from itertools import pairwise
 from sympy import Add, Derivative, Eq, Expr, MatAdd, MatMul, Mul, Pow, Rel, S, Sum, Symbol, sympify
 
 
-def _is_grid(expr: Expr) -> bool:
-    return bool(getattr(expr, "is_Matrix", False))
+def _joined(kind: type, of_matrices: type, operands: tuple[Expr | int, ...], empty: Expr) -> Expr:
+    """Built directly, which is several times quicker than `evaluate=False` and lets any matrices stand together."""
+    parts = [sympify(operand, strict=True) for operand in operands]
+    if len(parts) < 2:
+        return parts[0] if parts else empty
+    matrices = [part for part in parts if not part.is_commutative]
+    if matrices and all(part.is_Matrix for part in (matrices if kind is Mul else parts)):
+        return of_matrices(*parts, evaluate=False)
+    built = Expr.__new__(kind, *parts)
+    built.is_commutative = not matrices
+    return built
 
 
 def plus(*terms: Expr | int) -> Expr:
-    parts = [sympify(term, strict=True) for term in terms]
-    if len(parts) < 2:
-        return parts[0] if parts else S.Zero
-    return (MatAdd if all(map(_is_grid, parts)) else Add)(*parts, evaluate=False)
+    return _joined(Add, MatAdd, terms, S.Zero)
 
 
 def times(*factors: Expr | int) -> Expr:
-    parts = [sympify(factor, strict=True) for factor in factors]
-    if len(parts) < 2:
-        return parts[0] if parts else S.One
-    return (MatMul if any(map(_is_grid, parts)) else Mul)(*parts, evaluate=False)
+    return _joined(Mul, MatMul, factors, S.One)
 
 
 def negative(expr: Expr) -> Expr:
@@ -78,7 +81,7 @@ class Chain:
     """One displayed line: `a = b = c`, with the equation number that it is cited by.
 
     `relations` holds the sign between each pair of neighbours, one of `= ≈ ≠ < ≤ > ≥ ← →`; left empty, all are `=`.
-    A chain of one member is a bare expression.
+    A `,` sets two equations side by side. A chain of one member is a bare expression.
     """
 
     members: tuple[Expr, ...]

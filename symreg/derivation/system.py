@@ -34,12 +34,22 @@ class NormalSystem:
     def show(self, expr: Expr) -> Expr:
         return replaced(expr, self.shown)
 
+    def order(self, problem: Problem, unknowns: tuple[Symbol, ...] = ()) -> list[Expr]:
+        """The order of the factors in a product: n, given numbers, unknowns, sums."""
+        count = [symbol for symbol, shown in self.shown.items() if shown == problem.model.n]
+        return [*count, problem.model.n, *problem.constants, *unknowns, *self.sums]
+
 
 def columns_of(problem: Problem) -> tuple[Expr, ...]:
     """The term of each unknown, and then what they are fitted to."""
     assert problem.terms is not None
     response, offset = problem.model.response, problem.terms.offset
     return (*problem.terms.basis, response if offset == 0 else minus(response, offset))
+
+
+def shrinkage(problem: Problem) -> Expr:
+    """What ridge adds to the diagonal: λ, or nλ when the loss is a mean."""
+    return S.Zero if problem.ridge is None else arranged(problem.ridge / problem.scale, [problem.model.n])
 
 
 @lru_cache(maxsize=256)
@@ -60,12 +70,11 @@ def normal_system(problem: Problem) -> NormalSystem:
                 sums[symbol], shown[symbol] = (j, k), model.n if summand == 1 else whole
         return symbols[key]
 
-    shrink = S.Zero if problem.ridge is None else arranged(problem.ridge / problem.scale, [model.n])
     matrix = [[entry(min(j, k), max(j, k)) for k in range(size)] for j in range(size)]
     right = tuple(entry(j, size) for j in range(size))
     for j, param in enumerate(model.params):
         if param in problem.penalised:
-            matrix[j][j] = plus(matrix[j][j], shrink)
+            matrix[j][j] = plus(matrix[j][j], shrinkage(problem))
     rows = tuple(map(tuple, matrix))
     system = NormalSystem(sums, shown, rows, right, None)
     if size > MOST_SOLVED:
@@ -82,6 +91,4 @@ def _cramer(system: NormalSystem, column: int, problem: Problem) -> Expr:
     top, bottom = (part.det(method="laplace").expand() for part in (changed, matrix))
     if 0 in matrix:
         top, bottom = fraction(cancel(top / bottom))
-    order = [symbol for symbol, shown in system.shown.items() if shown == problem.model.n] + [problem.model.n]
-    order += [*problem.constants, *system.sums]
-    return over(arranged(top, order), arranged(bottom, order))
+    return over(arranged(top, system.order(problem)), arranged(bottom, system.order(problem)))

@@ -123,12 +123,13 @@ class Problem:
         """The first of the wishes that is not taken, or else the first with a subscript."""
         return next(name for name in (*wishes, *(f"{wishes[0]}_{k}" for k in range(99))) if name not in self.taken)
 
-    def written_out(self, columns: Sequence[str]) -> "Problem":
+    def written_out(self, columns: Sequence[str], intercept: bool = False) -> "Problem":
         """A matrix model as an ordinary one, for an X with these columns. Its unknowns are `beta_0`, `beta_1`, ..."""
         model = self.model
-        params = tuple(Symbol(f"{model.params[0].name}_{k}") for k in range(len(columns)))
+        params = tuple(Symbol(f"{model.params[0].name}_{k}") for k in range(intercept + len(columns)))
         predictors, target = tuple(map(IndexedBase, columns)), IndexedBase(model.target.name)
-        predictor = plus(*(times(param, column[model.i]) for param, column in zip(params, predictors, strict=True)))
+        terms = (times(param, column[model.i]) for param, column in zip(params[intercept:], predictors, strict=True))
+        predictor = plus(*params[:intercept], *terms)
         prediction = Logistic(predictor) if self.loss.logistic else predictor
         ordinary = Model(model.text, target[model.i], prediction, params, target, predictors, (), model.i, model.n)
         weights = None if self.weights is None else IndexedBase(self.weights.name)

@@ -9,7 +9,6 @@ from sympy import IndexedBase, Symbol
 from symreg.algebra.nodes import Array, Logistic
 from symreg.errors import ModelError
 from symreg.messages import languages
-from symreg.regression.identifiability import require_identifiable
 from symreg.regression.losses import LOSSES, Loss
 from symreg.regression.model import Model
 from symreg.regression.problem import Problem, Style
@@ -64,7 +63,6 @@ def pose(
         raise ModelError(f"{need} needs a predictor that is linear in its unknowns, and {model!r} has none. {other}.")
     if ridge is not None and not problem.penalised:
         raise ModelError(f"Ridge leaves the intercept alone, and {model!r} has no other unknown to shrink.")
-    require_identifiable(problem)
     return problem
 
 

@@ -1,0 +1,219 @@
+"""`derive`, and the object that it gives. Each method loads its part of the package when it is first used."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from sympy import Expr
+
+from symreg.api.walkthrough import Walkthrough
+from symreg.derivation import results
+from symreg.derivation.board import Board
+from symreg.derivation.curve import derive_curve
+from symreg.derivation.likelihood import derive_likelihood
+from symreg.derivation.opening import as_typed
+from symreg.derivation.steps import Step
+from symreg.errors import SymregError
+from symreg.messages import Text, say
+from symreg.notation.printing import math
+from symreg.regression.model import Model
+from symreg.regression.problem import Problem
+from symreg.regression.reading import read_name
+from symreg.regression.settings import pose
+
+if TYPE_CHECKING:
+    from symreg.api.checking import Report, Verdict
+    from symreg.api.fit import Fit, ManyFits
+    from symreg.api.given import Given
+    from symreg.api.iterative import Run
+    from symreg.api.proof import Proof
+
+Numbers = Mapping[str, Any]
+
+
+def derive(
+    model: str = "Y = A*X + B",
+    *,
+    params: str | Sequence[str] | None = None,
+    constants: str | Sequence[str] | None = None,
+    loss: str | None = None,
+    weights: str | None = None,
+    ridge: str | None = None,
+    matrix: bool = False,
+    notation: Mapping[str, str] | None = None,
+    lang: str = "en",
+    straighten: bool = False,
+    residual: str | None = None,
+    hats: bool | None = None,
+    detail: str = "normal",
+) -> "Derivation":
+    """Derive the estimates of a model step by step, for any number of points.
+
+    Args:
+        model: An equation, such as `y = a + b*x`, `ln(y) = a + b*x` or `y = logistic(w*x + b)`.
+        params: Names of the unknowns; every other name is data. Left out, convention decides.
+        constants: Names of given numbers, such as a known intercept.
+        loss: `sse`, `half-sse`, `mse` or `half-mse`; for a logistic model `cross-entropy`, `mean-cross-entropy` or
+            `log-likelihood`.
+        weights: Name of a column that multiplies each point's loss.
+        ridge: Name of a penalty factor on every coefficient but the intercept (on all of them in matrix form).
+        matrix: Derive with matrices, as for `y = X*beta`.
+        notation: The textbook's own names, such as `{"SSR": "SSE"}`.
+        lang: `en` or `ko`.
+        straighten: First turn a curve such as `y = a*exp(b*x)` into a line.
+        residual: `fitted-observed` or `observed-fitted`. The default is the first, unless the model ends in `+ ε`.
+        hats: Put hats on estimates. The default is to do so if the model ends in `+ ε`.
+        detail: `brief`, `normal`, or `full`, which also writes sums out term by term.
+    """
+    return Derivation(pose(**locals()))
+
+
+def logistic_curve(*, lang: str = "en") -> Walkthrough:
+    """The limits, midpoint and slope of the general logistic curve. For other letters, use `derive(...).curve()`."""
+    return derive("y = L/(1 + exp(-k*(x - x_0)))", params="L k x_0", lang=lang).curve()
+
+
+class NoSuchName(SymregError, KeyError):
+    """A result that the model does not have."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class ByName(dict[str, Expr]):
+    """Results by unknown, which can be named in any spelling: `beta_1`, `β₁`, `\\beta_1`."""
+
+    def __missing__(self, name: object) -> Expr:
+        if not self:
+            raise NoSuchName("This model has no closed form. `fit` finds its estimates by iteration.")
+        if (spelled := read_name(str(name))) not in self:
+            raise NoSuchName(f"The model has no unknown {name!r}. Its unknowns are {', '.join(self)}.")
+        return self[spelled]
+
+
+class Derivation(Walkthrough):
+    """The steps from a model to its estimates, and all that is built on them."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.lang = problem.style.lang
+
+    @property
+    def title(self) -> Text:
+        problem = self.problem
+        return self._title(problem.kind, problem.straightened.curve if problem.straightened else problem.model)
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return results.steps_of(self.problem)
+
+    @cached_property
+    def objective(self) -> Expr:
+        """The loss, as plain sympy."""
+        return results.plain_objective(self.problem)
+
+    @cached_property
+    def gradient(self) -> ByName:
+        """The loss's derivative by each unknown."""
+        return ByName({param.name: slope for param, slope in results.plain_gradient(self.problem).items()})
+
+    @cached_property
+    def solution(self) -> ByName:
+        """Each unknown's closed form, in the data alone. Empty where there is none."""
+        return ByName({param.name: formula for param, formula in results.plain_solution(self.problem).items()})
+
+    def likelihood(self) -> Walkthrough:
+        """How normal errors lead to the same estimates, and to σ̂² = SSE/n."""
+        return self._aside("likelihood", derive_likelihood)
+
+    def curve(self) -> Walkthrough:
+        """The limits, midpoint and slope of a model that is a logistic curve."""
+        return self._aside("curve", derive_curve)
+
+    def _aside(self, name: str, writer: Callable[[Board], None]) -> Walkthrough:
+        return Walkthrough(self._title(name, self.problem.model), results.steps_of(self.problem, writer), self.lang)
+
+    def _title(self, name: str, model: Model) -> Text:
+        return say(f"derivation.title.{name}", self.lang, model=math(as_typed(model, model.noise)))
+
+    def fit(
+        self,
+        data: Any = None,
+        /,
+        *,
+        constants: Numbers | None = None,
+        start: Numbers | None = None,
+        method: Any = None,
+        drop_missing: bool = False,
+        **columns: Any,
+    ) -> "Fit":
+        """Fit with the formulas just derived. `data` is a mapping, a data frame or a file's path."""
+        from symreg.api.fit import fit
+
+        options = {"constants": constants, "start": start, "method": method, "drop_missing": drop_missing}
+        return fit(self.problem, data, columns=columns, **options)
+
+    def fit_many(self, data: Any = None, /, *, constants: Numbers | None = None, **columns: Any) -> "ManyFits":
+        """Fit many data sets in one call. A 2-D column holds one data set in each row; a 1-D one is shared by all."""
+        from symreg.api.fit import fit_many
+
+        return fit_many(self.problem, data, constants=constants, columns=columns)
+
+    def source(self) -> str:
+        """The Python code that was generated from the derivation, and that `fit` runs."""
+        from symreg.api.fit import source
+
+        return source(self.problem)
+
+    def iterate(
+        self,
+        data: Any = None,
+        /,
+        *,
+        method: Any,
+        start: Numbers | None = None,
+        constants: Numbers | None = None,
+        drop_missing: bool = False,
+        **columns: Any,
+    ) -> "Run":
+        """Take a method's steps and keep their history. Unlike `fit`, this may stop short of the optimum."""
+        from symreg.api.iterative import iterate
+
+        options = {"constants": constants, "start": start, "method": method, "drop_missing": drop_missing}
+        return iterate(self.problem, data, columns=columns, **options)
+
+    def given(self, values: Numbers | None = None, /, **named: Any) -> "Given":
+        """The model with these coefficients and no data, to predict with."""
+        from symreg.api.given import given
+
+        return given(self.problem, {**(values or {}), **named})
+
+    def reveal(self) -> Any:
+        """In Jupyter, the steps one at a time."""
+        from symreg.api.widgets import reveal
+
+        return reveal(self)
+
+    def check(self, answer: str, *, asks: str | None = None, data: Any = None, **options: Any) -> "Verdict":
+        """Judge one line. `asks` names what was asked for, and `data` is for answers in numbers."""
+        from symreg.api.checking import check
+
+        return check(self.problem, answer, asks=asks, data=data, **options)
+
+    def check_work(self, text: Any, *, asks: str | None = None, data: Any = None) -> "Report":
+        """Judge a whole derivation, line by line."""
+        from symreg.api.checking import check_work
+
+        return check_work(self.problem, text, asks=asks, data=data)
+
+    def prove(self, claim: str) -> "Proof":
+        """A short proof. A false claim raises `Refuted`, and one that cannot be settled `Undecided`."""
+        from symreg.api.proof import prove
+
+        return prove(self.problem, claim)
+
+    def find(self, expression: str) -> "Proof":
+        """Work out an expectation, variance or covariance, such as `Var(b1)`."""
+        from symreg.api.proof import find
+
+        return find(self.problem, expression)

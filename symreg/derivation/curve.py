@@ -1,0 +1,64 @@
+"""The shape of a logistic curve, in whatever letters it is typed: limits, midpoint, slope, and the standard case."""
+
+from sympy import Dummy, Expr, Subs, Symbol, cancel, exp, factor, log, solve
+
+from symreg.algebra.layout import arranged, product_of
+from symreg.algebra.nodes import Logistic
+from symreg.algebra.trees import free, replaced
+from symreg.algebra.written import chain, minus, over, partial, plus, power, tidy, times
+from symreg.derivation.board import Board, side_by_side
+from symreg.derivation.logistic import written_logistic
+from symreg.derivation.opening import as_typed
+from symreg.errors import ModelError
+
+
+def derive_curve(board: Board) -> None:
+    model, names = board.model, board.names
+    y, typed = as_typed(model).members
+    written = written_logistic(typed.args[0]) if isinstance(typed, Logistic) else typed
+    x, decay, height, lag = _parts(board, written)
+    rate = -tidy(decay.args[0]).diff(x)
+    names.definitions[y] = written
+
+    board.section = "curve"
+    board.write("curve.define", board.line(y, typed, written), x=x, positive=chain(arranged(rate, ()), 0, relations=">"))
+    top = arranged(height, ())
+    board.write("curve.limits", chain(y, top, relations="→"), x=x, decay=decay)
+    board.write("curve.floor", chain(y, 0, relations="→"), x=x, decay=decay)
+    (middle,) = solve(tidy(decay.args[0]) + log(lag), x)
+    line = board.numbered(Subs(y, x, middle), _fraction(height / 2))
+    board.write("curve.midpoint", line, term=product_of(lag, decay), place=chain(x, middle))
+
+    t = Dummy()
+    slope = factor((height / (1 + lag * t)).diff(t) * -rate * t)
+    quotient = over(product_of(arranged(cancel(slope * (1 + lag * t) ** 2 / t), ()), decay), power(plus(1, product_of(lag, decay)), 2))
+    in_y = product_of(arranged(rate, ()), y, minus(1, y if height == 1 else over(y, top)))
+    board.write("curve.slope", board.numbered(partial(y, x), quotient, in_y), y=y)
+    steepest = _fraction(slope.subs(t, 1 / lag))
+    board.write("curve.steepest", board.numbered(Subs(partial(y, x), x, middle), steepest), y=y)
+
+    unknowns = [name for name in (*model.params, *model.constants) if name in free(written)]
+    for values in solve([height - 1, rate - 1, middle], unknowns, dict=True)[:1]:
+        members, relations = side_by_side((name, values[name]) for name in unknowns if name in values)
+        standard, growth = Logistic(x), exp(x)
+        forms = chain(standard, written_logistic(x), over(growth, plus(1, growth)))
+        derivative = chain(partial(standard, x), times(*sorted(standard.fdiff().args, key=lambda part: part.is_Add)))
+        board.write("curve.standard", forms, derivative, values=chain(*members, relations=relations))
+
+
+def _fraction(value: Expr) -> Expr:
+    return over(*(arranged(part, ()) for part in cancel(value).as_numer_denom()))
+
+
+def _parts(board: Board, curve: Expr) -> tuple[Symbol, Expr, Expr, Expr]:
+    """x, and the eᵘ, L and c of a curve L/(1 + c·eᵘ) whose u is a line in x."""
+    model, t = board.model, Dummy()
+    if not model.is_matrix and len(model.predictors) == 1 and model.response.is_Indexed:
+        x = Symbol(model.predictors[0].name)
+        decays = [part for part in curve.atoms(exp) if x in free(part)]
+        if len(decays) == 1 and x not in free(tidy(decays[0].args[0]).diff(x)):
+            reciprocal = cancel(1 / tidy(replaced(curve, {decays[0]: t})))
+            slope, base = reciprocal.diff(t), reciprocal.subs(t, 0)
+            if x not in free(reciprocal) and t not in free(slope) and base != 0:
+                return x, decays[0], cancel(1 / base), cancel(slope / base)
+    raise ModelError(f"{model.text!r} is not a logistic curve in one variable, such as 'y = L/(1 + exp(-k*(x - x0)))'.")

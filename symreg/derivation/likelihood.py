@@ -1,0 +1,64 @@
+"""Normal errors lead to least squares, and to σ̂² = SSE/n."""
+
+from dataclasses import replace
+
+from sympy import Expr, Product, S, Symbol, Tuple, exp, log, pi, solve
+
+from symreg.algebra.layout import arranged, product_of
+from symreg.algebra.trees import over_limits
+from symreg.algebra.written import chain, minus, negative, over, partial, plus, power, tidy, times
+from symreg.derivation.board import Board
+from symreg.derivation.opening import as_typed
+from symreg.errors import ModelError
+from symreg.notation.names import HAT, accented
+
+
+def derive_likelihood(board: Board) -> None:
+    problem, model, names = board.problem, board.model, board.names
+    if problem.loss.logistic:
+        raise ModelError("A logistic model has Bernoulli errors, not normal ones: its likelihood is in its own steps.")
+    if problem.ridge is not None:
+        raise ModelError("The ridge penalty is no part of the likelihood. Derive the model without `ridge`.")
+    if model.is_matrix and problem.weights is not None:
+        raise ModelError("For a weighted likelihood, write the model out, as in 'y = b0 + b1*x'.")
+    sigma = Symbol(problem.free_name("sigma", "tau"), positive=True)
+    variance, n, sse = power(sigma, 2), model.n, names.sse
+    spread = times(2, pi, variance)
+
+    board.section = "likelihood"
+    residual = chain(names.residual, minus(model.response, model.prediction))
+    own = variance if problem.weights is None else over(variance, problem.weight)
+    board.write("likelihood.errors", residual, model=as_typed(model, noise=True), variance=own)
+    product = _joint_density(board, spread, variance)
+    likelihood = names.define(product, "P", "Lambda")
+    board.write("likelihood.product", board.numbered(likelihood, product))
+    logged = names.define(log(likelihood), "ell", "l")
+    constant = [] if problem.weights is None else [times(over(1, 2), names.total(log(problem.weight)))]
+    terms = [negative(times(over(n, 2), log(spread, evaluate=False))), negative(over(sse, times(2, variance)))]
+    line = board.numbered(logged, log(likelihood), plus(*terms, *constant))
+    board.write("likelihood.log", chain(sse, names.definitions[sse]), line)
+
+    factor = over(1, times(2, variance))
+    slopes = (chain(partial(logged, p), negative(times(factor, partial(sse, p)))) for p in model.params[:3])
+    board.write("likelihood.coefficients", *slopes, sse=sse, log=logged, sigma=sigma)
+
+    by_sigma = [tidy(term).diff(sigma) for term in terms]
+    at_peak = replace(board.always, zeros=(partial(logged, sigma),))
+    line = board.numbered(partial(logged, sigma), plus(*(arranged(term, ()) for term in by_sigma)), 0)
+    board.write("likelihood.sigma", line, facts=at_peak, sigma=sigma)
+    (square,) = solve((sum(by_sigma) * sigma**3).expand(), sigma**2)
+    estimate = names.define(sigma, accented(sigma.name, HAT))
+    count = Symbol("p") if model.is_matrix else S(len(model.params))
+    line = board.numbered(power(estimate, 2), arranged(square, ()))
+    board.write("likelihood.variance", line, facts=at_peak, n=n, freedom=minus(n, count), sse=sse)
+
+
+def _joint_density(board: Board, spread: Expr, variance: Expr) -> Expr:
+    model, names, twice = board.model, board.names, times(2, variance)
+    if model.is_matrix:
+        bell = exp(negative(over(names.definitions[names.sse], twice)), evaluate=False)
+        return times(power(spread, negative(over(model.n, 2))), bell)
+    weight = board.problem.weight
+    height = over(1 if weight == 1 else power(weight, S.Half), power(spread, S.Half))
+    bell = exp(negative(over(product_of(weight, power(names.residual, 2)), twice)), evaluate=False)
+    return over_limits(Product, times(height, bell), [Tuple(model.i, 1, model.n)])

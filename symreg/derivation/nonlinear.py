@@ -1,0 +1,63 @@
+"""Least squares for a curve that is not linear in its unknowns: the gradient, and the Gauss-Newton step."""
+
+from dataclasses import replace
+
+from sympy import Expr, ImmutableMatrix, S, Symbol, preorder_traversal
+
+from symreg.algebra.layout import product_of, sum_of
+from symreg.algebra.trees import replaced
+from symreg.algebra.written import chain, minus, partial, plus, power, tidy, times
+from symreg.derivation.board import Board, side_by_side
+from symreg.derivation.opening import SquaredError, introduce, scaled, with_penalty
+from symreg.derivation.system import shrinkage
+
+
+def derive_nonlinear(board: Board) -> None:
+    names, params = board.names, board.model.params
+    introduce(board)
+    error = SquaredError(board, spelled_out=False)
+    error.set_up()
+    prediction = board.model.prediction
+    slopes = [_readable(tidy(prediction).diff(param), prediction) for param in params]
+    by_name = [partial(names.fitted, param) for param in params]
+    lines = (board.numbered(name, slope) for name, slope in zip(by_name, slopes, strict=True))
+    board.write("nonlinear.slopes", chain(names.fitted, prediction), *lines, fitted=names.fitted)
+    gradient = (error.derivative(param, slope, explain=False) for param, slope in zip(params, slopes, strict=True))
+    board.write("nonlinear.gradient", *gradient, facts=board.at_optimum)
+    _gauss_newton(board, by_name)
+
+
+def _readable(slope: Expr, prediction: Expr) -> Expr:
+    """A computed derivative, with the parts that it shares with the model written as they were typed."""
+    typed = {tidy(part): part for part in preorder_traversal(prediction) if isinstance(part, Expr) and part.args}
+    return product_of(*(replaced(factor, typed) for factor in slope.as_ordered_factors()))
+
+
+def _gauss_newton(board: Board, slopes: list[Expr]) -> None:
+    problem, names, params = board.problem, board.names, board.model.params
+    board.section = "updates"
+    moves = board.letters(len(params), "d", "h", "u", "q")
+    change = plus(*(times(slope, move) for slope, move in zip(slopes, moves, strict=True)))
+    after = {param: plus(param, move) for param, move in zip(params, moves, strict=True)}
+    squares = scaled(board, 1, names.weighted_total(power(minus(names.residual, change), 2)))
+    penalised = with_penalty(board, S.Zero)
+    meaning = squares if penalised == 0 else plus(squares, replaced(penalised.args[1], after))
+    model_loss = names.define(meaning, "Q", "G")
+    residual = chain(names.residual, minus(board.model.response, names.fitted))
+    board.write("nonlinear.linearise", residual, chain(model_loss, meaning), moves=moves, loss=names.loss, model=model_loss)
+
+    def shrink(param: Symbol, factor: Expr | int) -> Expr:
+        return product_of(shrinkage(problem), factor) if param in problem.penalised else S.Zero
+
+    def entry(j: int, k: int) -> Expr:
+        whole = names.total(product_of(problem.weight, slopes[min(j, k)], slopes[max(j, k)]))
+        return sum_of([whole, shrink(params[j], int(j == k))])
+
+    matrix = ImmutableMatrix([[entry(j, k) for k in range(len(params))] for j in range(len(params))])
+    pairs = zip(params, slopes, strict=True)
+    right = ImmutableMatrix([sum_of([names.weighted_total(s, names.residual), shrink(p, -p)]) for p, s in pairs])
+    at_best_move = replace(board.always, zeros=tuple(partial(model_loss, move) for move in moves))
+    line = board.numbered(times(matrix, ImmutableMatrix(moves)), right)
+    board.write("nonlinear.gauss-newton", line, facts=at_best_move, model=model_loss)
+    members, relations = side_by_side(after.items())
+    board.write("nonlinear.repeat", board.numbered(*members, relations=relations.replace("=", "←")))

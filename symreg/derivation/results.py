@@ -1,0 +1,90 @@
+"""A derivation's steps, and its results as plain sympy."""
+
+from collections.abc import Callable
+from functools import lru_cache, reduce
+from operator import add, mul
+
+import sympy
+from sympy import Determinant, Expr, Function, ImmutableMatrix, Lambda, MatrixSymbol, OneMatrix, S, Symbol
+
+from symreg.algebra.nodes import Array, Identity, Inverted, Transposed
+from symreg.algebra.written import minus, plus, power, tidy, times
+from symreg.derivation.board import Board
+from symreg.derivation.linear import derive_linear
+from symreg.derivation.logistic import derive_logistic
+from symreg.derivation.matrix import derive_matrix
+from symreg.derivation.nonlinear import derive_nonlinear
+from symreg.derivation.solving import replaced_column
+from symreg.derivation.steps import Step
+from symreg.derivation.system import normal_system
+from symreg.regression.glossary import Glossary
+from symreg.regression.model import PARAMETER_COUNT
+from symreg.regression.objective import gradient, in_plain_sympy, objective
+from symreg.regression.problem import Problem
+
+_BY_KIND = {"linear": derive_linear, "logistic": derive_logistic, "nonlinear": derive_nonlinear}
+
+
+@lru_cache(maxsize=64)
+def steps_of(problem: Problem, writer: Callable[[Board], None] | None = None) -> tuple[Step, ...]:
+    """The proved steps that `writer` puts on the board: by default, those that lead to the estimates."""
+    board = Board(problem)
+    (writer or (derive_matrix if problem.matrix else _BY_KIND[problem.kind]))(board)
+    return board.finished()
+
+
+def plain_objective(problem: Problem) -> Expr:
+    return (_as_matrices if problem.model.is_matrix else _plain)(objective(problem))
+
+
+def plain_gradient(problem: Problem) -> dict[Symbol, Expr]:
+    model = problem.model
+    if not model.is_matrix:
+        return dict(zip(model.params, map(_plain, gradient(problem)), strict=True))
+    (beta,), weights = model.params, () if problem.weights is None else (problem.weights,)
+    factor = problem.scale * (1 if problem.loss.logistic else 2)
+    slope = times(factor, Transposed(model.predictors[0]), *weights, minus(model.prediction, model.response))
+    penalty = () if problem.ridge is None else (times(2 * problem.loss.sign * problem.ridge, beta),)
+    return {beta: _as_matrices(plus(slope, *penalty))}
+
+
+def plain_solution(problem: Problem) -> dict[Symbol, Expr]:
+    """Empty where there is no closed form."""
+    model = problem.model
+    if problem.kind != "linear":
+        return {}
+    if model.is_matrix:
+        return {model.params[0]: _as_matrices(times(Glossary(problem).solver, model.target))}
+    system = normal_system(problem)
+    sums = {symbol: tidy(shown) for symbol, shown in system.shown.items()}
+    if system.closed is not None:
+        solution = {param: tidy(closed).xreplace(sums) for param, closed in system.closed.items()}
+    else:
+        matrix, right = (ImmutableMatrix(rows).applyfunc(tidy).xreplace(sums) for rows in (system.matrix, system.right))
+        tops = (Determinant(replaced_column(matrix, j, right)) for j in range(len(right)))
+        solution = {p: times(top, power(Determinant(matrix), -1)) for p, top in zip(model.params, tops, strict=True)}
+    back = problem.straightened.back if problem.straightened else {}
+    return {old: meaning.xreplace(solution) for old, meaning in back.items()} | solution
+
+
+def _plain(expr: Expr) -> Expr:
+    return in_plain_sympy(tidy(expr))
+
+
+def _as_matrices(expr: Expr) -> Expr:
+    """In sympy's own matrix expressions, where a number such as the loss is a 1×1 matrix."""
+    if isinstance(expr, Array):
+        return MatrixSymbol(expr.name, *expr.shape)
+    if isinstance(expr, Identity):
+        return sympy.Identity(PARAMETER_COUNT)
+    if not expr.has(Array, Identity):
+        return tidy(expr)
+    parts = [_as_matrices(part) for part in expr.args if part is not S.Zero]
+    if isinstance(expr, Transposed | Inverted):
+        return parts[0].T if isinstance(expr, Transposed) else parts[0].I
+    if isinstance(expr, Function):
+        return parts[0].applyfunc(Lambda(z := Symbol("z"), in_plain_sympy(expr.func(z))))
+    if expr.is_Mul:
+        return reduce(mul, parts)
+    shape = next(part.shape for part in parts if part.is_Matrix)
+    return reduce(add, (part if part.is_Matrix else part * OneMatrix(*shape) for part in parts))
