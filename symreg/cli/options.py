@@ -4,13 +4,19 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from symreg.errors import ExportError
+
+if TYPE_CHECKING:
+    from symreg.documents.shown import Shown
 
 Output = Annotated[
     Path | None, typer.Option("-o", "--output", help="Write a document: .tex, .md, .html, .pdf, .docx or .ipynb.")
 ]
+Slides = Annotated[bool, typer.Option("--slides", help="Make the .tex file a Beamer presentation.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 _PANEL: dict[str, tuple[Any, str]] = {
@@ -28,6 +34,16 @@ _PANEL: dict[str, tuple[Any, str]] = {
     "detail": (str, "brief, normal or full."),
     "lang": (str, "en or ko."),
 }
+
+
+def emit(shown: "Shown", output: Path | None, slides: bool = False) -> None:
+    """Saves a document, or else prints it."""
+    if output:
+        shown.save(output, slides=slides)
+    elif slides:
+        raise ExportError("Slides are written to a file. Add -o slides.tex.")
+    else:
+        print(shown)
 
 
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:

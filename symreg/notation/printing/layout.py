@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from sympy import Add, Derivative, Expr, Mul, Rel, S, Sum, Symbol, sympify
@@ -47,7 +48,10 @@ class Layout:
     def line(self, formula: Expr | Rel | Chain | int) -> Box:
         if not isinstance(formula, Chain):
             return self.box(sympify(formula, strict=True))
-        return row(*self.members(formula), rank=Rank.TERMS)
+        return self.side_by_side([row(*self.members(each), rank=Rank.TERMS) for each in statements(formula)])
+
+    def side_by_side(self, boxes: Sequence[Box]) -> Box:
+        return self.face.joined(",  ", boxes, Rank.TERMS)
 
     def members(self, chain: Chain) -> list[Box]:
         """Each member after the first comes with the relation before it."""
@@ -83,8 +87,8 @@ class Layout:
 
     _MatrixSymbol = _Array
 
-    def _Identity(self, _: Expr) -> Box:
-        return self.face.name(Name("I"), bold=True)
+    def _Identity(self, expr: Expr) -> Box:
+        return self.face.name(Name("I"), [self.small.box(size) for size in expr.args], bold=True)
 
     def _Ones(self, _: Expr) -> Box:
         return self.face.name(Name("1"), bold=True)
@@ -272,6 +276,15 @@ class Layout:
 
     def _Tuple(self, expr: Expr) -> Box:
         return self.call("", expr.args)
+
+
+def statements(chain: Chain) -> list[Chain]:
+    """The equations that commas set side by side. The last has the number."""
+    starts = [0, *(place + 1 for place, sign in enumerate(chain.signs) if sign == ","), len(chain.members)]
+    return [
+        Chain(chain.members[start:end], chain.number if end == starts[-1] else None, chain.signs[start : end - 1])
+        for start, end in pairwise(starts)
+    ]
 
 
 def _sign_and_size(term: Expr) -> tuple[bool, Expr]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from symreg.algebra.written import Chain
 from symreg.notation.printing.boxes import Box, Face, row
-from symreg.notation.printing.layout import Layout
+from symreg.notation.printing.layout import Layout, statements
 
 ROW_GAP = 0.3
 # As shares of the room.
@@ -65,8 +65,16 @@ def _go_together(above: Display, below: Display, room: float) -> bool:
 
 def broken(chain: Chain, face: Face) -> Display:
     """One chain. Its number goes on the last row."""
-    first, *others = Layout(face).members(chain)
-    room = face.room
+    layout, room = Layout(face), face.room
+    if "," in chain.signs:
+        whole = layout.line(chain)
+        if whole.width <= room:
+            return (Row(None, whole, number=chain.number),)
+        parts = displays(statements(chain), face)
+        if len(parts) == 1:
+            return parts[0]
+        return tuple(_flush_left(each) for part in parts for each in part)
+    first, *others = layout.members(chain)
     if first.width + sum(box.width for box in others) <= room:
         rows = [Row(first, row(*others) if others else None)]
     elif others and first.width <= _WIDEST_LEFT_SIDE * room and (rows := _rows(others, room - first.width, 0, room)):
@@ -74,6 +82,10 @@ def broken(chain: Chain, face: Face) -> Display:
     else:
         rows = _rows([first, *others], room, 1, room, strict=False)
     return (*rows[:-1], replace(rows[-1], number=chain.number))
+
+
+def _flush_left(each: Row) -> Row:
+    return replace(each, left=None, right=row(*filter(None, (each.left, each.right))))
 
 
 def _rows(members: Sequence[Box], width: float, indent: int, room: float, strict: bool = True) -> list[Row]:

@@ -52,6 +52,8 @@ class Tex(Face):
         mark = sign.strip()
         if not mark:
             return Box(r"\," if sign else "", _SIGN_WIDTHS[sign])
+        if sign == ",  ":
+            return Box(r",\ ", 0.8) if self.small else Box(r",\qquad ", 2.45)
         if mark == "/":
             return Box(r" \Big/ " if self.sized else " / ", _SIGN_WIDTHS[mark])
         text = COMMANDS.get(mark, mark)
