@@ -1,0 +1,158 @@
+"""What every fit has, whether it was solved or found by iteration."""
+
+import json
+import math
+from abc import abstractmethod
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from symreg.documents.shown import Shown
+from symreg.fitting.data import Gathered
+from symreg.fitting.inference import Coefficient, Interval, coefficient
+from symreg.fitting.rationals import Floats
+from symreg.regression.problem import Problem
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_LONGEST_FRACTION = 13_000  # bits; Python will not print a much longer whole number
+
+
+class Fit(Shown):
+    """A model fitted to data. Whatever is undefined for these data is `None`.
+
+    `problem` is as it was posed. `df` is the degrees of freedom of the t tests, or `None` where they are z tests.
+    """
+
+    problem: Problem
+    params: dict[str, float]
+    stderr: dict[str, float | None]
+    df: int | None
+    run: Any = None
+    """The iteration that reached the optimum, if one was used."""
+
+    _data: Gathered
+
+    @property
+    def data(self) -> Gathered:
+        """The columns that were fitted."""
+        return self._data
+
+    @property
+    def n(self) -> int:
+        return self._data.n
+
+    @property
+    def dropped(self) -> int:
+        """How many rows `drop_missing` dropped."""
+        return self._data.dropped
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The label of the column that each of the model's names stood for."""
+        return {name: column.label for name, column in self._data.columns.items()}
+
+    @property
+    def history(self) -> Any:
+        return None if self.run is None else self.run.history
+
+    @property
+    def exact(self) -> dict[str, Fraction | None]:
+        """Each estimate as a fraction, or `None` where it has no exact value."""
+        return dict.fromkeys(self.params)
+
+    @property
+    @abstractmethod
+    def sse(self) -> float: ...
+
+    @property
+    @abstractmethod
+    def residual_sd(self) -> float | None: ...
+
+    @property
+    @abstractmethod
+    def r_squared(self) -> float | None: ...
+
+    @property
+    @abstractmethod
+    def residuals(self) -> Floats:
+        """Observed minus fitted."""
+
+    @abstractmethod
+    def predict(self, data: Any = None, /, **columns: Any) -> float | Floats:
+        """y at new points: a float for numbers, and an array for columns."""
+
+    @abstractmethod
+    def worked(self) -> Shown:
+        """The calculation as it is done on paper."""
+
+    def coefficients(self, level: float = 0.95) -> list[Coefficient]:
+        """Each estimate with its standard error, its test against zero and its confidence interval."""
+        return [coefficient(name, value, self.stderr[name], self.df, level) for name, value in self.params.items()]
+
+    @property
+    def t_values(self) -> dict[str, float | None]:
+        return {row.name: row.statistic for row in self.coefficients()}
+
+    @property
+    def p_values(self) -> dict[str, float | None]:
+        return {row.name: row.p_value for row in self.coefficients()}
+
+    def conf_int(self, level: float = 0.95) -> dict[str, Interval | None]:
+        """The confidence interval of each unknown."""
+        return {row.name: row.interval for row in self.coefficients(level)}
+
+    def plot(self, kind: str = "fit", **options: Any) -> "Figure":
+        from symreg.api.plots import plot
+
+        return plot(self, kind, **options)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The results as plain values. A fraction is text, such as "4/5"."""
+        return {
+            "model": self.problem.model.text,
+            "columns": self.columns,
+            "n": self.n,
+            "dropped": self.dropped,
+            "rows_left_out": list(self._data.left_out),
+            "df": self.df,
+            "params": dict(self.params),
+            "exact": {name: _fraction_text(value) for name, value in self._exact_at_hand().items()},
+            "stderr": dict(self.stderr),
+            "z_values" if self.df is None else "t_values": self.t_values,
+            "p_values": self.p_values,
+            "conf_int": self.conf_int(),
+            "sse": self.sse,
+            "residual_sd": self.residual_sd,
+            "r_squared": self.r_squared,
+        }
+
+    def to_json(self) -> str:
+        return as_json(self.to_dict())
+
+    def _exact_at_hand(self) -> Mapping[str, Fraction | None]:
+        """`exact`, if that costs nothing."""
+        return self.exact
+
+    def __repr__(self) -> str:
+        estimates = ", ".join(f"{name} = {value:.6g}" for name, value in self.params.items())
+        return f"<Fit of {self.problem.model.text} to {self.n} points: {estimates}>"
+
+
+def _fraction_text(value: Fraction | None) -> str | None:
+    is_printable = value is not None and max(abs(value.numerator), value.denominator).bit_length() < _LONGEST_FRACTION
+    return str(value) if is_printable else None
+
+
+def as_json(results: Mapping[str, Any]) -> str:
+    """Strict JSON, in which a number beyond the range of floats is `null`."""
+    return json.dumps(_plain(results), indent=2, ensure_ascii=False)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _plain(entry) for key, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(entry) for entry in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

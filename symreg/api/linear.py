@@ -1,0 +1,202 @@
+"""The fit of a model that is linear in its unknowns."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sympy import Eq, Sum, Symbol
+
+from symreg.algebra.written import minus, tidy
+from symreg.api.fitted import Fit
+from symreg.documents.model import Document
+from symreg.documents.shown import Shown
+from symreg.errors import DataError
+from symreg.fitting import bands
+from symreg.fitting.anova import Variation, anova
+from symreg.fitting.curves import Unknown, curve_unknowns
+from symreg.fitting.data import Gathered, new_points, read_points
+from symreg.fitting.formulas import source
+from symreg.fitting.inverse import predicted, solved_for
+from symreg.fitting.linear import Solution
+from symreg.fitting.rationals import Floats, nearest, square_root
+from symreg.fitting.terms import rational_value, values_of
+from symreg.notation.printing import plain
+from symreg.pages.numbers import unindexed
+from symreg.regression.problem import Problem
+
+Bounds = tuple[float, float] | tuple[Floats, Floats]
+
+
+class LinearFit(Fit):
+    """SSE, R² and the residuals are of the response as the model writes it, such as ln y; `predict` gives y itself."""
+
+    def __init__(self, problem: Problem, solution: Solution) -> None:
+        self.problem, self.solution, self._data, self.df = problem, solution, solution.data, solution.df
+        if problem.straightened is None:
+            names = [param.name for param in solution.data.problem.model.params]
+            self.params = dict(zip(names, solution.floats(), strict=True))
+            self.stderr = dict(zip(names, solution.standard_errors(), strict=True))
+        else:
+            curve = self._curve(solution)
+            self.params = {name: nearest(unknown.value) for name, unknown in curve.items()}
+            self.stderr = {name: unknown.stderr for name, unknown in curve.items()}
+
+    def _curve(self, solution: Solution) -> dict[str, Unknown]:
+        assert self.problem.straightened is not None
+        unknowns = curve_unknowns(solution, self.problem.straightened.back)
+        return {param.name: unknowns[param] for param in self.problem.straightened.curve.params}
+
+    @property
+    def data(self) -> Gathered:
+        self._data = self.solution.current_data()
+        return self._data
+
+    @cached_property
+    def exact(self) -> dict[str, Fraction | None]:  # type: ignore[override]
+        solution = self.solution.exactly()
+        if self.problem.straightened is not None:
+            return {name: each.value if each.is_exact else None for name, each in self._curve(solution).items()}
+        return dict(zip(self.params, solution.estimates, strict=True)) if solution.is_exact else super().exact
+
+    def _exact_at_hand(self) -> Mapping[str, Fraction | None]:
+        return self.exact if self.solution.is_exact else dict.fromkeys(self.params)
+
+    @property
+    def straight(self) -> "LinearFit":
+        """For a straightened curve, the fit of the straight model, in that model's unknowns."""
+        return LinearFit(replace(self.problem, straightened=None), self.solution)
+
+    @property
+    def sse(self) -> float:
+        return nearest(self.solution.sse)
+
+    @property
+    def residual_sd(self) -> float | None:
+        return None if self.solution.variance is None else square_root(self.solution.variance)
+
+    @property
+    def r_squared(self) -> float | None:
+        return None if self.solution.r_squared is None else nearest(self.solution.r_squared)
+
+    @property
+    def centred(self) -> bool:
+        """Whether R² and the total sum of squares are about the mean. Without an intercept they are about zero."""
+        return self.solution.is_centred
+
+    @property
+    def adjusted_r_squared(self) -> float | None:
+        solution = self.solution
+        if solution.variance is None or not solution.sst:
+            return None
+        return nearest(1 - solution.variance * (solution.df + solution.count - solution.is_centred) / solution.sst)
+
+    @property
+    def r(self) -> float | None:
+        """The correlation of the response with the model's term, if it has exactly one that is not constant."""
+        return self.solution.r
+
+    @property
+    def anova(self) -> dict[str, Variation] | None:
+        """The lines "regression", "residual" and "total"; `None` for a ridge fit."""
+        return anova(self.solution)
+
+    @property
+    def covariance(self) -> Floats | None:
+        """Of the estimates, in the model's order; for a straightened curve, of the straight model's."""
+        variance = self.solution.variance
+        rows = self.solution.inverse
+        return None if variance is None else np.array([[nearest(entry * variance) for entry in row] for row in rows])
+
+    @property
+    def residuals(self) -> Floats:
+        data = self.data
+        if not self.solution.sse and data.weighed == data.n:
+            return np.zeros(data.n)
+        model = data.problem.model
+        return values_of(minus(model.response, model.prediction), data, self.solution.values)
+
+    @property
+    def fitted(self) -> Floats:
+        """The model's right side at each point."""
+        return values_of(self._data.problem.model.prediction, self.data, self.solution.values)
+
+    @property
+    def source(self) -> str:
+        """The Python code, generated from the derivation, that gave the estimates."""
+        return source(self._data.problem)
+
+    def predict(self, data: Any = None, /, **columns: Any) -> float | Floats:
+        points, single = new_points(self._data, self.problem, data, columns)
+        values = predicted(self._base(), points, self.solution.values)
+        return float(values[0]) if single else values
+
+    def _base(self) -> Gathered:
+        """The data, of which a prediction needs the values only for a mean or to undo a transformation."""
+        model = self._data.problem.model
+        return self.data if model.prediction.has(Sum) or not model.response.is_Indexed else self._data
+
+    def confidence_interval(self, data: Any = None, /, *, level: float = 0.95, **columns: Any) -> Bounds | None:
+        """Where the mean response at new points lies. For a transformed response, the ends are turned back into y."""
+        return self._interval(data, columns, level, None)
+
+    def prediction_interval(self, data: Any = None, /, *, level: float = 0.95, **columns: Any) -> Bounds | None:
+        """Where a new observation lies. In a weighted fit its weight may be given as a keyword, and is otherwise 1."""
+        weights = self.problem.weights
+        return self._interval(data, columns, level, 1 if weights is None else columns.pop(weights.name, 1))
+
+    def _interval(self, data: Any, columns: dict[str, Any], level: float, weight: Any) -> Bounds | None:
+        points, single = new_points(self._data, self.problem, data, columns)
+        ends = bands.interval(self.solution, self._base(), points, level, weight)
+        return (float(ends[0][0]), float(ends[1][0])) if single and ends else ends
+
+    def solve_for(self, name: str | None = None, /, **columns: Any) -> Eq | float | Floats:
+        """The fitted equation solved for a predictor: as an equation or, given the other columns, its value.
+
+        This is not the regression of x on y, which minimises the errors in x and gives another line.
+        """
+        base, model = self._base(), self._data.problem.model
+        if name is None and len(model.predictors) != 1:
+            raise DataError('Say which predictor to solve for, as in solve_for("x1").')
+        name = name or model.predictors[0].name
+        expr = solved_for(base, self.solution.values, name)
+        if columns:
+            others = [column.name for column in (*model.predictors, model.target) if column.name != name]
+            points, single = read_points(base, others, None, columns)
+            values = values_of(expr, points, fitted=base)
+            return float(values[0]) if single else values
+        expr = expr.xreplace({part: rational_value(part, base) for part in expr.atoms(Sum) | {model.n}})
+        expr = tidy(unindexed(expr)).expand()
+        return Eq(Symbol(name), expr if self.solution.is_exact else expr.evalf(15))
+
+    def worked(self) -> Shown:
+        from symreg.pages.worked import worked
+
+        return Page(worked(self.problem, self.solution))
+
+    def document(self) -> Document:
+        from symreg.pages.fit import summary
+
+        return summary(self.problem, self.solution, self._base(), self.coefficients(), self._exact_at_hand())
+
+    def to_dict(self) -> dict[str, Any]:
+        table, model = self.anova, self._data.problem.model
+        return super().to_dict() | {
+            "fitted_scale": plain(unindexed(model.response)),
+            "centred": self.centred,
+            "adjusted_r_squared": self.adjusted_r_squared,
+            "r": self.r,
+            "anova": table and {name: asdict(line) for name, line in table.items()},
+        }
+
+
+class Page(Shown):
+    """A finished document."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+
+    def document(self) -> Document:
+        return self._document

@@ -1,0 +1,66 @@
+"""Intervals for the mean response, and for a new observation, at new points."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import reduce
+from operator import add
+from typing import Any
+
+import numpy as np
+from sympy import Symbol
+
+from symreg.errors import DataError
+from symreg.fitting.columns import column_of
+from symreg.fitting.data import Gathered
+from symreg.fitting.inference import critical_value
+from symreg.fitting.inverse import predicted
+from symreg.fitting.linear import Solution
+from symreg.fitting.rationals import Floats, square_root
+from symreg.fitting.terms import Evaluator, computed, summed_columns
+
+
+def leverages(solution: Solution, data: Gathered, points: Gathered) -> Floats:
+    """xᵀ(XᵀWX)⁻¹x for the terms x of each point: the variance of its fitted value, in units of σ²."""
+    terms = summed_columns(data.problem)[: solution.count]
+
+    def quadratic_form(evaluate: Evaluator[Any]) -> Any:
+        values, constant = [evaluate(term) for term in terms], evaluate.kind.constant
+        rows = (reduce(add, (constant(c) * v for c, v in zip(row, values, strict=True))) for row in solution.inverse)
+        return reduce(add, (row * value for row, value in zip(rows, values, strict=True)))
+
+    return computed(points, quadratic_form, data)
+
+
+def interval(
+    solution: Solution, data: Gathered, points: Gathered, level: float, weight: Any = None
+) -> tuple[Floats, Floats] | None:
+    """The lower and upper ends in y: for the mean, or for a new observation of that `weight`."""
+    if solution.variance is None:
+        return None
+    spread, sd = leverages(solution, data, points), square_root(solution.variance)
+    return around(data, points, solution.values, spread, sd, solution.df, level, weight)
+
+
+def around(
+    data: Gathered,
+    points: Gathered,
+    values: Mapping[Symbol, Fraction],
+    spread: Floats,
+    sd: float,
+    df: int | None,
+    level: float,
+    weight: Any = None,
+) -> tuple[Floats, Floats]:
+    """The same for any model, whose fitted values have the variances `spread · sd²`."""
+    if weight is not None:
+        weights = column_of("weight", weight if np.ndim(weight) else [weight]).values
+        if len(weights) not in (1, points.n) or not (weights > 0).all():
+            raise DataError("A new observation needs a positive weight: one for all points, or one for each.")
+        spread = spread + 1 / weights
+    margin = critical_value(level, df) * sd * np.sqrt(spread)
+    if not np.isfinite(margin).all():
+        raise DataError("The interval is beyond the range of floats. Choose points nearer to the data.")
+    centre, *ends = (predicted(data, points, values, shift) for shift in (None, -margin, margin))
+    lower, upper = np.minimum(*ends), np.maximum(*ends)
+    unbounded = (centre < lower) | (centre > upper)  # as when an interval for 1/y holds 0
+    return np.where(unbounded, -np.inf, lower), np.where(unbounded, np.inf, upper)

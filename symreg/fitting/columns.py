@@ -1,0 +1,212 @@
+"""One column of data, from whatever holds it, with its values as they were typed."""
+
+import math
+import numbers
+from collections.abc import Callable, Iterable, Mapping, Set
+from dataclasses import dataclass, replace
+from datetime import date, time, timedelta
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symreg.errors import DataError
+from symreg.fitting import numerals
+from symreg.fitting.pairs import PAIR_ERROR, Pair
+from symreg.fitting.rationals import Floats, Rationals, nearest
+
+SHORT = 10_000
+"""Up to this many rows, every float counts as the decimal that Python prints for it."""
+
+WHOLE = 2.0**53
+"""Below this, floats hold every whole number."""
+
+_FEW = 64
+_LARGEST_EXPONENT = 400
+
+
+@dataclass(slots=True)
+class Column:
+    """`values` are the nearest floats, with NaN for a missing value. `given` holds the numbers where floats cannot.
+
+    `label` is the column's name where it came from, `file` that file's name, and `rows` the row of each value there.
+    """
+
+    label: str
+    values: Floats
+    given: NDArray[Any] | None = None
+    file: str = ""
+    rows: NDArray[np.intp] | None = None
+
+    def __getitem__(self, keep: Any) -> "Column":
+        rows = np.arange(1, len(self.values) + 1) if self.rows is None else self.rows
+        given = None if self.given is None else self.given[keep]
+        return replace(self, values=self.values[keep], given=given, rows=rows[keep])
+
+    def place(self, position: int) -> str:
+        return place(self.label, position + 1 if self.rows is None else int(self.rows[position]), self.file)
+
+    def exact(self) -> Rationals:
+        """The values as typed. A long column that is not one of short decimals gives its floats' binary values."""
+        if self.given is not None:
+            return Rationals.of([value.as_integer_ratio() for value in self.given.tolist()])
+        if len(self.values) > _FEW and (scaled := as_decimals(self.values)):
+            return Rationals(scaled[0].astype(np.int64).astype(object), 10 ** scaled[1])
+        if len(self.values) > SHORT:
+            return Rationals.of_floats(self.values)
+        return _as_printed(self.values.tolist())
+
+    def pair(self) -> Pair:
+        """The same values as `exact`, for a long column."""
+        if self.given is not None and self.given.dtype != object:
+            return Pair.sum_of((self.given >> 32 << 32).astype(float), (self.given & 0xFFFFFFFF).astype(float))
+        if self.given is not None:
+            rests = [float(value - Fraction(high)) for value, high in zip(self.given, self.values, strict=True)]
+            return Pair(self.values, np.array(rests), PAIR_ERROR)
+        scaled = as_decimals(self.values)
+        if scaled is None or scaled[1] == 0:
+            return Pair(self.values)
+        scale = 10.0 ** scaled[1]
+        product = Pair(self.values) * Pair(np.array([scale]))
+        return Pair(self.values, ((scaled[0] - product.high) - product.rest) / scale, PAIR_ERROR)
+
+
+def place(label: str, row: int, file: str = "") -> str:
+    return f'{file}, row {row}, column "{label}"' if file else f'Column "{label}", row {row}'
+
+
+def as_decimals(values: NDArray[np.floating[Any]]) -> tuple[Floats, int] | None:
+    """Whole numbers and a count of decimal places, if these give the values in no more digits than their type keeps."""
+    limit, places, doubtful = 10.0 ** np.finfo(values.dtype).precision, 0, values[:: len(values) // _FEW + 1]
+    for sample in (doubtful, values):
+        wide = doubtful = sample.astype(np.float64, copy=False)
+        largest = float(np.abs(wide).max(initial=0))
+        while places <= 22 and largest * 10.0**places < limit:
+            doubtful = doubtful[(np.rint(doubtful * 10.0**places) / 10.0**places).astype(values.dtype) != doubtful]
+            if not len(doubtful):
+                break
+            places += 1
+        else:
+            return None
+    return np.rint(wide * 10.0**places), places
+
+
+def _as_printed(values: list[float]) -> Rationals:
+    texts = list(map(repr, values))
+    if "e" in "".join(texts):
+        return Rationals.of([Decimal(text).as_integer_ratio() for text in texts])
+    parts = [text.partition(".") for text in texts]
+    places = max([len(part[2]) for part in parts], default=0)
+    return Rationals(np.array([int(whole + rest.ljust(places, "0")) for whole, _, rest in parts], object), 10**places)
+
+
+def column_of(label: str, source: Any) -> Column:
+    """From a list, an array or a series. The values may share their memory with the source."""
+    if type(source) is np.ndarray and source.dtype == np.float64 and source.ndim == 1:
+        return Column(label, source)
+    if isinstance(source, Column):
+        return source
+    if isinstance(source, str | bytes | Mapping | Set) or not isinstance(source, Iterable) or _has_no_axis(source):
+        raise DataError(
+            f'Column "{label}" is {_excerpt(source)}, which is no column. Give a list or an array with a number for '
+            "each point."
+        )
+    if not hasattr(source, "__len__"):
+        source = list(source)
+    if isinstance(source, np.ma.MaskedArray):
+        source = source.tolist() if source.dtype.kind != "f" else source.filled(np.nan)
+    array = _flat(label, source)
+    kind = array.dtype.kind
+    if kind in "biu":
+        values = array.astype(np.float64)
+        return Column(label, values, array.copy() if np.abs(values).max(initial=0) >= WHOLE else None)
+    if kind == "f" and array.itemsize < 8:
+        return Column(label, _widened(array))
+    if kind == "f" and array.itemsize == 8 and not _may_hide_integers(source, array):
+        return Column(label, array.astype(np.float64, copy=False))
+    cells = array if hasattr(source, "shape") and kind != "f" else np.array(_listed(source), object).ravel()
+    return column_of_cells(label, cells, lambda position: place(label, position + 1))
+
+
+def _has_no_axis(source: Any) -> bool:
+    return getattr(source, "ndim", None) == 0
+
+
+def _listed(source: Any) -> list[Any]:
+    return list(source.to_list() if hasattr(source, "to_list") else source)
+
+
+def _flat(label: str, source: Any) -> NDArray[Any]:
+    try:
+        array = np.asarray(source)
+    except (ValueError, TypeError):
+        array = np.fromiter(source, object)
+    if array.ndim == 2 and array.shape[1] == 1:
+        return array[:, 0]
+    if array.ndim != 1:
+        raise DataError(f'Column "{label}" has the shape {array.shape}. Give one number for each point.')
+    return array
+
+
+def _widened(array: NDArray[np.floating[Any]]) -> Floats:
+    """The float32 0.1 is one tenth too, unless its column uses more digits than can have been typed."""
+    values, finite = array.astype(np.float64), np.isfinite(array)
+    if scaled := as_decimals(array[finite]):
+        values[finite] = scaled[0] / 10.0 ** scaled[1]
+    return values
+
+
+def _may_hide_integers(source: Any, array: Floats) -> bool:
+    """numpy rounds large integers that stand among floats or missing values."""
+    declared_float = "float" in str(getattr(source, "dtype", "")).lower()
+    return not declared_float and bool((np.abs(array) >= WHOLE).any())
+
+
+def column_of_cells(label: str, cells: Iterable[Any], where: Callable[[int], str]) -> Column:
+    """From single values of any kind. `where` describes a position, for a message."""
+    read = [cell if type(cell) is float else number_of(cell, where, position) for position, cell in enumerate(cells)]
+    values = np.array([cell if type(cell) is float else nearest(Fraction(cell)) for cell in read], np.float64)
+    if all(type(cell) is float for cell in read):
+        return Column(label, values)
+    given = [cell if type(cell) is not float else Fraction(repr(cell)) if math.isfinite(cell) else 0 for cell in read]
+    return Column(label, values, np.array(given, object))
+
+
+def number_of(cell: Any, where: Callable[[int], str], position: int = 0) -> float | Fraction:
+    """A float if that prints as the number given, and otherwise a fraction. NaN is a missing value."""
+    if isinstance(cell, date | time | timedelta | np.datetime64 | np.timedelta64) and str(cell) != "NaT":
+        raise DataError(f"{where(position)}: {cell} is a date or a time, not a number. {numerals.DATE_ADVICE}")
+    if isinstance(cell, numbers.Rational | np.bool_):
+        whole = int(getattr(cell, "denominator", 1)) == 1 and abs(int(cell)) < WHOLE
+        return float(cell) if whole else Fraction(int(cell.numerator), int(cell.denominator))  # type: ignore[union-attr]
+    if isinstance(cell, np.floating) and cell.itemsize < 8:
+        return float(_widened(np.array([cell]))[0])
+    if isinstance(cell, numbers.Real) and (float(cell) == cell or cell != cell):
+        return float(cell)
+    text = str(cell).strip()
+    if numerals.PLAIN.fullmatch(text) and not isinstance(cell, bytes):
+        return number_in(text, where, position)
+    if cell is np.ma.masked or numerals.is_missing(text):
+        return math.nan
+    raise DataError(f"{where(position)}: {_excerpt(cell)} is not a number. {numerals.advice(text)}")
+
+
+def number_in(text: str, where: Callable[[int], str], position: int) -> float | Fraction:
+    """The value of a plain numeral."""
+    value = float(text)
+    if (len(text) <= 15 and 1e-300 < abs(value) < 1e300) or repr(value) == text:
+        return value
+    typed = Decimal(text)
+    if typed == Decimal(repr(value)):
+        return value
+    if not value or math.isinf(value) or len(text) > _LARGEST_EXPONENT:
+        raise DataError(f"{where(position)}: {_excerpt(text)} is beyond the range of floats. Use other units.")
+    return Fraction(typed)
+
+
+def _excerpt(value: Any) -> str:
+    text = str(value)
+    text = text if len(text) <= 40 else text[:40] + "…"
+    return f'"{text}"' if isinstance(value, str) else text

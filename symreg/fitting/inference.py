@@ -1,0 +1,55 @@
+"""Tests and intervals. With `df` degrees of freedom a statistic is Student's t, and with `None` it is normal."""
+
+from dataclasses import dataclass
+
+from symreg.errors import DataError
+
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    """One line of the table of estimates. What is undefined is `None`."""
+
+    name: str
+    estimate: float
+    stderr: float | None
+    statistic: float | None
+    p_value: float | None
+    interval: Interval | None
+
+
+def coefficient(name: str, estimate: float, stderr: float | None, df: int | None, level: float) -> Coefficient:
+    check_level(level)
+    if stderr is None:
+        return Coefficient(name, estimate, None, None, None, None)
+    margin = critical_value(level, df) * stderr
+    statistic = estimate / stderr if stderr else None
+    p_value = None if statistic is None else two_sided(statistic, df)
+    return Coefficient(name, estimate, stderr, statistic, p_value, (estimate - margin, estimate + margin))
+
+
+def two_sided(statistic: float, df: int | None) -> float:
+    from scipy import special
+
+    return 2 * float(special.ndtr(-abs(statistic)) if df is None else special.stdtr(df, -abs(statistic)))
+
+
+def critical_value(level: float, df: int | None) -> float:
+    """How many standard errors an interval reaches to each side."""
+    from scipy import special
+
+    check_level(level)
+    tail = (1 - level) / 2
+    return -float(special.ndtri(tail) if df is None else special.stdtrit(df, tail))
+
+
+def f_tail(statistic: float, numerator_df: int, denominator_df: int) -> float:
+    from scipy import special
+
+    return float(special.fdtrc(numerator_df, denominator_df, statistic))
+
+
+def check_level(level: float) -> None:
+    if not isinstance(level, int | float) or not 0 < level < 1:
+        raise DataError(f"The confidence level is {level}, but it must lie between 0 and 1. For 95%, write 0.95.")

@@ -1,0 +1,111 @@
+"""Turns a model round: from a transformed response back to y, and from y to a predictor."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from sympy import Dummy, Expr, Indexed, Pow, Rational, S, Sum, Symbol, solve
+
+from symreg.errors import DataError
+from symreg.fitting.data import Gathered
+from symreg.fitting.rationals import Floats
+from symreg.fitting.terms import Evaluator, computed, tidied_once, values_of
+from symreg.notation.printing import plain
+
+FITTED = Dummy("fitted")
+"""Stands for the value of the response as the model writes it, such as ln y."""
+
+_SAMPLE = 32
+
+
+@lru_cache(maxsize=256)
+def solutions(equation: Expr, unknown: Indexed) -> list[Expr]:
+    """The expressions for `unknown` that make `equation` zero. Sums over the points count as constants."""
+    parts = {part: Dummy() for part in equation.atoms(Sum)}
+    hidden = equation.xreplace(parts)
+    parts |= {part: Dummy() for part in hidden.atoms(Indexed)}
+    try:
+        found = solve(equation.xreplace(parts), parts[unknown], check=False, simplify=False)
+    except (NotImplementedError, KeyError):
+        return []
+    return [solution.xreplace({dummy: part for part, dummy in parts.items()}) for solution in found]
+
+
+def target_of(data: Gathered) -> Expr:
+    """y in terms of `FITTED`. Where there are several, as for y², it is the one that gives back the data's own y."""
+    model = data.problem.model
+    target, response = model.target[model.i], tidied_once(model.response)
+    if response == target:
+        return FITTED
+    if "target" not in data.memo:
+        candidates = solutions(response - FITTED, target)
+        fitting = [y for y in candidates if (_restores(y, response, data) if data.n else len(candidates) == 1)]
+        if not fitting:
+            raise DataError(
+                f"{model.target.name} cannot be worked out from {plain(model.response)}, so it cannot be predicted. "
+                "Put the transformed values in a column of their own, and fit that."
+            )
+        data.memo["target"] = fitting[0]
+    return data.memo["target"]
+
+
+def _restores(candidate: Expr, response: Expr, data: Gathered) -> bool:
+    observed = data.floats(data.problem.model.target.name)
+    rows = np.union1d(range(0, data.n, data.n // _SAMPLE + 1), [observed.argmin(), observed.argmax()])
+    sample = data.part(rows)
+    try:
+        restored = values_of(candidate.xreplace({FITTED: response}), sample, fitted=data)
+    except DataError:
+        return False
+    return bool(np.allclose(restored, observed[rows], rtol=1e-9, atol=1e-30 * np.abs(observed).max()))
+
+
+def predicted(
+    data: Gathered, points: Gathered, values: Mapping[Symbol, Fraction], margin: Floats | None = None
+) -> Floats:
+    """y at the new points, when the response is the model's prediction plus `margin`."""
+    model, inverse = data.problem.model, target_of(data)
+    prediction, response = tidied_once(model.prediction), tidied_once(model.response)
+
+    def fitted(evaluate: Evaluator[Any]) -> Any:
+        value = evaluate.given(values)(prediction)
+        return value if margin is None else value + evaluate.kind.of_floats(margin[evaluate.rows])
+
+    def target(evaluate: Evaluator[Any]) -> Any:
+        evaluate.known[FITTED] = fitted(evaluate)
+        return evaluate(inverse)
+
+    def response_there(evaluate: Evaluator[Any]) -> Any:
+        evaluate.known[model.target[model.i]] = target(evaluate)
+        return evaluate(response)
+
+    result = computed(points, target, data)
+    if any(power.exp.is_even for power in inverse.atoms(Pow)):  # √y = −2 has no solution, though (−2)² is 4
+        wrong = ~np.isclose(computed(points, response_there, data), computed(points, fitted, data), rtol=1e-6, atol=0)
+        if wrong.any():
+            raise DataError(
+                f"At point {int(wrong.argmax()) + 1} the model gives {plain(model.response)} a value that no "
+                f"{model.target.name} has. The point lies outside the range in which the model can hold."
+            )
+    return result
+
+
+def solved_for(data: Gathered, values: Mapping[Symbol, Fraction], name: str) -> Expr:
+    """The fitted equation solved for the predictor of that name."""
+    model = data.problem.model
+    known = {**values, **{constant: data.constants[constant.name] for constant in model.constants}}
+    unknown = next((column[model.i] for column in model.predictors if column.name == name), None)
+    if unknown is None:
+        names = ", ".join(column.name for column in model.predictors) or "none"
+        raise DataError(f'"{name}" is not a predictor of the model. Its predictors are: {names}.')
+    equation = tidied_once(model.response) - tidied_once(model.prediction)
+    numbers = {symbol: Rational(value) for symbol, value in known.items()}
+    found = [solution.xreplace(numbers) for solution in solutions(equation, unknown)]
+    if len(found) != 1 or found[0].has(S.ComplexInfinity, S.NaN):
+        raise DataError(
+            f"The fitted equation does not give one {name} for each {model.target.name}: it is flat, or it takes the "
+            "same value more than once."
+        )
+    return found[0]

@@ -1,0 +1,218 @@
+"""Many data sets at once: the derived normal equations on arrays of sums, one entry for each data set.
+
+The arithmetic is in pairs of floats. A data set whose results that cannot settle is fitted alone, exactly.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from operator import truediv
+from typing import Any
+
+import numpy as np
+from sympy import S, Sum
+
+from symreg.errors import DataError
+from symreg.fitting.columns import WHOLE, Column, column_of
+from symreg.fitting.data import Gathered, gather, read_constants, written_out
+from symreg.fitting.elimination import sweep_triangle
+from symreg.fitting.formulas import formulas
+from symreg.fitting.linear import Solution, shrinkage, solve
+from symreg.fitting.pairs import FLOAT_ERROR, Pair
+from symreg.fitting.rationals import Floats, nearest, square_root
+from symreg.fitting.sources import by_name
+from symreg.fitting.terms import Evaluator, summed_columns
+from symreg.regression.problem import Problem
+
+_SETTLED = 1e-13
+_MOST_INFLATION = 1e6  # beyond this, the float nearest to a typed number is too far from it
+_CELLS = 2**16  # of one column, at a time
+_SAFE_RANGE = 1e100
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Each array has an entry, or a row, for each data set. What is undefined is NaN."""
+
+    problem: Problem
+    constants: Mapping[str, Fraction]
+    columns: Mapping[str, Column]
+    """Each holds one row of values for all data sets, or the rows of all, one after another."""
+    n: int
+    estimates: Floats
+    stderr: Floats
+    sse: Floats
+    residual_sd: Floats
+    r_squared: Floats
+    df: Floats
+
+    def data_set(self, index: int) -> Gathered:
+        own = slice(index * self.n, (index + 1) * self.n)
+        columns = {
+            name: _renumbered(column, slice(None) if len(column.values) == self.n else own)
+            for name, column in self.columns.items()
+        }
+        return gather(self.problem, None, columns, self.constants)
+
+    def solution(self, index: int) -> Solution:
+        try:
+            return solve(self.data_set(index))
+        except DataError as error:
+            raise DataError(f"Data set {index + 1}: {error}") from None
+
+
+def _renumbered(column: Column, rows: slice) -> Column:
+    return Column(column.label, column.values[rows], None if column.given is None else column.given[rows])
+
+
+def solve_many(problem: Problem, given: dict[str, Any], constants: Mapping[str, Any] | None) -> Batch:
+    """A column has a row for each data set, or one row that they all share. A matrix model's X is shared."""
+    numbers = read_constants(problem, constants, given)
+    given = by_name([column.name for column in problem.columns], given)
+    if absent := [column.name for column in problem.columns if column.name not in given]:
+        raise DataError(f"No values were given for {absent[0]}.")
+    if problem.model.is_matrix:
+        design = np.asanyarray(given.pop(problem.model.predictors[0].name))
+        if design.ndim != 2:
+            raise DataError("The matrix of predictors is shared by all data sets: give it a row for each point.")
+        problem = written_out(problem, design.shape[1])
+        given |= {column.name: values for column, values in zip(problem.model.predictors, design.T, strict=True)}
+    columns, sets, n = _read(given)
+    count = len(problem.model.params)
+    results = [np.full(shape, np.nan) for shape in ((sets, count), (sets, count), sets, sets, sets, sets)]
+    batch = Batch(problem, numbers, columns, n, *results)
+    first = batch.solution(0)
+    step = max(_CELLS // n, 1)
+    with np.errstate(all="ignore"):
+        pieces = [_sums(batch, slice(start, min(start + step, sets))) for start in range(0, sets, step)]
+        settled = _fill(batch, pieces, first.is_centred)
+    for index in np.flatnonzero(~settled).tolist():
+        _fill_one(batch, index, batch.solution(index))
+    return batch
+
+
+def _read(given: Mapping[str, Any]) -> tuple[dict[str, Column], int, int]:
+    arrays = {}
+    for name, source in given.items():
+        try:
+            array = np.asanyarray(source)
+        except ValueError:
+            raise DataError(f"The rows of {name} differ in length. All data sets need equally many points.") from None
+        is_rounded = not hasattr(source, "shape") and array.dtype.kind == "f" and (np.abs(array) >= WHOLE).any()
+        arrays[name] = np.array(source, object) if is_rounded else array
+    shapes = {array.shape for array in arrays.values()}
+    widest = max(shapes, key=len)
+    if len(widest) != 2 or not all(widest) or not shapes <= {widest, widest[1:]}:
+        found = ", ".join(f"{name} has the shape {array.shape}" for name, array in arrays.items())
+        raise DataError(
+            f"The columns do not make data sets: {found}. Give each a row for each data set, with the shape "
+            "(data sets, points), or one row of points that all data sets share."
+        )
+    columns = {name: column_of(name, array.flatten()) for name, array in arrays.items()}
+    return columns, *widest
+
+
+@dataclass(frozen=True)
+class _Sums:
+    """For some data sets: the sums, high part and low, and what their rounding errors are in proportion to."""
+
+    high: Floats
+    low: Floats
+    weighed: Floats
+    errors: list[float]
+
+
+def _sums(batch: Batch, sets: slice) -> _Sums:
+    problem, n, size = batch.problem, batch.n, sets.stop - sets.start
+    evaluate = Evaluator(Pair, Gathered(problem, {}, dict(batch.constants), n))
+    for base in problem.columns:
+        rows = batch.columns[base.name].values.reshape(-1, n)
+        evaluate.known[base[problem.model.i]] = Pair(rows if len(rows) == 1 else rows[sets])
+    terms, ones = summed_columns(problem), _cut(Pair(np.ones((1, n))), n)
+    for whole in sorted(set().union(*(term.atoms(Sum) for term in terms)), key=lambda whole: whole.count(Sum)):
+        evaluate.known[whole] = _product(_cut(evaluate(whole.function), n), ones)[:, None]
+    pairs = {term: evaluate(term) for term in terms}
+    rights = {term: ones if term is S.One else _cut(pair, n) for term, pair in pairs.items()}
+    weights = evaluate(problem.weight)
+    lefts = rights if problem.weights is None else {term: _cut(weights * pair, n) for term, pair in pairs.items()}
+    high, low = np.empty((2, len(terms), len(terms), size))
+    products: dict[frozenset[Any], Pair] = {}
+    for j, k in zip(*np.tril_indices(len(terms)), strict=True):
+        if (key := frozenset((terms[j], terms[k]))) not in products:
+            products[key] = _product(lefts[terms[j]], rights[terms[k]])
+        high[j, k] = high[k, j] = products[key].high
+        low[j, k] = low[k, j] = products[key].rest
+    all_weights = np.atleast_2d(weights.high)
+    weighed = n if problem.weights is None else np.count_nonzero(all_weights, axis=1)
+    weighed = np.where((all_weights < 0).any(axis=1), np.nan, weighed)
+    return _Sums(high, low, np.broadcast_to(weighed, size), [pairs[term].error for term in terms])
+
+
+def _cut(pair: Pair, n: int) -> tuple[Floats, Floats | None, Floats]:
+    """Each row as high parts, on a grid so coarse that their products add up exactly; low parts; and both together."""
+    values = np.broadcast_to(pair.high, (len(np.atleast_2d(pair.high)), n))
+    rounders = np.ldexp(1.5, np.frexp(np.sqrt(np.vecdot(values, values)))[1] + 26)[:, None]
+    high = values + rounders
+    high -= rounders
+    low = values - high
+    if pair.low is not None:
+        low += pair.low
+    return high, low if len(low) > 1 or low.any() else None, values
+
+
+def _product(left: tuple[Floats, Floats | None, Floats], right: tuple[Floats, Floats | None, Floats]) -> Pair:
+    small: Any = 0 if left[1] is None else np.vecdot(left[1], right[2])
+    return Pair.sum_of(np.vecdot(left[0], right[0]), small + (0 if right[1] is None else np.vecdot(left[0], right[1])))
+
+
+def _fill(batch: Batch, pieces: list[_Sums], is_centred: bool) -> Any:
+    """Enters the results of all data sets, and tells for which of them the rounding errors are too small to matter."""
+    problem, count = batch.problem, len(batch.problem.model.params)
+    high, low = (np.concatenate([getattr(piece, part) for piece in pieces], axis=2) for part in ("high", "low"))
+    sums, made = Pair(high, low), formulas(problem)
+    penalty = Fraction(0) if problem.ridge is None else batch.constants[problem.ridge.name]
+    arguments: list[Any] = [sums[place] for place in made.places]
+    rows = made.equations(*arguments, *(() if problem.ridge is None else (Pair.constant(penalty), batch.n)))
+    lower = [row[: j + 1] for j, row in enumerate(rows)] + [[*(row[count] for row in rows), sums[count, count]]]
+    zero = Pair(np.zeros(high.shape[2]))
+    entries, determinant = sweep_triangle([[zero + e for e in row] for row in lower], count, truediv, lambda *_: False)
+    scale = determinant.reciprocal()
+    swept = np.array([[(entry * scale).floats() for entry in row] for row in entries])
+    estimates, inverses, least = swept[count, :count], -swept[:count, :count], entries[count][count] * scale
+    shrink = Pair.constant(shrinkage(problem, penalty, batch.n))
+    for j, param in enumerate(problem.model.params):
+        if penalty and param in problem.penalised:
+            least = least - shrink * (estimate := entries[count][j] * scale) * estimate
+    total = sums[count, count]
+    if is_centred:
+        total = total - sums[count, -1] * sums[count, -1] / sums[-1, -1]
+    df = batch.df[:] = np.concatenate([piece.weighed for piece in pieces]) - count
+    diagonal = np.einsum("jjk->jk", inverses)
+    batch.estimates[:], batch.sse[:] = estimates.T, least.floats()
+    batch.residual_sd[:] = np.nan if penalty else np.sqrt(batch.sse / df)
+    batch.stderr[:] = (batch.residual_sd * np.sqrt(diagonal)).T
+    batch.r_squared[:] = ((total - least) / total).floats()
+
+    lengths = np.sqrt(np.einsum("jjk->jk", high)[: count + 1])
+    reach = (np.abs(estimates) * lengths[:count]).sum(axis=0) + lengths[count]
+    spreads = (np.abs(inverses) * lengths[:count]).sum(axis=1)
+    unit = batch.n * 2.0**-78
+    inflation = _MOST_INFLATION / (100 if FLOAT_ERROR in pieces[0].errors else 1)
+    is_exact = not any(column.given is not None for column in batch.columns.values())
+    return (
+        is_exact
+        & (df > 0)
+        & (unit * spreads * reach < _SETTLED * np.abs(estimates)).all(axis=0)
+        & (unit * reach**2 < _SETTLED * batch.sse)
+        & (diagonal * lengths[:count] ** 2 < inflation).all(axis=0)
+        & (diagonal > 0).all(axis=0)
+        & (np.abs(np.log(lengths)).sum(axis=0) < math.log(_SAFE_RANGE) / 2)
+    )
+
+
+def _fill_one(batch: Batch, index: int, solution: Solution) -> None:
+    batch.estimates[index], batch.sse[index] = solution.floats(), nearest(solution.sse)
+    batch.stderr[index] = np.array(solution.standard_errors(), float)
+    batch.residual_sd[index] = np.nan if solution.variance is None else square_root(solution.variance)
+    batch.r_squared[index] = np.nan if solution.r_squared is None else nearest(solution.r_squared)

@@ -1,0 +1,74 @@
+"""Finds the column that a model's name stands for, under the spellings that people give their headers."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+
+from symreg.errors import DataError
+from symreg.notation.names import LETTERS
+
+_UNIT = re.compile(r"\s*[(\[][^()\[\]]*[)\]]\s*$")
+_RESPONSE = re.compile(r"y|y[ _(].*|response|outcome|target|output|dependent.*|종속 ?변수|반응 ?변수", re.IGNORECASE)
+_PREDICTOR = re.compile(r"x|x[ _(].*|predictor|feature|input|independent.*|독립 ?변수|설명 ?변수", re.IGNORECASE)
+_MOST_LISTED = 12
+
+
+def _compact(name: str) -> str:
+    return re.sub(r"[\s_.\-\u200b\ufeff]", "", unicodedata.normalize("NFKC", LETTERS.get(name, name)))
+
+
+_SPELLINGS: tuple[Callable[[str], str], ...] = (
+    str.strip,
+    _compact,
+    lambda name: _compact(name).casefold(),
+    lambda name: _compact(_UNIT.sub("", name)),
+    lambda name: _compact(_UNIT.sub("", name)).casefold(),
+)
+
+
+def matches(wanted: Sequence[str], labels: Sequence[str]) -> dict[str, list[int]]:
+    """The positions of the labels closest to each name. No label is left to a looser match that a closer one took."""
+    found: dict[str, list[int]] = {}
+    for spell in _SPELLINGS:
+        taken = {position for positions in found.values() for position in positions}
+        free: dict[str, list[int]] = {}
+        for position, label in enumerate(labels):
+            if position not in taken:
+                free.setdefault(spell(label), []).append(position)
+        rivals = {name: spell(name) for name in wanted if name not in found}
+        found |= {name: free[key] for name, key in rivals.items() if key in free and [*rivals.values()].count(key) == 1}
+        if len(found) == len(set(wanted)):
+            break
+    return found
+
+
+def locate(wanted: Mapping[str, str], labels: Sequence[str], source: str) -> dict[str, int]:
+    """The position of each name's column. `wanted` gives the label to look for, or the column's number from 1."""
+    found = matches(list(wanted.values()), labels)
+    positions = {}
+    for name, label in wanted.items():
+        candidates = found.get(label) or [k for k in range(len(labels)) if label == str(k + 1)]
+        if not candidates:
+            example = next((other for k, other in enumerate(labels) if other and [k] not in found.values()), "1")
+            raise DataError(
+                f'{source} has no column "{label}". Its columns are: {listing(labels)}. Use these names in the model, '
+                f'or say which is {name}: {name}="{example}" in Python, --column "{name}={example}" in a command.'
+            )
+        if len(candidates) > 1:
+            raise DataError(
+                f'{source} has {len(candidates)} columns that "{label}" could mean: numbers '
+                f"{', '.join(str(k + 1) for k in candidates)}. Rename one, or choose by number: "
+                f'{name}="{candidates[0] + 1}" in Python, --column {name}={candidates[0] + 1} in a command.'
+            )
+        positions[name] = candidates[0]
+    return positions
+
+
+def as_x_and_y(first: str, second: str) -> bool:
+    """Whether the first of two columns is x, as it is unless a name says otherwise."""
+    return not (_RESPONSE.fullmatch(first) or _PREDICTOR.fullmatch(second))
+
+
+def listing(labels: Sequence[str]) -> str:
+    shown = [f'"{label[:40]}"' if label else f"number {k + 1}" for k, label in enumerate(labels[:_MOST_LISTED])]
+    return ", ".join(shown) + (", …" if len(labels) > _MOST_LISTED else "") if shown else "none"

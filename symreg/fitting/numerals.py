@@ -1,0 +1,86 @@
+"""Numbers as people write them in cells: `1,5`, `1 234.5`, `−3`, `$20`, `TRUE`."""
+
+import re
+from collections.abc import Iterable
+
+MISSING = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "--", "–", "—", ".", "?"])
+PLAIN = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?")
+
+_TRUTHS = {"true": "1", "false": "0"}
+_TO_ASCII = str.maketrans("−–０１２３４５６７８９．，－＋\u00a0\u202f\u2009’", "--0123456789.,-+   '", "\u200b\ufeff")
+_CURRENCY = re.compile(r"^([-+]?)[$€£¥₩] ?| ?[$€£¥₩]$")
+_DATE = re.compile(
+    r"\d{1,4} ?[-/.년] ?\d{1,2} ?[-/.월] ?\d{1,4}|\d:\d\d|\d{4}-\d\d$|\d[- ][A-Za-z]{3}\b|^[A-Za-z]{3}\w* \d"
+)
+_LONGEST = 400
+
+
+def _pattern(mark: str, grouping: str) -> re.Pattern[str]:
+    whole = rf"[0-9]*|[1-9][0-9]{{0,2}}(?:[{grouping} '][0-9]{{3}})+|[1-9][0-9]?(?:{grouping}[0-9]{{2}})+,[0-9]{{3}}"
+    return re.compile(rf"([-+]?)(?={mark}?[0-9])({whole})(?:{mark}([0-9]*))?([eE][-+]?[0-9]{{1,4}})?")
+
+
+_PATTERNS = {".": _pattern(r"\.", ","), ",": _pattern(",", r"\.")}
+
+
+def cleaned(text: str) -> str:
+    return text.translate(_TO_ASCII).strip()
+
+
+def is_missing(text: str) -> bool:
+    return cleaned(text).lower() in MISSING
+
+
+def numeral(text: str, mark: str = ".") -> str | None:
+    """The number as Python writes it, if `text` is one when `mark` is the decimal mark."""
+    text = _CURRENCY.sub(r"\1", cleaned(text))
+    parts = _PATTERNS[mark].fullmatch(text) if len(text) <= _LONGEST else None
+    if parts is None:
+        return _TRUTHS.get(text.lower())
+    sign, whole, decimals, exponent = parts.groups("")
+    return sign + (re.sub(r"\D", "", whole) or "0") + (f".{decimals}" if decimals else "") + exponent
+
+
+def is_numeral(text: str) -> bool:
+    return any(numeral(text, mark) for mark in _PATTERNS)
+
+
+def marks_shown(texts: Iterable[str]) -> dict[str, str]:
+    """Each decimal mark that some text can only be read with, and the first such text."""
+    shown: dict[str, str] = {}
+    for text in texts:
+        if "," in text or ("." not in shown and "." in text) or not text.isascii():
+            possible = [mark for mark in _PATTERNS if numeral(text, mark)]
+            if len(possible) == 1:
+                shown.setdefault(possible[0], text.strip())
+    return shown
+
+
+def is_ambiguous(text: str) -> bool:
+    """Whether the decimal mark decides the value, as in 1,234."""
+    readings = {numeral(text, mark) for mark in _PATTERNS}
+    return None not in readings and len(readings) == 2
+
+
+def advice(text: str) -> str:
+    """What to do about a text that is not a number."""
+    text = cleaned(text)[:_LONGEST]
+    if _DATE.search(text):
+        return DATE_ADVICE
+    if text.endswith("%"):
+        return "Write a percentage as a plain number: 12% as 12 or as 0.12."
+    if text.startswith("#"):
+        return "A spreadsheet formula failed there. Mend it, or empty the cell."
+    if text.lower().lstrip("+-") in ("inf", "infinity", "∞"):
+        return "Infinity cannot be fitted. Correct the value, or remove the row."
+    if re.search(r"\d", text) and is_numeral(re.sub("[oO]", "0", text)):
+        return "Is the letter o meant to be a zero?"
+    if re.search(r"\d", text):
+        return "Write the number alone, as a decimal, without units or other signs."
+    return "Convert the text to numbers: a category becomes a column of 0 and 1."
+
+
+DATE_ADVICE = (
+    "Convert dates and times to numbers first, such as days since the start: "
+    "=A2-$A$2 in a spreadsheet, or (t - t.min()) / pd.Timedelta(days=1) in pandas."
+)

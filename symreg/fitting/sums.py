@@ -1,0 +1,157 @@
+"""The sums that a linear fit rests on: Σ w·u·v for each pair of the columns `[*terms, response, 1]`."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from operator import mul
+
+import numpy as np
+from sympy import Expr, S
+
+from symreg.fitting.blocks import Split, exact_products, split_products
+from symreg.fitting.columns import SHORT, Column
+from symreg.fitting.data import Gathered, scan
+from symreg.fitting.pairs import PAIR_ERROR, Pair
+from symreg.fitting.rationals import BITS, Floats, Rationals
+from symreg.fitting.terms import Evaluator, blockwise, finite, summed_columns
+
+ROUNDED = 2.0 ** (20 - BITS)
+
+_SAFE_RANGE = 1e250
+
+
+@dataclass(slots=True)
+class Sums:
+    """`entries / denominator`. `errors` holds each column's relative rounding error, if any column has one.
+
+    Where the sums themselves are rounded, `doubt` bounds the error of `left · sums · right` for rows of coefficients.
+    """
+
+    entries: list[list[int]]
+    denominator: int
+    errors: Sequence[float] = ()
+    doubt: Callable[[Floats, Floats], Floats] | None = None
+
+    def __getitem__(self, place: tuple[int, int]) -> Fraction:
+        return Fraction(self.entries[place[0]][place[1]], self.denominator)
+
+
+def ever_closer_sums(data: Gathered) -> Iterator[tuple[Gathered, Sums, bool]]:
+    """The sums by ever slower and surer methods, with their data and whether they are the last, exact ones."""
+    if data.n > SHORT:
+        if quick := quick_sums(data):
+            yield data, quick, False
+        if data.borrowed:
+            data = data.copy()
+            scan(data)
+        if sliced := sliced_sums(data):
+            yield data, sliced, False
+    yield data, exact_sums(data), True
+
+
+def exact_sums(data: Gathered) -> Sums:
+    evaluate = Evaluator(Rationals, data)
+    columns = [evaluate(expr) for expr in summed_columns(data.problem)]
+    common = math.lcm(*[column.denominator for column in columns])
+    lists = [column.numerators.tolist() for column in columns]
+    factors = [common // column.denominator for column in columns]
+    weights = None if data.problem.weights is None else evaluate(data.problem.weight)
+    entries = [[0] * len(columns) for _ in columns]
+    for j, values in enumerate(lists):
+        left = values if weights is None else (weights.numerators * columns[j].numerators).tolist()
+        for k in range(j + 1):
+            entries[j][k] = entries[k][j] = _dot(left, lists[k], data.n) * factors[j] * factors[k]
+    errors = [ROUNDED * column.rounded for column in columns]
+    return Sums(
+        entries, common * common * (1 if weights is None else weights.denominator), errors if any(errors) else ()
+    )
+
+
+def _dot(left: list[int], right: list[int], rows: int) -> int:
+    """A list of one entry stands for that number at every point."""
+    if len(left) == 1:
+        return left[0] * (sum(right) if len(right) > 1 else right[0] * rows)
+    return right[0] * sum(left) if len(right) == 1 else sum(map(mul, left, right))
+
+
+class _Layout:
+    """What is multiplied out for a long fit: `[1, *terms]`, and each of these times the weight if there is one."""
+
+    def __init__(self, data: Gathered) -> None:
+        columns = summed_columns(data.problem)
+        self.terms = list(dict.fromkeys(expr for expr in columns if expr is not S.One))
+        self.rights = [0 if expr is S.One else 1 + self.terms.index(expr) for expr in columns]
+        self.weight = None if data.problem.weights is None else data.problem.weight
+        self.lefts = self.rights if self.weight is None else [1 + len(self.terms) + k for k in self.rights]
+        self.errors = [0.0] * (1 + len(self.terms))
+
+    def block(self, evaluate: Callable[[Expr], Pair]) -> list[Pair]:
+        pairs = [evaluate(expr) for expr in self.terms]
+        self.errors[1:] = [max(error, pair.error) for error, pair in zip(self.errors[1:], pairs, strict=True)]
+        if self.weight is None:
+            return pairs
+        weights = evaluate(self.weight)
+        self.errors = [max(error, PAIR_ERROR) for error in self.errors]
+        return [*pairs, weights, *(weights * pair for pair in pairs)]
+
+    def sums(self, products: list[list[int]], denominator: int) -> Sums:
+        """Σ(wu)v and Σ(wv)u are rounded differently, so each entry is their mean."""
+        places = list(zip(self.lefts, self.rights, strict=True))
+        entries = [[products[wu][v] + products[wv][u] for wv, v in places] for wu, u in places]
+        return Sums(entries, 2 * denominator, [self.errors[k] for k in self.rights] if any(self.errors) else ())
+
+    def doubt(self, split: Split, left: Floats, right: Floats) -> Floats:
+        spread = np.eye(len(split.shifts))
+        lefts, rights = spread[self.lefts], spread[self.rights]
+        return (split.doubt(left @ lefts, right @ rights) + split.doubt(right @ lefts, left @ rights)) / 2
+
+
+def quick_sums(data: Gathered) -> Sums | None:
+    layout, columns = _Layout(data), {}
+    for base in data.problem.columns:
+        column = data.columns[base.name]
+        columns[base[data.problem.model.i]] = column.pair() if _digits_matter(column) else Pair(column.values)
+    plain = [columns[expr] for expr in layout.terms if expr in columns and columns[expr].low is None]
+
+    def block_at(rows: slice) -> list[Pair]:
+        if len(plain) == len(layout.terms) and layout.weight is None:
+            return [Pair(pair.high[rows]) for pair in plain]
+        evaluator, length = Evaluator(Pair, data, rows=rows), len(range(*rows.indices(data.n)))
+        evaluator.known = {expr: pair[rows] for expr, pair in columns.items()}
+        return layout.block(lambda expr: evaluator(expr).stretched(length))
+
+    if data.borrowed and len(plain) < len(layout.terms):
+        scan(data)
+    with np.errstate(all="ignore"):
+        split = split_products(data.n, block_at)
+    if split is None:
+        return None
+    sums = layout.sums(*split.products)
+    sums.doubt = lambda left, right: layout.doubt(split, left, right)
+    return sums
+
+
+def _digits_matter(column: Column) -> bool:
+    """Whether a float's distance from the number typed would show, as it does in time stamps with milliseconds."""
+    sample = column.values[:: len(column.values) // 32].tolist()
+    narrow = max(sample) - min(sample) < abs(sample[0]) / 64
+    return column.given is not None or (narrow and not all(map(float.is_integer, sample)))
+
+
+def sliced_sums(data: Gathered) -> Sums | None:
+    layout = _Layout(data)
+
+    def blocks() -> Iterator[list[Pair]]:
+        for evaluator in blockwise(data):
+            with np.errstate(all="ignore"):
+                pairs = layout.block(lambda expr: finite(evaluator, expr))  # noqa: B023
+                sizes = [float(np.abs(pair.floats()).max()) for pair in pairs if pair.error or pair.low is not None]
+            if not all(size == 0 or 1 / _SAFE_RANGE < size < _SAFE_RANGE for size in sizes):
+                raise OverflowError
+            yield [Pair(np.ones(len(pairs[0].high))), *pairs]
+
+    try:
+        return layout.sums(*exact_products(blocks()))
+    except OverflowError:
+        return None

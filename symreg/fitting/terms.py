@@ -1,0 +1,227 @@
+"""Evaluates a model's expressions on whole columns: exactly on short ones, and in pairs of floats on long ones."""
+
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from functools import cache, lru_cache, reduce
+from operator import add, mul
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from sympy import Abs, Dummy, Expr, Indexed, Rational, S, Sum, Symbol, cos, cot, exp, lambdify, log, sin, tan
+
+from symreg.algebra.nodes import Logistic
+from symreg.algebra.trees import free
+from symreg.algebra.written import tidy
+from symreg.derivation.system import columns_of
+from symreg.errors import DataError
+from symreg.fitting.blocks import BLOCK, exact_products
+from symreg.fitting.columns import SHORT
+from symreg.fitting.data import Gathered
+from symreg.fitting.pairs import Pair
+from symreg.fitting.rationals import BITS, Floats, Rationals, Undefined
+from symreg.regression.problem import Problem
+
+Numbers = TypeVar("Numbers", Rationals, Pair)
+
+_HIGHEST_POWER = 64
+_PERIODIC = (sin, cos, tan, cot)
+
+
+class Evaluator(Generic[Numbers]):
+    """Gives an expression's value at every point of `data`. A sum over the points is taken over `fitted`.
+
+    `known` holds what has been computed, and takes further values such as those of the unknowns.
+    """
+
+    def __init__(
+        self, kind: type[Numbers], data: Gathered, fitted: Gathered | None = None, rows: slice = slice(None)
+    ) -> None:
+        self.kind: type[Numbers] = kind
+        self.data, self.fitted, self.rows = data, fitted or data, rows
+        self.known: dict[Expr, Numbers] = {}
+
+    def given(self, values: Mapping[Symbol, Fraction]) -> "Evaluator[Numbers]":
+        self.known |= {symbol: self.kind.constant(value) for symbol, value in values.items()}
+        return self
+
+    def __call__(self, expr: Expr) -> Numbers:
+        """`expr` is as sympy builds it: see `tidy`."""
+        if (value := self.known.get(expr)) is None:
+            try:
+                value = self.known[expr] = self._compute(expr)
+            except Undefined as failure:
+                raise self._explained(expr, failure.position) from None
+        return value
+
+    def _compute(self, expr: Expr) -> Numbers:
+        if expr.is_Indexed:
+            return self._column(expr.base.name)
+        if expr.is_Rational:
+            return self.kind.constant(Fraction(expr.p, expr.q))
+        if expr.is_Symbol:
+            return self.kind.constant(self._number(expr))
+        if expr.is_Add or expr.is_Mul:
+            return reduce(add if expr.is_Add else mul, map(self, expr.args))
+        if expr.is_Pow and (exponent := self._whole_number(expr.exp)) is not None:
+            return self._power(expr.base, exponent)
+        if isinstance(expr, Sum):
+            return self.kind.constant(*self._total(expr))
+        if isinstance(expr, Abs):
+            return abs(self(expr.args[0]))
+        if isinstance(expr, Logistic):
+            return self(expr.rewrite(exp))
+        if not expr.args:
+            if not expr.is_real:
+                raise Undefined(0)
+            return self.kind.constant(Fraction(str(expr.evalf(BITS // 3))), rounded=True)
+        function = _numeric(expr.func, len(expr.args), self.kind)
+        return self.kind.mapped(function, [self(argument) for argument in expr.args])
+
+    def _column(self, name: str) -> Any:
+        key, column = (self.kind, name), self.data.columns[name]
+        if key not in self.data.memo:
+            self.data.memo[key] = column.pair() if self.kind is Pair else column.exact()
+        return self.data.memo[key][self.rows] if self.kind is Pair else self.data.memo[key]
+
+    def _number(self, symbol: Symbol) -> Fraction:
+        return Fraction(self.fitted.n) if symbol == self.fitted.problem.model.n else self.data.constants[symbol.name]
+
+    def _whole_number(self, exponent: Expr) -> int | None:
+        is_given = exponent.is_Symbol and exponent.name in self.data.constants
+        value = self._number(exponent) if is_given else exponent if exponent.is_Integer else None
+        return int(value) if value is not None and value == int(value) and abs(value) <= _HIGHEST_POWER else None
+
+    def _power(self, base: Expr, exponent: int) -> Numbers:
+        if exponent < 0:
+            return self._power(base, -exponent).reciprocal()
+        if exponent < 2:
+            return self(base) if exponent else self.kind.constant(Fraction(1))
+        return self(base ** (exponent // 2)) * self(base ** (exponent - exponent // 2))
+
+    def _total(self, whole: Sum) -> tuple[Fraction, bool]:
+        """The sum, and whether it is rounded."""
+        data = self.fitted
+        exactly = data.n <= SHORT or (self.kind is Rationals and self.data is data)
+        if (key := (whole, exactly)) not in data.memo:
+            if exactly:
+                summands = Evaluator(Rationals, data)(whole.function)
+                data.memo[key] = summands.total(data.n), summands.rounded
+            else:
+                pairs = (finite(evaluator, whole.function) for evaluator in blockwise(data))
+                entries, denominator = exact_products([Pair(np.ones(len(pair.high))), pair] for pair in pairs)
+                data.memo[key] = Fraction(entries[0][1], denominator), True
+        total: tuple[Fraction, bool] = data.memo[key]
+        return total
+
+    def _explained(self, expr: Expr, position: int) -> DataError:
+        names = sorted({indexed.base.name for indexed in expr.atoms(Indexed)} & set(self.data.columns))
+        if isinstance(expr, log):
+            fault, remedy = "takes the logarithm of zero or of a negative number", "A logarithm needs a positive value"
+        elif expr.is_Pow and expr.exp.is_integer and expr.exp.is_negative:
+            fault, remedy = "divides by zero", "A divisor cannot be 0"
+        else:
+            what = "a root or a power" if expr.is_Pow else expr.func.__name__
+            fault, remedy = f"needs {what} that is no real number, or too large", "The term has no value there"
+        if not names:
+            return DataError(f"With these values the model {fault}. {remedy}.")
+        column = self.data.columns[names[0]]
+        values = ", ".join(f"{name} = {self.data.floats(name)[position]:.15g}" for name in names)
+        return DataError(
+            f"{column.place(position)}: at {values} the model {fault}. {remedy}: correct or remove the row, or choose "
+            "a model without this term."
+        )
+
+
+@cache
+def _numeric(function: Any, count: int, kind: type) -> Callable[..., Any]:
+    """A sympy function for mpmath, or with its slopes for numpy. sin(π) is 0, not the rounding error of π."""
+    inputs = [Dummy(real=True) for _ in range(count)]
+    value = function(*inputs)
+    if kind is Rationals:
+        plain: Callable[..., Any] = lambdify(inputs, value, "mpmath")
+        noise = 2.0 ** (20 - BITS)
+        return (lambda x: 0 if abs(y := plain(x)) < noise * abs(x) else y) if function in _PERIODIC else plain
+    slopes = [value.diff(symbol).replace(lambda e: e.is_Derivative, lambda _: 0) for symbol in inputs]
+    with_slopes: Callable[..., Any] = lambdify(inputs, [value, *slopes], "numpy")
+    return with_slopes
+
+
+def blockwise(data: Gathered, fitted: Gathered | None = None) -> Iterator[Evaluator[Pair]]:
+    for start in range(0, data.n, BLOCK):
+        yield Evaluator(Pair, data, fitted, slice(start, min(start + BLOCK, data.n)))
+
+
+def finite(evaluator: Evaluator[Pair], expr: Expr) -> Pair:
+    """The value at each point of a block. Where floats fail, exact arithmetic gives the value or the reason."""
+    with np.errstate(all="ignore"):
+        value = evaluator(expr)
+    if not np.isfinite(value.floats()).all():
+        exact = Evaluator(Rationals, evaluator.data.part(evaluator.rows), evaluator.fitted)(expr)
+        value = Pair.of(exact)
+    return value.stretched(evaluator.rows.stop - evaluator.rows.start)
+
+
+def computed(data: Gathered, job: Callable[[Evaluator[Any]], Any], fitted: Gathered | None = None) -> Floats:
+    """What `job` makes of an evaluator, rounded once, for every point of `data`."""
+    if data.n <= SHORT:
+        return np.resize(job(Evaluator(Rationals, data, fitted)).floats(), data.n)
+    values = np.empty(data.n)
+    for evaluator in blockwise(data, fitted):
+        with np.errstate(all="ignore"):
+            values[evaluator.rows] = job(evaluator).floats()
+        if not np.isfinite(values[evaluator.rows]).all():
+            exact = Evaluator(Rationals, data.part(evaluator.rows), evaluator.fitted, evaluator.rows)
+            values[evaluator.rows] = job(exact).floats()
+    return values
+
+
+def values_of(
+    expr: Expr, data: Gathered, values: Mapping[Symbol, Fraction] | None = None, fitted: Gathered | None = None
+) -> Floats:
+    """Any expression of the model at every point, with `values` for its unknowns."""
+    tidied = tidied_once(expr)
+    return computed(data, lambda evaluator: evaluator.given(values or {})(tidied), fitted)
+
+
+def rational_value(expr: Expr, data: Gathered) -> Rational:
+    """An expression that is the same at every point, such as a mean."""
+    value = Evaluator(Rationals, data.part(slice(1)), data)(tidied_once(expr))
+    return Rational(value.fractions()[0])
+
+
+def pair_of(expr: Expr, data: Gathered, fitted: Gathered | None = None) -> Pair:
+    """An expression of the data at every point, to twice the precision of a float."""
+    tidied = tidied_once(expr)
+    if data.n <= SHORT:
+        return Pair.of(Evaluator(Rationals, data, fitted)(tidied)).stretched(data.n)
+    blocks = [finite(evaluator, tidied) for evaluator in blockwise(data, fitted)]
+    lows = [np.broadcast_to(block.rest, block.high.shape) for block in blocks]
+    low = None if all(block.low is None for block in blocks) else np.concatenate(lows)
+    return Pair(np.concatenate([block.high for block in blocks]), low, max(block.error for block in blocks))
+
+
+@lru_cache(maxsize=4096)
+def tidied_once(expr: Expr) -> Expr:
+    return tidy(expr)
+
+
+@lru_cache(maxsize=256)
+def summed_columns(problem: Problem) -> tuple[Expr, ...]:
+    """The term of each unknown, what they are fitted to, and 1."""
+    return (*map(tidy, columns_of(problem)), S.One)
+
+
+def given_numbers(data: Gathered) -> dict[Expr, Fraction]:
+    """The value of each constant of the model, and of each largest part that sums over the points, such as a mean."""
+    model = data.problem.model
+
+    def parts(expr: Expr) -> Iterator[Expr]:
+        if expr.has(Sum) and not free(expr) & {model.i, *model.params}:
+            yield expr
+        elif expr.has(Sum):
+            yield from (part for argument in expr.args for part in parts(argument))
+
+    numbers = {constant: data.constants[constant.name] for constant in model.constants}
+    for part in (*parts(model.response), *parts(model.prediction)):
+        numbers[part] = Evaluator(Rationals, data.part(slice(1)), data)(tidied_once(part)).fractions()[0]
+    return numbers

@@ -1,0 +1,199 @@
+"""A linear fit as it is worked on paper: the table, the numbers in the formulas, the fraction, the decimal."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+
+import numpy as np
+from sympy import Expr, Integer, Rational, Sum, Symbol
+
+from symreg.algebra.trees import replaced
+from symreg.algebra.written import Chain, is_fraction, minus, over, plus, power, tidy, times, total
+from symreg.derivation.system import columns_of
+from symreg.documents.model import Block, Document, Equations, Heading, Paragraph, Table
+from symreg.fitting.columns import SHORT
+from symreg.fitting.curves import curve_unknowns
+from symreg.fitting.formulas import formulas
+from symreg.fitting.linear import Solution
+from symreg.fitting.rationals import Rationals
+from symreg.fitting.terms import Evaluator, given_numbers, tidied_once
+from symreg.messages import Text, say
+from symreg.notation.printing import math
+from symreg.pages.fit import data_notes, title
+from symreg.pages.numbers import decimal, fitted_equation, fraction, is_decimal, is_tidy, unindexed
+from symreg.regression.glossary import Glossary
+from symreg.regression.problem import Problem
+
+_MOST_ROWS, _FIRST_ROWS, _LAST_ROWS = 15, 6, 3
+_MOST_COLUMNS = 24
+_MOST_EQUATIONS = 12
+_MOST_ELIMINATED = 6
+_EXACT_DIGITS, _SUM_DIGITS, _DIGITS = 24, 10, 6
+
+
+def worked(problem: Problem, solution: Solution) -> Document:
+    return Document(title("worked.title", problem), tuple(_Paper(problem, solution).blocks()), problem.style.lang)
+
+
+class _Paper:
+    def __init__(self, problem: Problem, solution: Solution) -> None:
+        self.posed, self.solution, self.lang = problem, solution, problem.style.lang
+        self.data = data = solution.current_data()
+        self.problem, self.model = data.problem, data.problem.model
+        self.system, self.glossary = formulas(data.problem).system, Glossary(data.problem)
+        self.given = given_numbers(data)
+        means = [self.glossary.mean(column[self.model.i]) for column in (*self.model.predictors, self.model.target)]
+        self.names = {meaning: mean for mean in means if (meaning := self.glossary.definitions[mean]) in self.given}
+        self.numbers = {symbol: solution.sums[place] for symbol, place in self.system.sums.items()}
+        self.numbers |= {self.model.n: Fraction(data.n)} | {c: data.constants[c.name] for c in self.problem.constants}
+        self.written = {symbol: self.number(value) for symbol, value in self.numbers.items()}
+        self.is_rounded = not all(self.is_shown_exactly(value) for value in self.numbers.values())
+
+    def say(self, key: str, **arguments: Expr | int) -> Text:
+        shown = {name: value if isinstance(value, int) else math(value) for name, value in arguments.items()}
+        return say(f"worked.{key}", self.lang, **shown)
+
+    def is_shown_exactly(self, value: Fraction) -> bool:
+        return is_decimal(value, _EXACT_DIGITS) or is_tidy(value, 1000)
+
+    def number(self, value: Fraction, digits: int = _SUM_DIGITS) -> Expr:
+        """Exactly, as a decimal or a small fraction, or else rounded."""
+        if is_decimal(value, _EXACT_DIGITS if digits == _SUM_DIGITS else digits + 4):
+            return decimal(value, _EXACT_DIGITS)
+        return fraction(value) if is_tidy(value, 1000) else decimal(value, digits)
+
+    def shown(self, expr: Expr) -> Expr:
+        return replaced(self.system.show(expr), self.names)
+
+    def result(
+        self, members: Sequence[Expr], value: Fraction, is_exact: bool, rounded_from: int | None = None
+    ) -> Chain:
+        """The members, then the exact fraction, then the decimal. The sign before `rounded_from` is ≈."""
+        steps = [(member, "≈" if place == rounded_from else "=") for place, member in enumerate(members)]
+        sign = "=" if rounded_from is None else "≈"
+        if is_exact and is_tidy(value, 10**12):
+            steps.append((fraction(value), sign))
+            sign = "="
+        is_whole_decimal = is_exact and is_decimal(value, _SUM_DIGITS)
+        steps.append((decimal(value, _SUM_DIGITS if is_whole_decimal else _DIGITS), sign if is_whole_decimal else "≈"))
+        kept = [step for k, step in enumerate(steps) if not k or math(step[0]) != math(steps[k - 1][0])]
+        return Chain(tuple(member for member, _ in kept), relations=tuple(sign for _, sign in kept[1:]))
+
+    def blocks(self) -> Iterator[Block]:
+        yield data_notes(self.data, self.lang)
+        for heading, part in (("sums", self.sums), ("solve", self.solve), ("check", self.check)):
+            yield Heading(self.say(f"heading.{heading}"))
+            yield from part()
+
+    def table(self, columns: Mapping[Expr, Expr], totals: Mapping[Expr, Fraction], digits: int) -> Iterator[Block]:
+        """`columns` gives each heading the expression that fills its column."""
+        n = self.data.n
+        positions = np.arange(n) if n <= _MOST_ROWS else np.r_[:_FIRST_ROWS, n - _LAST_ROWS : n]
+        evaluate = Evaluator(Rationals, self.data.part(positions), self.data).given(self.solution.values)
+        filled = [np.resize(np.array(evaluate(tidied_once(e)).fractions()), len(positions)) for e in columns.values()]
+        rows = [
+            (Text.of(str(position + 1)), *(Text.of(math(self.number(values[k], digits))) for values in filled))
+            for k, position in enumerate(positions.tolist())
+        ]
+        if n > _MOST_ROWS:
+            rows.insert(_FIRST_ROWS, (Text.of("…"),) * (len(columns) + 1))
+        header = [Text.of(math(replaced(heading, self.names))) for heading in (self.model.i, *columns)]
+        footer = [Text.of(math(self.number(totals[e], digits))) if e in totals else Text.of() for e in columns]
+        yield Table(tuple(header), tuple(rows), (self.say("total"), *footer))
+        if n > _MOST_ROWS:
+            yield Paragraph(self.say("shortened", n=n))
+
+    def sums(self) -> Iterator[Block]:
+        if self.names:
+            means = [
+                self.result([name, mean], self.given[mean], self.data.n <= SHORT) for mean, name in self.names.items()
+            ]
+            yield from (Paragraph(self.say("means")), Equations(tuple(means)))
+        wholes = {symbol: whole for symbol, whole in self.system.shown.items() if isinstance(whole, Sum)}
+        totals = {whole.function: self.numbers[symbol] for symbol, whole in wholes.items()}
+        columns = [column[self.model.i] for column in self.problem.columns]
+        products = sorted(
+            (e for e in totals if e not in columns), key=lambda e: len(e.args) if e.is_Mul else 1 + e.is_Pow
+        )
+        is_narrow = len(columns) + len(products) <= _MOST_COLUMNS
+        yield Paragraph(self.say("table" if is_narrow else "wide_table"))
+        yield from self.table({e: e for e in columns + products * is_narrow}, totals, _SUM_DIGITS)
+        if self.is_rounded:
+            yield Paragraph(self.say("rounded"))
+
+    def equation(self, factors: Sequence[Expr], right: Expr) -> Chain:
+        pairs = zip(factors, self.model.params, strict=True)
+        return Chain((plus(*(param if f == 1 else times(f, param) for f, param in pairs if f != 0)), right))
+
+    def value_of(self, expr: Expr) -> Fraction:
+        value = tidy(expr.xreplace({symbol: Rational(self.numbers[symbol]) for symbol in expr.free_symbols}))
+        return Fraction(value.p, value.q)
+
+    def solve(self) -> Iterator[Block]:
+        solution, system = self.solution, self.system
+        if solution.count <= _MOST_EQUATIONS:
+            rows = [
+                [*map(self.value_of, (*row, right))] for row, right in zip(system.matrix, system.right, strict=True)
+            ]
+            yield Paragraph(self.say("equations", n=Chain((self.model.n, Integer(self.data.n)))))
+            yield self.equations(rows)
+            if system.closed is None and solution.count <= _MOST_ELIMINATED:
+                yield from (Paragraph(self.say("eliminate")), self.equations(_triangular(rows)))
+        if system.closed is None:
+            lines = [self.result([param], value, solution.is_exact) for param, value in solution.values.items()]
+            is_shown = solution.count <= _MOST_ELIMINATED
+            yield from (
+                Paragraph(self.say("back" if is_shown else "system")),
+                Equations(tuple(lines[:: -1 if is_shown else 1])),
+            )
+        else:
+            yield Paragraph(self.say("formulas"))
+            yield from (Equations((self.substituted(param, formula),)) for param, formula in system.closed.items())
+        yield Paragraph(self.say("fitted"))
+        yield Equations((fitted_equation(self.model, {**self.given, **solution.values}, _SUM_DIGITS),))
+        if (straightened := self.posed.straightened) is not None:
+            found = curve_unknowns(solution, straightened.back)
+            lines = [self.result([p, straightened.back[p]], u.value, u.is_exact) for p, u in found.items()]
+            values = {param: unknown.value for param, unknown in found.items()}
+            lines.append(fitted_equation(straightened.curve, {**self.given, **values}, _SUM_DIGITS))
+            yield from (Paragraph(self.say("curve")), Equations(tuple(lines)))
+
+    def equations(self, rows: Sequence[Sequence[Fraction]]) -> Equations:
+        return Equations(tuple(self.equation([*map(self.number, row[:-1])], self.number(row[-1])) for row in rows))
+
+    def substituted(self, param: Symbol, formula: Expr) -> Chain:
+        members = [param, self.shown(formula), replaced(formula, self.written)]
+        if is_fraction(formula):
+            parts = [self.value_of(part) for part in (formula.args[0], formula.args[1].base)]
+            if all(is_decimal(part, _EXACT_DIGITS) for part in parts) or self.is_rounded:
+                members.append(over(*map(self.number, parts)))
+        return self.result(members, self.solution.values[param], self.solution.is_exact, 2 if self.is_rounded else None)
+
+    def check(self) -> Iterator[Block]:
+        solution, model, glossary = self.solution, self.model, self.glossary
+        residual, weights = minus(model.response, model.prediction), [self.problem.weight] * bool(self.problem.weights)
+        square = times(*weights, power(glossary.residual, 2))
+        columns = {model.response: model.response, glossary.fitted: model.prediction, glossary.residual: residual}
+        columns[square] = times(*weights, power(residual, 2))
+        yield Paragraph(self.say("residuals", e=Chain((glossary.residual, glossary.definitions[glossary.residual]))))
+        yield from self.table(columns, {square: solution.sse}, _DIGITS)
+        lines = [self.result([glossary.sse, total(square, model.i, model.n)], solution.sse, solution.is_exact)]
+        if solution.r_squared is not None:
+            parts = (solution.sse, solution.sst)
+            is_shown = all(is_decimal(part, _DIGITS + 4) or is_tidy(part, 1000) for part in parts)
+            ratios = [over(glossary.sse, glossary.sst), over(*(self.number(part, _DIGITS) for part in parts))]
+            members = [power(Symbol(self.problem.free_name("R")), 2), *(minus(1, ratio) for ratio in ratios)]
+            lines.append(self.result([glossary.sst], solution.sst, solution.is_exact))
+            lines.append(self.result(members, solution.r_squared, solution.is_exact, None if is_shown else 2))
+        response = unindexed(columns_of(self.problem)[-1])
+        yield Paragraph(self.say("centred" if solution.is_centred else "uncentred", y=replaced(response, self.names)))
+        yield Equations(tuple(lines))
+
+
+def _triangular(rows: Sequence[Sequence[Fraction]]) -> list[list[Fraction]]:
+    """Gaussian elimination, with each row's first factor made 1."""
+    done: list[list[Fraction]] = []
+    for place, row in enumerate(rows):
+        for k, above in enumerate(done):
+            row = [entry - row[k] * other for entry, other in zip(row, above, strict=True)]
+        done.append([entry / row[place] for entry in row])
+    return done
