@@ -1,17 +1,33 @@
-"""The rows of a displayed formula as LaTeX, which every typeset format starts from."""
+"""The rows of displayed formulas, and their LaTeX, which every typeset format starts from."""
 
-from symreg.notation.printing.lines import Display, Row
+from symreg.documents.model import Argument, Formulas
+from symreg.notation.printing.boxes import Face
+from symreg.notation.printing.lines import Display, Row, argued, broken, displays
+
+
+def displays_of(block: Formulas, face: Face, one_number_each: bool = False) -> list[Display]:
+    if isinstance(block, Argument):
+        return [argued(block.chain, block.reasons, face)]
+    if one_number_each and any(chain.number for chain in block.lines):
+        return [broken(chain, face) for chain in block.lines]
+    return displays(block.lines, face)
 
 
 def cells(row: Row) -> str:
     """`left & right`. The empty group makes a sign that starts a row a binary one."""
     left, right = (box.text.strip() if box else "" for box in (row.left, row.right))
-    indent = r"\qquad " * row.indent + "{}" * (row.indent > 0 and right[0] in "+-")
-    return f"{left} &{indent}{right}".strip()
+    indent = r"\qquad " * row.indent + "{}" * (row.indent > 0 and right.startswith(("+", "-")))
+    note = rf" &&\quad {_joined(row.note.text)}" if row.note else ""
+    return f"{left} &{indent}{_joined(right)}{note}".strip()
+
+
+def _joined(words: str) -> str:
+    return words.replace(r" }\text{", " ")
 
 
 def alone(row: Row) -> str:
-    return "".join(box.text for box in (row.left, row.right) if box).strip()
+    note = rf" \qquad {row.note.text}" if row.note else ""
+    return _joined("".join(box.text for box in (row.left, row.right) if box).strip() + note)
 
 
 def aligned(rows: Display, numbered: bool = False) -> str:
@@ -19,5 +35,8 @@ def aligned(rows: Display, numbered: bool = False) -> str:
     numbers = [rf"\qquad\text{{({row.number})}}" if numbered and row.number else "" for row in rows]
     if len(rows) == 1:
         return f"{alone(rows[0])} {numbers[0]}".strip()
-    lines = (cells(row) + (number and f" && {number}") for row, number in zip(rows, numbers, strict=True))
+    lines = (
+        cells(row) + (number and f" {'' if row.note else '&& '}{number}")
+        for row, number in zip(rows, numbers, strict=True)
+    )
     return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"

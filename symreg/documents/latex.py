@@ -5,12 +5,24 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import assert_never
 
-from symreg.documents.displays import alone, cells
-from symreg.documents.model import Block, Bullets, Document, Equations, Figure, Heading, Paragraph, Table, Verbatim
+from symreg.documents.displays import alone, cells, displays_of
+from symreg.documents.model import (
+    Argument,
+    Block,
+    Bullets,
+    Document,
+    Equations,
+    Figure,
+    Formulas,
+    Heading,
+    Paragraph,
+    Table,
+    Verbatim,
+)
 from symreg.documents.tables import Cells, ems, fitted
 from symreg.documents.textext import escaped, inline, support
 from symreg.messages import Text
-from symreg.notation.printing.lines import Display, displays
+from symreg.notation.printing.lines import Display, in_parts
 from symreg.notation.printing.tex import Tex
 
 _PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
@@ -20,11 +32,12 @@ _PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.6em}
 \setlength{\emergencystretch}{4em}
+\setlength{\jot}{5pt}
 \allowdisplaybreaks
 """
 _SECTIONS = ("section", "subsection", "subsubsection")
 _SIDES = {"l": "raggedright", "c": "centering", "r": "raggedleft"}
-_NUMBER, _COLUMN_GAP, _TYPEWRITER = 3.2, 1.1, 0.53
+_NUMBER, _COLUMN_GAP, _TYPEWRITER, _TALLEST = 3.2, 1.1, 0.53, 24
 
 
 @dataclass(frozen=True)
@@ -40,7 +53,7 @@ class Page:
 
     def body(self, blocks: Iterable[Block]) -> str:
         # An empty line before a display would leave a gap, and let the page break between a reason and its formula.
-        parts = (("\n" if isinstance(block, Equations) else "\n\n") + self.written(block) for block in blocks)
+        parts = (("\n" if isinstance(block, Formulas) else "\n\n") + self.written(block) for block in blocks)
         return "".join(parts).strip() + "\n"
 
     def written(self, block: Block) -> str:
@@ -51,8 +64,10 @@ class Page:
                 return inline(block.text)
             case Bullets():
                 return environment("itemize", [rf"\item{{}} {inline(item)}" for item in block.items])
-            case Equations():
-                return "\n".join(map(display, displays(block.lines, self.face)))
+            case Equations() | Argument():
+                return "\n".join(
+                    display(part) for rows in displays_of(block, self.face) for part in in_parts(rows, _TALLEST)
+                )
             case Table():
                 return "\n".join(map(self.tabular, fitted(block, ems, self.width - _COLUMN_GAP, _COLUMN_GAP)))
             case Figure():

@@ -4,11 +4,21 @@ import re
 from base64 import b64encode
 from typing import assert_never
 
-from symreg.documents.displays import aligned
-from symreg.documents.model import Block, Bullets, Document, Equations, Figure, Heading, Paragraph, Table, Verbatim
+from symreg.documents.displays import aligned, displays_of
+from symreg.documents.model import (
+    Argument,
+    Block,
+    Bullets,
+    Document,
+    Equations,
+    Figure,
+    Heading,
+    Paragraph,
+    Table,
+    Verbatim,
+)
 from symreg.documents.tables import alignment
 from symreg.messages import Math, Text
-from symreg.notation.printing.lines import displays
 from symreg.notation.printing.tex import Tex
 
 _FACE = Tex(room=40)
@@ -47,8 +57,8 @@ def written(block: Block, level: int) -> str:
             return inline(block.text)
         case Bullets():
             return "\n".join(f"- {inline(item)}" for item in block.items)
-        case Equations():
-            return "\n\n".join(f"$$\n{aligned(rows, numbered=True)}\n$$" for rows in displays(block.lines, _FACE))
+        case Equations() | Argument():
+            return "\n\n".join(f"$$\n{aligned(rows, numbered=True)}\n$$" for rows in displays_of(block, _FACE))
         case Table():
             rules = [_RULES[side] for side in alignment(block)]
             header = [inline(cell) for cell in block.header] or [""] * len(rules)

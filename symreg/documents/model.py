@@ -29,6 +29,14 @@ class Equations:
 
 
 @dataclass(frozen=True)
+class Argument:
+    """A proof in two columns: each link of the chain on a line of its own, with its reason beside it."""
+
+    chain: Chain
+    reasons: tuple[Text, ...]
+
+
+@dataclass(frozen=True)
 class Table:
     """`align` has an `l`, `c` or `r` for each column; left empty, the first is left and the others right."""
 
@@ -62,7 +70,10 @@ class Verbatim:
         return lines
 
 
-Block = Heading | Paragraph | Bullets | Equations | Table | Figure | Verbatim
+Block = Heading | Paragraph | Bullets | Equations | Argument | Table | Figure | Verbatim
+
+
+Formulas = Equations | Argument
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import json
 
 from symreg.documents import markdown
-from symreg.documents.model import Document, Equations, Heading
+from symreg.documents.model import Document, Formulas, Heading
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
@@ -11,7 +11,7 @@ _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 def whole(document: Document) -> bytes:
     sources = [markdown.written(Heading(document.title), 0)] if document.title.spans else []
     for block in document.blocks:
-        reason = sources.pop() + "\n\n" if sources and isinstance(block, Equations) else ""
+        reason = sources.pop() + "\n\n" if sources and isinstance(block, Formulas) else ""
         sources.append(reason + markdown.written(block, 1))
     cells = [
         {"cell_type": "markdown", "id": f"cell-{place}", "metadata": {}, "source": source.splitlines(keepends=True)}

@@ -13,12 +13,24 @@ from types import ModuleType
 from typing import Any, assert_never
 
 from symreg.documents import latex
-from symreg.documents.displays import aligned
-from symreg.documents.model import Block, Bullets, Document, Equations, Figure, Heading, Paragraph, Table, Verbatim
+from symreg.documents.displays import aligned, displays_of
+from symreg.documents.model import (
+    Argument,
+    Block,
+    Bullets,
+    Document,
+    Equations,
+    Figure,
+    Formulas,
+    Heading,
+    Paragraph,
+    Table,
+    Verbatim,
+)
 from symreg.documents.tables import Cells, ems, fitted
 from symreg.errors import ExportError
 from symreg.messages import Math, Text
-from symreg.notation.printing.lines import Display, broken, displays, in_parts
+from symreg.notation.printing.lines import Display, in_parts
 from symreg.notation.printing.tex import Tex
 
 Node = dict[str, Any]
@@ -75,7 +87,7 @@ class Target:
 
     def body(self, blocks: Sequence[Block]) -> Iterator[Node]:
         for block, following in zip_longest(blocks, blocks[1:]):
-            if self.writer == "typst" and isinstance(block, Paragraph) and isinstance(following, Equations | Verbatim):
+            if self.writer == "typst" and isinstance(block, Paragraph) and isinstance(following, Formulas | Verbatim):
                 yield _node("Div", [["", [], [["typst:sticky", "true"]]], self.nodes(block)])
             else:
                 yield from self.nodes(block)
@@ -88,7 +100,7 @@ class Target:
                 return [_node("Para", _inlines(block.text))]
             case Bullets():
                 return [_node("BulletList", [[_node("Plain", _inlines(item))] for item in block.items])]
-            case Equations():
+            case Equations() | Argument():
                 return list(self.equations(block))
             case Table():
                 return [self.table(part) for part in fitted(block, ems, self.width - _COLUMN_GAP, _COLUMN_GAP)]
@@ -102,11 +114,9 @@ class Target:
             case _:
                 assert_never(block)
 
-    def equations(self, block: Equations) -> Iterator[Node]:
-        """A display has room for one number, so numbered chains stand apart."""
+    def equations(self, block: Formulas) -> Iterator[Node]:
         face = Tex(self.width - _NUMBER, sized=False)
-        numbered = any(chain.number for chain in block.lines)
-        for display in [broken(chain, face) for chain in block.lines] if numbered else displays(block.lines, face):
+        for display in displays_of(block, face, one_number_each=True):
             for rows in in_parts(display, _TALLEST):
                 yield _node("RawBlock", [self.raw, self.before])
                 yield from (_node("Para", [_math("DisplayMath", formula)]) for formula in self.formulas(rows))

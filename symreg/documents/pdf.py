@@ -33,7 +33,13 @@ def whole(document: Document) -> bytes:
                 # This standard makes a character that no font has an error, and not an empty box.
                 return bytes(typst.compile(path, font_paths=_fonts(), sys_inputs=settings, pdf_standards="a-2b"))
             except typst.TypstError as error:
-                found = _NO_GLYPH.search(str(error))
-                if not found or found[1] not in body or found[1].isascii():
+                lacking = _lacking(str(error))
+                if lacking.isascii() or lacking not in body:
                     raise ExportError(f"Typst could not write the PDF. Try .html or .tex.\n{error}") from error
-                body = body.replace(found[1], "".join(f"‹U+{ord(character):04X}›" for character in found[1]))
+                body = body.replace(lacking, "".join(f"‹U+{ord(character):04X}›" for character in lacking))
+
+
+def _lacking(message: str) -> str:
+    """The characters that, by this message, no font has."""
+    found = _NO_GLYPH.search(message)
+    return re.sub(r"\\u\{(\w+)\}", lambda code: chr(int(code[1], 16)), found[1]) if found else ""

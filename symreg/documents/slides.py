@@ -4,12 +4,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import ceil
 
+from symreg.documents.displays import displays_of
 from symreg.documents.latex import Page, display, environment
-from symreg.documents.model import Block, Bullets, Document, Equations, Heading, Paragraph, Table, Verbatim
+from symreg.documents.model import (
+    Argument,
+    Block,
+    Bullets,
+    Document,
+    Equations,
+    Formulas,
+    Heading,
+    Paragraph,
+    Table,
+    Verbatim,
+)
 from symreg.documents.tables import ems, fitted
 from symreg.documents.textext import inline, support
 from symreg.messages import Text
-from symreg.notation.printing.lines import ROW_GAP, displays, in_parts
+from symreg.notation.printing.lines import ROW_GAP, in_parts
 
 _PREAMBLE = r"""\documentclass[10pt,aspectratio=169,t]{beamer}
 \usepackage{amsmath,amssymb,array}
@@ -48,7 +60,7 @@ def _frames(document: Document) -> Iterator[str]:
         for place, piece in enumerate(_pieces(block)):
             heading, pieces = slides[-1]
             if pieces and sum(other.height for other in pieces) + piece.height > _HEIGHT:
-                follows_its_reason = place == 0 and isinstance(block, Equations) and pieces[-1].latex.startswith("\n")
+                follows_its_reason = place == 0 and isinstance(block, Formulas) and pieces[-1].latex.startswith("\n")
                 slides.append((heading, [pieces.pop()] if follows_its_reason else []))
             slides[-1][1].append(piece)
     for heading, pieces in slides:
@@ -64,8 +76,8 @@ def _lines(text: Text) -> int:
 
 def _pieces(block: Block) -> Iterator[_Piece]:
     match block:
-        case Equations():
-            for rows in (part for each in displays(block.lines, _PAGE.face) for part in in_parts(each, _HEIGHT - 4)):
+        case Equations() | Argument():
+            for rows in (part for each in displays_of(block, _PAGE.face) for part in in_parts(each, _HEIGHT - 4)):
                 yield _Piece(display(rows), sum(row.height + ROW_GAP for row in rows) + _AROUND_A_DISPLAY)
         case Paragraph():
             yield _Piece("\n\\smallskip{}" + _PAGE.written(block), _lines(block.text) + 0.3)

@@ -4,11 +4,23 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import assert_never
 
-from symreg.documents.model import Block, Bullets, Document, Equations, Figure, Heading, Paragraph, Table, Verbatim
+from symreg.documents.displays import displays_of
+from symreg.documents.model import (
+    Argument,
+    Block,
+    Bullets,
+    Document,
+    Equations,
+    Figure,
+    Heading,
+    Paragraph,
+    Table,
+    Verbatim,
+)
 from symreg.documents.tables import Cells, fitted
 from symreg.messages import Math, Text
 from symreg.notation.printing.boxes import Box
-from symreg.notation.printing.lines import INDENT, Display, displays
+from symreg.notation.printing.lines import INDENT, Display
 from symreg.notation.printing.unicode import Unicode, columns, drawn, padded
 
 _MARGIN, _NUMBER, _COLUMN_GAP, _NARROWEST = 4, 6, 3, 40
@@ -36,9 +48,9 @@ def _block(block: Block, width: int) -> list[str]:
         case Bullets():
             items = (enumerate(_wrapped(item, width - 2)) for item in block.items)
             return [("  " if place else "• ") + line for lines in items for place, line in lines]
-        case Equations():
+        case Equations() | Argument():
             face = Unicode(width - _MARGIN - _NUMBER)
-            return [line for display in displays(block.lines, face) for line in _display(display, face, width)][:-1]
+            return [line for display in displays_of(block, face) for line in _display(display, face, width)][:-1]
         case Table():
             parts = fitted(block, lambda cell: columns(str(cell)), width - _MARGIN, _COLUMN_GAP)
             return [line for part in parts for line in (*_table(part), "")][:-1]
@@ -76,10 +88,12 @@ def _space(width: float) -> Box:
 
 def _display(rows: Display, face: Unicode, width: int) -> Iterator[str]:
     left = max(row.left.width if row.left else 0 for row in rows)
-    for row in rows:
+    reach = [int(row.indent * INDENT * face.room) + (row.right.width if row.right else 0) for row in rows]
+    for row, used in zip(rows, reach, strict=True):
         start = _space(_MARGIN + left - (row.left.width if row.left else 0))
         boxes = start, row.left, _space(row.indent * INDENT * face.room), row.right
-        lines = drawn([box for box in boxes if box])
+        note = (_space(max(reach) - used + _MARGIN), row.note) if row.note else ()
+        lines = drawn([box for box in (*boxes, *note) if box])
         if row.number:
             middle, number = (len(lines) - 1) // 2, f" ({row.number})"
             lines[middle] = padded(lines[middle], width - len(number) - 1) + number

@@ -67,6 +67,9 @@ def _character(character: str) -> str:
         return rf"\ensuremath{{{_SYMBOLS[character]}}}"
     if script := _SCRIPTS.get(unicodedata.decomposition(character).partition(" ")[0]):
         return f"\\{script}{{{escaped(unicodedata.normalize('NFKC', character))}}}"
+    if ord(character) > 0xFFFF:  # ko.TeX would drop it without a word
+        plain = unicodedata.normalize("NFKC", character)
+        return _stand_in(character) if plain == character else escaped(plain)
     return " " if character.isspace() else character
 
 

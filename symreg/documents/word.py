@@ -19,12 +19,13 @@ _AFTER = (
     '<w:p><w:pPr><w:spacing w:after="0"/><w:jc w:val="right"/></w:pPr>'
     "<w:r><w:t>%s</w:t></w:r></w:p></w:tc></w:tr></w:tbl>"
 )
+_GAP = r"\text{" + "\N{NO-BREAK SPACE}" * 6 + "} "
 
 
 def _formulas(rows: Display) -> list[str]:
     """Each row is an equation of its own: LibreOffice cannot show aligned ones, or one that starts with a sign."""
-    indents = ("" if row.left else "\N{EM SPACE}" * 2 * (row.indent + (row is not rows[0])) for row in rows)
-    return [rf"\text{{{indent}}} " * bool(indent) + alone(row) for indent, row in zip(indents, rows, strict=True)]
+    indents = (0 if row.left else row.indent + (row is not rows[0]) for row in rows)
+    return [_GAP * indent + alone(row).replace(r"\qquad", _GAP) for indent, row in zip(indents, rows, strict=True)]
 
 
 _TARGET = Target("docx", "openxml", 37, _BEFORE, _AFTER, _formulas)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, IntEnum, auto
 from math import inf
 
+from symreg.messages import Math
 from symreg.notation.names import Name
 
 
@@ -76,10 +77,14 @@ def breakable(box: Box, cost: int) -> Box:
 
 @dataclass(frozen=True)
 class Face(ABC):
-    """One way of spelling formulas. `room` is the width of a line; `small` is the style of fractions and sentences."""
+    """One way of spelling formulas. `room` is the width of a line; `small` is the style of fractions and sentences.
+
+    A sum over all the points shows no limits where the face is `small` or `terse`.
+    """
 
     room: float = inf
     small: bool = False
+    terse: bool = False
 
     @abstractmethod
     def sign(self, sign: str) -> Box:
@@ -90,6 +95,10 @@ class Face(ABC):
 
     @abstractmethod
     def name(self, name: Name, indices: Sequence[Box] = (), bold: bool = False) -> Box: ...
+
+    @abstractmethod
+    def prose(self, span: str | Math) -> Box:
+        """Part of a sentence that stands in a display."""
 
     @abstractmethod
     def function(self, name: str) -> Box: ...
@@ -137,6 +146,11 @@ class Face(ABC):
         """A fraction on one line."""
         above, below = self.at_least(Rank.PRODUCT, numerator), self.at_least(Rank.POWER, denominator)
         return row(above, breakable(self.sign(slash), AT_TERM), below, rank=Rank.SLASHED)
+
+
+def run_together(name: Name, indices: Sequence[Box]) -> bool:
+    """Whether subscripts need no comma: x₁ᵢ and hᵢⱼ, but x₁,₂."""
+    return (not name.below or name.below.isdigit()) and all(index.text.isalpha() for index in indices)
 
 
 def column_blocks(widths: Sequence[float], room: float) -> list[range]:

@@ -207,7 +207,7 @@ class Layout:
         for index, first, last in expr.limits:
             below: Box | None = self.small.box(index)
             above: Box | None = None
-            if not (self.face.small and first == 1 and last.is_Symbol and last.name in _COUNTS):
+            if not ((self.face.small or self.face.terse) and first == 1 and last.is_Symbol and last.name in _COUNTS):
                 below, above = self.small.binding(index, "=", first), self.small.box(last)
             elif len(indices) == 1 and index.name == "i":
                 below = None

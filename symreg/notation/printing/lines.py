@@ -1,31 +1,35 @@
 """Breaks displayed formulas into rows that fit: at relations, then at terms, then inside brackets and fractions."""
 
+import itertools
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from symreg.algebra.written import Chain
-from symreg.notation.printing.boxes import Box, Face, row
+from symreg.messages import Text
+from symreg.notation.printing.boxes import AT_TERM, Box, Face, breakable, column_blocks, row
 from symreg.notation.printing.layout import Layout, statements
 
 ROW_GAP = 0.3
 # As shares of the room.
 INDENT = 0.05
-_WIDEST_LEFT_SIDE, _WIDEST_UNBROKEN, _SHORT_MEMBER = 0.3, 0.93, 0.08
+_WIDEST_LEFT_SIDE, _WIDEST_UNBROKEN, _SHORT_MEMBER, _NARROWEST_NOTE = 0.3, 0.93, 0.08, 0.3
 _COST_OF_A_ROW, _COST_OF_A_BRACKET = 10, 6
 
 
 @dataclass(frozen=True)
 class Row:
-    """The rows of one display are aligned between `left` and `right`. `indent` counts steps of `INDENT`."""
+    """The rows of one display are aligned before `right` and before `note`. `indent` counts steps of `INDENT`."""
 
     left: Box | None
     right: Box | None
     indent: int = 0
     number: str | None = None
+    note: Box | None = None
 
     @property
     def height(self) -> float:
-        return max(box.height for box in (self.left, self.right) if box)
+        return max(box.height for box in (self.left, self.right, self.note) if box)
 
 
 Display = tuple[Row, ...]
@@ -67,13 +71,7 @@ def broken(chain: Chain, face: Face) -> Display:
     """One chain. Its number goes on the last row."""
     layout, room = Layout(face), face.room
     if "," in chain.signs:
-        whole = layout.line(chain)
-        if whole.width <= room:
-            return (Row(None, whole, number=chain.number),)
-        parts = displays(statements(chain), face)
-        if len(parts) == 1:
-            return parts[0]
-        return tuple(_flush_left(each) for part in parts for each in part)
+        return _side_by_side(statements(chain), layout)
     first, *others = layout.members(chain)
     if first.width + sum(box.width for box in others) <= room:
         rows = [Row(first, row(*others) if others else None)]
@@ -84,8 +82,54 @@ def broken(chain: Chain, face: Face) -> Display:
     return (*rows[:-1], replace(rows[-1], number=chain.number))
 
 
-def _flush_left(each: Row) -> Row:
-    return replace(each, left=None, right=row(*filter(None, (each.left, each.right))))
+def argued(chain: Chain, reasons: Sequence[Text], face: Face) -> Display:
+    """A member to a row, each with its reason: in a column of their own if there is room, and otherwise below."""
+    face = replace(face, terse=True)
+    first, *others = Layout(face).members(chain)
+    room, step = face.room, INDENT * face.room
+    beside = first.width <= _WIDEST_LEFT_SIDE * room and bool(others)
+    width, indent = (room - first.width, 0) if beside else (room - step, 1)
+    parts = [
+        [replace(each, indent=each.indent + indent) for each in _rows([member], width, 0, room, strict=False)]
+        for member in others
+    ]
+    rows = [] if beside else _rows([first], room, 0, room, strict=False)
+    used = max(
+        (each.right.width + each.indent * step for each in itertools.chain(rows, *parts) if each.right), default=0
+    )
+    spare = width - used - 2 * step
+    sentences = [_sentence(reason, face) for reason in reasons]
+    in_a_column = spare >= min(_NARROWEST_NOTE * room, max((box.width for box in sentences), default=0))
+    for part, sentence in zip(parts, sentences, strict=True):
+        if in_a_column:
+            pairs = itertools.zip_longest(part, _wrapped(sentence, spare, spare))
+            rows += [replace(each or Row(None, None), note=note) for each, note in pairs]
+        else:
+            rows += [
+                *part,
+                *(Row(None, box, indent + 2) for box in _wrapped(sentence, width - 2 * step, width - 2 * step)),
+            ]
+    if beside:
+        rows[0] = replace(rows[0], left=first)
+    return (*rows[:-1], replace(rows[-1], number=chain.number))
+
+
+def _sentence(text: Text, face: Face) -> Box:
+    spans = (word for span in text.spans for word in (re.split("(?<= )", span) if isinstance(span, str) else [span]))
+    boxes = [face.sign("")]
+    for before, span in itertools.pairwise(("", *filter(None, spans))):
+        boxes.append(breakable(face.prose(span), AT_TERM) if str(before).endswith(" ") else face.prose(span))
+    return row(*boxes)
+
+
+def _side_by_side(chains: Sequence[Chain], layout: Layout) -> Display:
+    boxes, room = [layout.line(chain) for chain in chains], layout.face.room
+    if max(box.width for box in boxes) > room:
+        rows = (each for chain in chains for each in broken(chain, layout.face))
+        return tuple(replace(each, left=None, right=row(*filter(None, (each.left, each.right)))) for each in rows)
+    comma = layout.face.sign(",  ").width
+    runs = column_blocks([box.width + comma for box in boxes], room + comma)
+    return tuple(Row(None, layout.side_by_side([boxes[k] for k in run]), 0, chains[run[-1]].number) for run in runs)
 
 
 def _rows(members: Sequence[Box], width: float, indent: int, room: float, strict: bool = True) -> list[Row]:

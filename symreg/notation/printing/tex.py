@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from unicodedata import east_asian_width
 
+from symreg.messages import Math
 from symreg.notation.names import BAR, HAT, LETTERS, TILDE, Name, is_letter
-from symreg.notation.printing.boxes import AT_TERM, Box, Edge, Face, Rank, breakable, column_blocks, row
+from symreg.notation.printing.boxes import AT_TERM, Box, Edge, Face, Rank, breakable, column_blocks, row, run_together
 
 COMMANDS = {letter: f"\\{name}" for name, letter in LETTERS.items()} | {
     "ε": r"\varepsilon",
@@ -75,10 +76,15 @@ class Tex(Face):
             text = f"\\{_ACCENTS[name.accent][not letter]}{{{text}}}"
         below = [_subscript(name.below)] * bool(name.below) + list(indices)
         if below:
-            runs_together = name.below.isdigit() and len(indices) == 1 and indices[0].text.isalpha()
+            runs_together = run_together(name, indices)
             text += "_" + _group(("" if runs_together else ",").join(box.text for box in below))
             width += _SCRIPT * sum(box.width for box in below) + 0.05 + 0.2 * (len(below) - 1)
         return replace(stem, text=text, width=width)
+
+    def prose(self, span: str | Math) -> Box:
+        if isinstance(span, Math):
+            return Box(rf"{{\textstyle {span.latex}}}", 0.56 * len(span.plain))
+        return Box(re.sub(r"\}\\text\{", "", _word(span, "text").text), _word(span).width - 0.2 * span.count(" "))
 
     def function(self, name: str) -> Box:
         if name in COMMANDS:
@@ -145,7 +151,9 @@ class Tex(Face):
         limits = [(mark, box) for mark, box in (("_", below), ("^", above)) if box]
         text = _OPERATORS[sign] + "".join(f"{mark}{{{box.text}}}" for mark, box in limits)
         beside = _SCRIPT * max((box.width for _, box in limits), default=0)
-        width, height = (1.06 + beside + 0.35 * (sign == "lim"), 1.1) if self.small else (max(1.45, beside), 2.6)
+        width, height = (
+            (1.06 + beside + 0.35 * (sign == "lim"), 1.1) if self.small else (max(1.45, beside), 2.6 if above else 1.7)
+        )
         return Box(text, width, height, first=Edge.OPERATOR, last=Edge.OPERATOR)
 
     def evaluated(self, inner: Box, at: Box) -> Box:

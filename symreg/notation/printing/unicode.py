@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from math import inf
 from unicodedata import combining, east_asian_width
 
+from symreg.messages import Math
 from symreg.notation.names import LETTERS, Name, is_letter
-from symreg.notation.printing.boxes import AT_TERM, Box, Edge, Face, Rank, breakable, column_blocks, row
+from symreg.notation.printing.boxes import AT_TERM, Box, Edge, Face, Rank, breakable, column_blocks, row, run_together
 
 BELOW = dict(zip("0123456789ijklmn+−", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₗₘₙ₊₋", strict=True))
 ABOVE = dict(zip("0123456789−nᵀ", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ⁿᵀ", strict=True))
@@ -63,8 +64,11 @@ class Unicode(Face):
         below = [LETTERS.get(name.below, name.below)] * bool(name.below) + [index.text for index in indices]
         if not below:
             return box
-        runs_together = name.below.isdigit() and len(indices) == 1 and indices[0].text.isalpha()
+        runs_together = run_together(name, indices)
         return replace(row(box, _script(("" if runs_together else ",").join(below), BELOW, "_")), parts=())
+
+    def prose(self, span: str | Math) -> Box:
+        return _box(str(span))
 
     def function(self, name: str) -> Box:
         return _box(name, Edge.WORD)
