@@ -1,6 +1,6 @@
 """Whether an equation about a model holds: a counterexample, a proof, or neither."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import product
@@ -101,8 +101,9 @@ def counterexample(
     tried: Iterable[Sample],
     at_optimum: bool,
     apart: Collection[tuple[Expr, Expr]] = (),
+    holds: Callable[[Any, Any], bool] = same,
 ) -> Counterexample | None:
-    """The first place where two resolved expressions differ.
+    """The first place where two resolved expressions differ, or fail another test that `holds` puts to them.
 
     A side that divides by zero on some data is excused, as the slope is on constant x, but not if it always does.
     """
@@ -117,7 +118,7 @@ def counterexample(
             except OutOfReach:
                 break
             failures = [side for side in (a, b) if isinstance(side, Undefined)]
-            if not failures and same(a, b):
+            if not failures and holds(a, b):
                 agreed = True
                 continue
             shown = _shown(values, problem, sample)

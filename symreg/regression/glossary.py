@@ -1,5 +1,6 @@
 """The usual names of regression, and what each means in one problem."""
 
+from collections.abc import Mapping
 from functools import cached_property
 
 from sympy import Abs, Expr, IndexedBase, Pow, S, Symbol, log
@@ -8,7 +9,7 @@ from symreg.algebra.nodes import Array, Diagonal, Identity, Inverted, Transposed
 from symreg.algebra.normal import Facts
 from symreg.algebra.trees import free
 from symreg.algebra.written import minus, over, partial, plus, power, times, total
-from symreg.notation.names import BAR, HAT, accented, is_letter
+from symreg.notation.names import BAR, HAT, Name, accented, is_letter
 from symreg.regression.objective import objective
 from symreg.regression.problem import Problem
 
@@ -16,25 +17,32 @@ from symreg.regression.problem import Problem
 class Glossary:
     """Each attribute or method gives a name, and enters its meaning in `definitions` when it is first asked for.
 
-    A name that the model has taken gives way to another. Whatever depends on the fit (ŷ, e, SSE) is stated in the
-    unknowns, so it holds at any values of them; `facts(at_optimum=True)` adds that they are the estimates.
+    A name that the model has taken, or that is `given` another meaning, gives way to another. Whatever depends on
+    the fit (ŷ, e, SSE) is stated in the unknowns, so it holds at any values of them; `facts(at_optimum=True)` adds
+    that they are the estimates.
     """
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, given: Mapping[Expr, Expr] | None = None) -> None:
         self.problem, self.model = problem, problem.model
-        self.definitions: dict[Expr, Expr] = {}
+        self.definitions: dict[Expr, Expr] = dict(given or {})
+        self.given = {name.name if not name.is_Indexed else name.base.name: m for name, m in self.definitions.items()}
         if isinstance(problem.weights, Array):
             self.definitions[problem.weights] = Diagonal(weight_vector(problem))
 
+    def name_for(self, meaning: Expr, *wishes: str) -> str:
+        spare = (f"{wishes[0]}{'' if Name.of(wishes[0]).below else '_'}{k}" for k in range(99))
+        free_names = (name for name in (*wishes, *spare) if name not in self.problem.taken)
+        return next(name for name in free_names if self.given.get(name, meaning) == meaning)
+
     def define(self, meaning: Expr, *wishes: str) -> Expr:
         """A name for `meaning`: a column if that changes from point to point, and otherwise a symbol."""
-        name = self.problem.free_name(*wishes)
+        name = self.name_for(meaning, *wishes)
         named = IndexedBase(name)[self.model.i] if self.model.i in free(meaning) else Symbol(name)
         self.definitions[named] = meaning
         return named
 
     def define_array(self, meaning: Expr, shape: tuple[Expr | int, Expr | int], *wishes: str) -> Expr:
-        named = Array(self.problem.free_name(*wishes), shape)
+        named = Array(self.name_for(meaning, *wishes), shape)
         self.definitions[named] = meaning
         return named
 
@@ -53,7 +61,7 @@ class Glossary:
     def per_point(self, meaning: Expr, *wishes: str) -> Expr:
         if self.model.is_matrix:
             return self.define_array(meaning, (self.model.n, 1), *wishes)
-        named = IndexedBase(self.problem.free_name(*wishes))[self.model.i]
+        named = IndexedBase(self.name_for(meaning, *wishes))[self.model.i]
         self.definitions[named] = meaning
         return named
 

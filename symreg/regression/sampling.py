@@ -224,30 +224,37 @@ class Sampling:
 
     def weights_of(self, param: Expr) -> Expr:
         """k[i], such that the estimate is Σkᵢyᵢ."""
-        if self.problem.kind != "linear" or self.model.is_matrix:
-            raise OutOfReach("the estimates are not sums of the observations")
+        meaning, slopes = self._weights(param), list(self.slopes)
+        place = slopes.index(param) + 1 if param in slopes else 0
+        return self.named(
+            meaning, *(f"{letter}_{place}" if len(slopes) > 1 or not place else letter for letter in "kcd")
+        )
+
+    def _weights(self, param: Expr) -> Expr:
+        self._require_linear()
         weight, slopes = self.problem.weight, self.slopes
         if len(slopes) > MOST_SLOPES:
             row = plus(*(product_of(self.inverse_entries[param, p], f) for p, f in self.basis.items()))
-            meaning = product_of(weight, row)
-        elif param in slopes:
-            meaning = product_of(weight, self.solved(param, [column.deviation for column in slopes.values()]))
-        else:
-            shares = (product_of(-1, column.mean, self.weights_of(p)) for p, column in slopes.items())
-            meaning = sum_of([over(weight, self.total_weight), *shares])
-        place = list(slopes).index(param) + 1 if param in slopes else 0
-        letters = [f"{letter}_{place}" for letter in "kcd"] if len(slopes) > 1 or not place else ["k", "c", "d"]
-        return self.named(meaning, *letters)
+            return product_of(weight, row)
+        if param in slopes:
+            return product_of(weight, self.solved(param, [column.deviation for column in slopes.values()]))
+        shares = (product_of(-1, column.mean, self.weights_of(p)) for p, column in slopes.items())
+        return sum_of([over(weight, self.total_weight), *shares])
 
     def leverage(self, row: Expr, column: Expr) -> Expr:
         """h_ij, the weight of observation j in the fitted value at point i."""
+        self._require_linear()
         i, j = self.model.i, Symbol(self.problem.free_name("j", "l", "m"), integer=True)
         if len(self.slopes) > MOST_SLOPES:
             terms = [product_of(f, at_index(self.weights_of(p), i, j)) for p, f in self.basis.items()]
         else:
             mean = S.Zero if self.intercept is None else at_index(over(self.problem.weight, self.total_weight), i, j)
-            weights = {p: self.weights_of(p) for p in self.slopes}
+            weights = {p: self.weights_of(p) if len(self.slopes) > 1 else self._weights(p) for p in self.slopes}
             terms = [mean, *(product_of(c.deviation, at_index(weights[p], i, j)) for p, c in self.slopes.items())]
-        name = IndexedBase(self.problem.free_name("h", "p"))
+        name = IndexedBase(self.glossary.name_for(sum_of(terms), "h", "p"))
         self.glossary.definitions[name[i, j]] = sum_of(terms)
         return name[row, column]
+
+    def _require_linear(self) -> None:
+        if self.problem.kind != "linear" or self.model.is_matrix:
+            raise OutOfReach("the estimates are not sums of the observations")

@@ -1,0 +1,54 @@
+"""Proofs, as users hold them."""
+
+from sympy import Eq, Expr
+
+from symreg.algebra.written import tidy
+from symreg.derivation.steps import Step
+from symreg.documents.model import Document
+from symreg.documents.shown import Shown
+from symreg.notation.printing import plain
+from symreg.pages.proof import document
+from symreg.proving import prove as proving
+from symreg.proving.wording import Written
+from symreg.regression.problem import Problem
+
+
+class Proof(Shown):
+    """A claim, and the checked lines that prove it."""
+
+    def __init__(self, written: Written) -> None:
+        self._written = written
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """The setting, and then one step for each line: of the quoted results, of the lemmas, and of the claim."""
+        return (*self._written.preface, *(step for reasoned in self._written.chains for step in reasoned.steps))
+
+    @property
+    def claim(self) -> tuple[Eq, ...]:
+        return tuple(equation for line in self._written.claim for equation in line.equations)
+
+    @property
+    def result(self) -> Expr:
+        """The claim's last member, in sympy: what `find` found."""
+        last = self._written.claim[-1].members[-1]
+        return tidy(last) if last.is_commutative else last
+
+    @property
+    def explained(self) -> bool:
+        """False if the algebra verified the claim, but no short proof of it was found."""
+        return all(step.rule != "verified" for step in self.steps)
+
+    def document(self) -> Document:
+        return document(self._written)
+
+    def __repr__(self) -> str:
+        return f"<Proof: {', '.join(map(plain, self._written.claim))}>"
+
+
+def prove(problem: Problem, claim: str) -> Proof:
+    return Proof(proving.prove(problem, claim))
+
+
+def find(problem: Problem, expression: str) -> Proof:
+    return Proof(proving.find(problem, expression))

@@ -1,0 +1,163 @@
+"""The rules for expectations, variances and covariances, of numbers and of vectors."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import combinations
+
+from sympy import Expr, Indexed, S, Sum
+
+from symreg.algebra.expectation import OPERATORS
+from symreg.algebra.layout import factors_of, sum_of
+from symreg.algebra.nodes import Covariance, Expectation, Scalar, Traced, Transposed, Variance
+from symreg.algebra.trees import at_index, free, outermost
+from symreg.algebra.written import plus, times, total
+from symreg.proving.laws import Reason, Rule
+from symreg.proving.shapes import is_matrix, parts_of, product
+from symreg.regression.sampling import NewError, Sampling
+
+Term = tuple[Expr, Expr]
+"""A fixed factor, and the random one that it multiplies."""
+
+
+class Chance:
+    def __init__(self, sampling: Sampling) -> None:
+        self.sampling, self.model = sampling, sampling.model
+        self.meanings = {_stem(name): meaning for name, meaning in sampling.glossary.definitions.items()}
+        self.is_random = cache(self._is_random)
+
+    def rules(self) -> Iterator[Rule]:
+        form = "_matrix" if self.model.is_matrix else ""
+        yield Rule(Reason("linearity"), self.linearity)
+        yield Rule(Reason(f"bilinearity{form}"), self.bilinearity, 0.4)
+        yield Rule(Reason(f"mean_of_product{form}"), self.mean_of_product, 0.4)
+        if not self.model.is_matrix:
+            yield Rule(Reason("uncorrelated"), self.uncorrelated)
+            yield Rule(Reason("new_error"), self.new_error)
+
+    def _is_random(self, expr: Expr) -> bool:
+        if isinstance(expr, OPERATORS):
+            return False
+        if _stem(expr) in (self.model.target, *self.model.params) or isinstance(expr, NewError):
+            return True
+        if _stem(expr) in self.meanings:
+            return self.is_random(self.meanings[_stem(expr)])
+        return any(map(self.is_random, parts_of(expr)))
+
+    def linearity(self, expr: Expr) -> Expr | None:
+        """E[aU + V] = aE[U] + E[V], for a Σ too."""
+        return self._mean(expr.args[0]) if isinstance(expr, Expectation) else None
+
+    def _mean(self, expr: Expr) -> Expr:
+        if not self.is_random(expr):
+            return expr
+        if expr.is_Add:
+            return sum_of(map(self._mean, expr.args))
+        if isinstance(expr, Sum):
+            term, index, first, last = outermost(expr)
+            return total(self._mean(term), index, last, first)
+        if isinstance(expr, Transposed | Traced | Scalar):
+            return expr.func(self._mean(expr.args[0]))
+        before, random, after = self._around_random(expr)
+        return product(*before, self._mean(random), *after) if before or after else Expectation(expr)
+
+    def _around_random(self, expr: Expr) -> tuple[list[Expr], Expr, list[Expr]]:
+        factors = factors_of(expr)
+        if not is_matrix(expr):
+            factors.sort(key=self.is_random)
+        places = [place for place, factor in enumerate(factors) if self.is_random(factor)]
+        return factors[: places[0]], product(*factors[places[0] : places[-1] + 1]), factors[places[-1] + 1 :]
+
+    def mean_of_product(self, expr: Expr) -> Expr | None:
+        """E[UV] = Cov(U, V) + E[U]E[V], and its forms for a square and for vectors."""
+        if not isinstance(expr, Expectation):
+            return None
+        inner = expr.args[0]
+        factors = [inner.base] * 2 if inner.is_Pow and inner.exp == 2 else factors_of(inner)
+        if len(factors) < 2 or [f for f in factors if self.is_random(f)] != [factors[0], factors[-1]]:
+            return None
+        first, *middle, last = factors
+        if isinstance(first, Transposed):
+            spread = Traced(times(*middle, _covariance(last, first.args[0])))
+            return plus(spread, times(Transposed(Expectation(first.args[0])), *middle, Expectation(last)))
+        if middle:
+            return None
+        if isinstance(last, Transposed):
+            means = times(Expectation(first), Transposed(Expectation(last.args[0])))
+            return plus(_covariance(first, last.args[0]), means)
+        return plus(_covariance(first, last), product(Expectation(first), Expectation(last)))
+
+    def _terms(self, expr: Expr) -> list[Term]:
+        """The random terms of a linear combination."""
+        if not self.is_random(expr):
+            return []
+        if expr.is_Add and expr != self.model.response:
+            return [term for part in expr.args for term in self._terms(part)]
+        before, random, after = self._around_random(expr)
+        if not before or after or expr == self.model.response:
+            return [(S.One, expr)]
+        return [(product(*before, c), inner) for c, inner in self._terms(random)]
+
+    def bilinearity(self, expr: Expr) -> Expr | None:
+        """Var(aU + bV) = a²Var(U) + b²Var(V) + 2abCov(U, V), and Var(Au) = A Var(u) Aᵀ."""
+        if not isinstance(expr, Variance | Covariance):
+            return None
+        left, right = self._terms(expr.args[0]), self._terms(expr.args[-1])
+        if isinstance(expr, Covariance) or is_matrix(expr):
+            return sum_of(_between(first, second) for first in left for second in right)
+        mixed = (product(2, _between(first, second)) for first, second in combinations(left, 2))
+        return sum_of([*(_between(term, term) for term in left), *mixed])
+
+    def uncorrelated(self, expr: Expr) -> Expr | None:
+        """Cov(Σaᵢyᵢ, Σbᵢyᵢ) = Σaᵢbᵢ Var(yᵢ): the terms for two different points are 0."""
+        if not isinstance(expr, Variance | Covariance):
+            return None
+        sides = sorted((expr.args[0], expr.args[-1]), key=lambda side: isinstance(side, Sum))
+        shares = [self._share(side) for side in sides]
+        if shares[0] is None or shares[1] is None:
+            return None
+        (a, observation, place), (b, _, index) = shares[0], shares[1]
+        if not isinstance(sides[1], Sum):
+            return S.Zero if place != index else None
+        term = product(a, at_index(b, index, place), Variance(observation))
+        return total(term, place, self.model.n) if isinstance(sides[0], Sum) else term
+
+    def _share(self, expr: Expr) -> tuple[Expr, Expr, Expr] | None:
+        """The a, yᵢ and i of Σa·yᵢ or of a·yᵢ. The error εᵢ counts as an observation too."""
+        if isinstance(expr, Sum) and expr.limits[-1][1:] != (1, self.model.n):
+            return None
+        terms = self._terms(outermost(expr)[0] if isinstance(expr, Sum) else expr)
+        if len(terms) != 1:
+            return None
+        ((factor, random),) = terms
+        places = {index for node in random.atoms(Indexed) for index in node.indices}
+        observations = (self.model.response, self.sampling.noise)
+        for place in places & {expr.limits[-1][0]} if isinstance(expr, Sum) else places:
+            if random in (at_index(observation, self.model.i, place) for observation in observations):
+                return factor, random, place
+        return None
+
+    def new_error(self, expr: Expr) -> Expr | None:
+        """The error of a new observation is like the others, and uncorrelated with them."""
+        errors = [part for part in expr.args if isinstance(part, NewError)] if isinstance(expr, OPERATORS) else []
+        if not errors or any(not part.is_Symbol or self._holds_new_error(part) for part in set(expr.args) - {*errors}):
+            return None
+        is_variance = not isinstance(expr, Expectation) and expr.args[0] == expr.args[-1]
+        return self.sampling.new_variance(errors[0]) if is_variance else S.Zero
+
+    def _holds_new_error(self, name: Expr) -> bool:
+        return name in self.meanings and any(isinstance(part, NewError) for part in free(self.meanings[name]))
+
+
+def _stem(name: Expr) -> Expr:
+    return name.base if name.is_Indexed else name
+
+
+def _covariance(first: Expr, second: Expr) -> Expr:
+    return Variance(first) if first == second else Covariance(first, second)
+
+
+def _between(first: Term, second: Term) -> Expr:
+    (a, u), (b, v) = first, second
+    matrices = [factor for factor in factors_of(b) if is_matrix(factor)]
+    numbers = [factor for factor in factors_of(b) if not is_matrix(factor)]
+    return product(a, *numbers, _covariance(u, v), *([Transposed(times(*matrices))] if matrices else []))

@@ -1,0 +1,69 @@
+"""What a line of a proof can rest on."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from sympy import Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Reason:
+    """A reason that needs no proof. `id` names its sentence, and `about` holds that sentence's formulas."""
+
+    id: str
+    about: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Lemma:
+    """A statement that is proved when it is needed, from the lemmas of lower `rank`.
+
+    One with a `source` comes from the derivation, and is quoted unless it is itself the claim.
+    """
+
+    left: Expr
+    right: Expr
+    rank: int
+    source: Reason | None = None
+
+
+Ground = Reason | Lemma
+
+
+@dataclass(frozen=True)
+class Law:
+    """`left` may be replaced by `right`. The laws of one `move` are used together, in one line."""
+
+    left: Expr
+    right: Expr
+    ground: Ground
+    move: object
+
+
+ROUTINE = "routine"
+"""The move of the laws that put a value for a sum or a moment. It is always worth trying."""
+
+NAMING = "naming"
+"""The move of the laws that put a name for what it stands for."""
+
+
+@dataclass(frozen=True)
+class Line:
+    """A member of a chain, and why it equals the one before. A `backwards` line was found from the other end."""
+
+    expr: Expr
+    grounds: tuple[Ground, ...]
+    backwards: bool = False
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A law for all expressions of some shape. `rewrite` gives `None` where the rule does not apply."""
+
+    reason: Reason
+    rewrite: Callable[[Expr], Expr | None]
+    effort: float = 0.3
+
+
+def lemmas_in(lines: Iterable[Line]) -> list[Lemma]:
+    return list(dict.fromkeys(ground for line in lines for ground in line.grounds if isinstance(ground, Lemma)))

@@ -1,0 +1,93 @@
+"""Looks for a short chain of lines from one expression to another, working from both ends."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from heapq import heappop, heappush
+from itertools import count
+
+from sympy import Expr
+
+from symreg.algebra.written import tidy
+from symreg.proving.fingerprints import fingerprint
+from symreg.proving.laws import Line, Reason
+from symreg.proving.moves import Moves
+from symreg.proving.shapes import is_matrix, size
+
+MOST_LINES = 10
+LONGEST_LINE = 48
+_MOST_TRIED = 260
+_EFFORT_OF_SYMBOL = 0.025
+_SECOND_THOUGHTS = 25
+
+
+@dataclass(frozen=True)
+class Path:
+    start: Expr
+    lines: tuple[Line, ...] = ()
+    effort: float = 0
+
+    @property
+    def end(self) -> Expr:
+        return self.lines[-1].expr if self.lines else self.start
+
+
+def explore(moves: Moves, starts: tuple[Expr, ...], rank: int, most: int = _MOST_TRIED) -> Iterator[list[Path]]:
+    """The paths that leave `starts`, the most natural first. Each batch continues one earlier path."""
+    order, longest = count(), max(LONGEST_LINE, *map(size, starts))
+    waiting = [(0.0, next(order), Path(start)) for start in starts]
+    best = {(start, start): 0.0 for start in starts}
+    yield [path for _, _, path in waiting]
+    while waiting and most:
+        _, _, path = heappop(waiting)
+        if path.effort > best[path.start, path.end] or len(path.lines) >= MOST_LINES:
+            continue
+        most -= 1
+        batch = []
+        for extra, line in moves.after(path.end, rank):
+            effort = path.effort + extra + _EFFORT_OF_SYMBOL * size(line.expr)
+            if size(line.expr) <= longest and effort < best.get((path.start, line.expr), float("inf")):
+                best[path.start, line.expr] = effort
+                batch.append(Path(path.start, (*path.lines, line), effort))
+                heappush(waiting, (effort + 4 * _EFFORT_OF_SYMBOL * size(line.expr), next(order), batch[-1]))
+        yield batch
+
+
+def connect(moves: Moves, left: Expr, right: Expr, rank: int) -> list[Line] | None:
+    """The lines after `left`, the last of which is `right`."""
+    if left == right:
+        return [Line(right, (Reason("same"),))]
+    reached: dict[tuple[Expr, Hashable], list[Path]] = {}
+    found: list[tuple[Path, Path]] = []
+    patience = _SECOND_THOUGHTS
+    for batch in explore(moves, (left, right), rank):
+        for path in batch:
+            mark, is_left = fingerprint(path.end), path.start == left
+            reached.setdefault((path.start, mark), []).append(path)
+            others = reached.get((right if is_left else left, mark), [])
+            found += [(path, other) if is_left else (other, path) for other in others[:4]]
+        if found and not (patience := patience - 1):
+            break
+    return _joined(*min(found, key=_effort)) if found else None
+
+
+def _effort(pair: tuple[Path, Path]) -> float:
+    """Reading from left to right is easier, and so is a small leap where the two ends meet."""
+    forward, back = pair
+    leap = 0 if alike(forward.end, back.end) else 0.1 + _EFFORT_OF_SYMBOL * (size(forward.end) + size(back.end))
+    return forward.effort + 1.15 * back.effort + leap
+
+
+def alike(first: Expr, second: Expr) -> bool:
+    """Equal but for the order of terms and factors."""
+    return first == second or (size(first) == size(second) and not is_matrix(first) and tidy(first) == tidy(second))
+
+
+def _joined(forward: Path, back: Path) -> list[Line]:
+    members = [back.start, *(line.expr for line in back.lines)]
+    returning = [Line(before, line.grounds, backwards=True) for before, line in zip(members, back.lines, strict=False)]
+    lines = list(forward.lines)
+    if not alike(forward.end, back.end) or not (lines or returning):
+        lines.append(Line(back.end, (Reason("algebra"),)))
+    elif not returning:
+        lines[-1] = Line(back.end, lines[-1].grounds)
+    return [*lines, *reversed(returning)]

@@ -1,0 +1,88 @@
+"""Small changes to written expressions that a teacher makes without a word."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+from sympy import Expr, MatrixBase, S, Sum
+
+from symreg.algebra.layout import factors_of, product_of, sum_of
+from symreg.algebra.nodes import Array, Identity, Inverted, Norm, Ones, Scalar, Traced, Transposed
+from symreg.algebra.trees import rebuilt
+from symreg.algebra.written import is_fraction, negative, times
+
+
+def parts_of(expr: Expr) -> tuple[Expr, ...]:
+    if isinstance(expr, Array | Identity | Ones) or expr.is_Indexed:
+        return ()
+    return (expr.function,) if isinstance(expr, Sum) else tuple(expr if isinstance(expr, MatrixBase) else expr.args)
+
+
+def nodes_of(expr: Expr) -> Iterator[Expr]:
+    yield expr
+    for part in parts_of(expr):
+        yield from nodes_of(part)
+
+
+@lru_cache(maxsize=1 << 15)
+def size(expr: Expr) -> int:
+    """About the number of symbols that it takes to write."""
+    own = not (expr.is_Add or expr.is_Mul or expr.is_Pow or expr is S.NegativeOne)
+    return own + sum(map(size, parts_of(expr)))
+
+
+@lru_cache(maxsize=1 << 15)
+def is_matrix(expr: Expr) -> bool:
+    """Whether its place in a product matters."""
+    if isinstance(expr, Array | Identity | Ones):
+        return True
+    return not isinstance(expr, Traced | Norm | Scalar) and any(map(is_matrix, parts_of(expr)))
+
+
+def product(*parts: Expr | int) -> Expr:
+    """`product_of`, with matrices kept in their order after the numbers, and I left out beside another."""
+    factors = factors_of(times(*parts))
+    matrices = [factor for factor in factors if is_matrix(factor) and not _divides(factor)]
+    number = product_of(*(factor for factor in factors if factor not in matrices))
+    if not matrices or number == 0:
+        return number
+    matrices = [matrix for matrix in matrices if not isinstance(matrix, Identity)] or matrices[:1]
+    if number == -1:
+        return negative(times(*matrices))
+    if is_fraction(number) and any(map(is_matrix, factors_of(number))):
+        return times(times(*(() if number.args[0] == 1 else number.args[:1]), *matrices), number.args[1])
+    return times(*(() if number == 1 else [number] if is_fraction(number) else factors_of(number)), *matrices)
+
+
+def _divides(factor: Expr) -> bool:
+    return bool(factor.is_Pow and factor.exp.is_negative)
+
+
+def swept(expr: Expr) -> Expr:
+    """Without the 0s and 1s that a change to its parts has left."""
+    if expr.is_Add:
+        return sum_of(expr.args)
+    if expr.is_Mul:
+        return product(*expr.args)
+    if expr.is_Pow and expr.exp.is_Integer and expr.base.is_Pow and expr.base.exp * expr.exp == 1:
+        return expr.base.base
+    if expr.is_Pow and expr.exp.is_Integer and expr.exp > 0 and expr.base.is_Number:
+        return expr.base**expr.exp
+    if isinstance(expr, Transposed | Inverted) and isinstance(expr.args[0], Identity):
+        return expr.args[0]
+    return S.Zero if isinstance(expr, Sum | Transposed | Traced) and expr.args[0] == 0 else expr
+
+
+def everywhere(change: Callable[[Expr], Expr | None], expr: Expr) -> Expr:
+    """`change` at each outermost part where it gives something."""
+    if (changed := change(expr)) is not None:
+        return changed
+    if not parts_of(expr):
+        return expr
+    parts = {part: everywhere(change, part) for part in parts_of(expr)}
+    if all(new == old for old, new in parts.items()):
+        return expr
+    return swept(rebuilt(expr, lambda part: parts.get(part, part)))
+
+
+def swept_throughout(expr: Expr) -> Expr:
+    return swept(rebuilt(expr, swept_throughout)) if parts_of(expr) else expr
