@@ -62,7 +62,7 @@ def _order(node: Node) -> int:
     """1 for ∂, 2 for ∂², and 0 for what is no differential."""
     if isinstance(node, Power):
         return _order(node.base) and _whole(node.exponent)
-    return int(isinstance(node, Word) and node == Word(0, node.stem) and node.stem in DIFFERENTIALS)
+    return DIFFERENTIALS.get(node.stem, 0) if isinstance(node, Word) and node == Word(0, node.stem) else 0
 
 
 def _whole(node: Node) -> int:

@@ -21,15 +21,14 @@ from symreg.notation.reading.spellings import ACCENTS, BEGIN, BEGIN_BARS, END, F
 from symreg.notation.reading.tree import Factor, Group, Node, Number, Word, product_of, unwrapped
 from symreg.notation.reading.words import SIGN_WORDS, Vocabulary, subscripted
 
-RELATIONS = "=≈≠<≤>≥←"
+RELATIONS = "=≈≠<≤>≥←≔"
 _STARTERS = f"([{{⟨Σ∏∂∇√…{FRACTION}{PARTIAL_OF}{BEGIN}{BEGIN_BARS}{''.join(ACCENTS)}"
 _TRANSPOSE = re.compile(r"[Tt⊺](?![a-z]{4})|\{[ {]*[Tt⊺'][ }]*?\}")
-_STAR = re.compile(r"\*|\{ *\* *\}|(?=[= ]*$)|(?= *[=≈])")
+_STAR = re.compile(r"\*|\{ *\* *\}")
 _OBSERVATION = re.compile(r"\{ *[(\[] *(\w(?: *[-+] *1)?) *[)\]] *\}|\( *([ijk]) *\)|\{ *\(?(new|old) *\)?\}")
-_LABEL = re.compile(r"\{[ {(]*(?i:ols|ls|mle|ml|wls|ridge)[ )]*\}+")
+_LABEL = re.compile(r"\{[ (]*(\{)? *(?P<label>(?i:ols|ls|mle|ml|wls|ridge)) *(?(1)\})[ )]*\}")
 _METHOD = re.compile(r"\.(?:(T\b|size\b|values\b|shape\[0\])|(sum|mean|var|std|dot|cov|corr|transpose)(?=\())")
 _SLOT = re.compile(r"\[ *(\w(?: *[-+] *1)?|-1|\w *, *\w) *\]")
-_INDEX = re.compile(r"([a-zA-Z]) *(?:[=∈]|in\b)|([a-zA-Z])(?= *[})])")
 _PAIRS = re.compile(r"\{ *([a-z]) *(,|<|≠)? *([a-z]) *(?:= *1 *)?\}")
 _BARE_LIMITS = re.compile(r"([ijk]) *= *([01]) *(?:…|to|→|:|,) *(\w(?: *- *1)?)(?!\w)")
 _BRACKETED_LIMITS = re.compile(rf"[(\[{{] *(?:from )?{_BARE_LIMITS.pattern} *[)\]}}]|(?:from )?{_BARE_LIMITS.pattern}")
@@ -193,12 +192,14 @@ class _Parser(Scanner):
 
     def raised(self, base: Node) -> Node:
         if isinstance(base, Word):
-            if self.match(_STAR) or self.match(_LABEL):
+            if self.match(_STAR):
                 return replace(base, accent=base.accent or HAT)
+            if label := self.match(_LABEL):
+                return subscripted(base, label["label"], self.vocabulary)
             start = self.at
             if above := self.match(_OBSERVATION):
                 marked = replace(base, above=(above[1] or above[2] or above[3]).replace(" ", ""))
-                if self.vocabulary.knows(marked):
+                if self.vocabulary.knows(marked) or (marked.above in "ijk" and base.flat != "e"):
                     return marked
                 self.at = start
         if not (isinstance(base, Word) and base.flat == "e" and self.peek() == "t") and self.transposed(base):
@@ -309,8 +310,10 @@ class _Parser(Scanner):
             return None
         if self.peek() not in "{(":
             run = RUN.match(self.text, self.at)
-            if run and not re.match("[ijkln]|t(?!.)", run[0]):
-                return sign  # sum_xy, as a program names it
+            if run and not re.match("[ijkln]|t(?!.)", run[0]):  # sum_xy, as a program names it
+                self.at = run.end()
+                term = _Parser(self.spelled, self.vocabulary, *run.span()).terms()
+                return tree.Call(sign.at, Word(sign.at, "sum"), Group(sign.at, "(", (term,)))
             if found := self.match(re.compile(r"([a-z])(?:=([01]))?|([01])")):
                 first = found[2] or found[3]
                 return replace(sign, index=found[1] or "", first=Number(found.start(), first) if first else None)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from symreg.errors import NotationError
-from symreg.notation.reading.spellings import WIDE, Spelled
+from symreg.notation.reading.spellings import EDGE, ROW, WIDE, Spelled
 from symreg.notation.reading.tree import Number, Word
 from symreg.notation.reading.words import ACCENT_WORDS, GREEK, Vocabulary, cut, subscripted, taken_apart
 
@@ -20,7 +20,7 @@ _NUMBER = re.compile(r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+(?![0-9
 _WITH_COMMAS = re.compile(r"[0-9]+(?:,[0-9]+)+(?:\.[0-9]+)?")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
 _BELOW = re.compile(rf"[{GREEK}]|(?:{LETTER}|[0-9])+")
-_BLANK = f" &~{WIDE}"
+_BLANK = f" &~\n{WIDE}{EDGE}{ROW}"
 CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖", "⟨": "⟩"}
 
 

@@ -13,6 +13,8 @@ from symreg.notation.names import BAR, HAT, LETTERS, TILDE
 
 # Characters that stand for LaTeX's constructions.
 FRACTION, BEGIN, BEGIN_BARS, END, ROW, WIDE, PARTIAL_OF = "⅟", "⟦", "⟪", "⟧", "⏎", "\N{EM SPACE}", "ð"
+EDGE = "⦙"
+"""Where mathematics begins or ends in a document: a dollar sign, `\\[`, or an environment."""
 ACCENTS = {"⏞": HAT, "⎴": BAR, "⏜": TILDE}
 
 _COMMANDS_BY_MEANING = {
@@ -34,7 +36,8 @@ _COMMANDS_BY_MEANING = {
     "T": "top intercal",
     "'": "prime",
     "…": "dots ldots cdots dotsb dotsc vdots ddots",
-    "=": "equiv triangleq doteq coloneqq eqqcolon",
+    "=": "equiv doteq eqqcolon",
+    "≔": "triangleq coloneqq",
     "≈": "approx simeq cong fallingdotseq",
     "~": "sim",
     "≠": "ne neq",
@@ -63,8 +66,9 @@ _COMMANDS_BY_MEANING = {
     "_": "_",
     "%": "%",
     ROW: "\\ newline cr",
+    EDGE: "( ) [ ]",
     WIDE: "quad qquad hfill",
-    " ": ", ; : > ( ) [ ] space enspace thinspace displaystyle textstyle scriptstyle nonumber notag checkmark square "
+    " ": ", ; : > space enspace thinspace displaystyle textstyle scriptstyle nonumber notag checkmark square "
     "blacksquare qed tiny small normalsize large Large LARGE huge Huge allowbreak item noindent hline",
     "": "! left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr bigm limits nolimits "
     "mathrm mathbf mathit mathsf mathtt mathcal mathbb mathscr mathnormal boldsymbol bm pmb bf rm it cal vec mathop "
@@ -89,7 +93,8 @@ _CHARACTERS_BY_MEANING = {
     "'": "′’‘´",
     "''": "″",
     "…": "⋯⋮⋱",
-    "=": "≡≔≜≝",
+    "=": "≡",
+    "≔": "≔≜≝",
     "≈": "≃≅≒",
     "≤": "≦⩽",
     "≥": "≧⩾",
@@ -104,7 +109,8 @@ _CHARACTERS_BY_MEANING = {
     "ℓ": "ℓ",
     HAT: "ˆ",
     BAR: "\N{COMBINING OVERLINE}¯‾",
-    " ": "$`\r\n✓✔∎□■",
+    " ": "\r✓✔∎□■",
+    EDGE: "$`",
     WIDE: "\t" + WIDE,
     "": "\u200b\u200c\u200d\u2060\u2061\u2062\u2063\ufeff\N{COMBINING RIGHT ARROW ABOVE}",
 }
@@ -118,14 +124,14 @@ _PHRASES = {
     rf"\\begin\s*\{{array\}}\s*{_BRACED}|\\begin\s*\{{(?:{_MATRICES})\}}": BEGIN,
     r"\\begin\s*\{vmatrix\}": BEGIN_BARS,
     rf"\\end\s*\{{(?:{_MATRICES}|vmatrix)\}}": END,
-    r"\\begin\s*\{alignat\*?\}\s*\{\d+\}|\\(?:begin|end)\s*\{[a-zA-Z]+\*?\}": " ",
+    r"\\begin\s*\{alignat\*?\}\s*\{\d+\}|\\(?:begin|end)\s*\{[a-zA-Z]+\*?\}": EDGE,
     r"\\\\\*?\[-?[\d.]+ ?[a-z]{2}\]": ROW,
     r"\\(?:left|right|[bB]igg?[lr]?)\s*\.|\\operatorname\*|\{\}(?![_^])": "",
     r"\\mid\s*\\mid|\|\|": "‖",
     r"\{,\}": ",",
     r"<?={1,4}>|<-+>": "⇒",
     r"-{1,3}>": "→",
-    r"<-(?= )|:=": "←",
+    r"<-(?= )|:=": "≔",
     r"==|=:": "=",
     r"~=|=~": "≈",
     r"!=|=/=|\\not\s*=": "≠",
@@ -206,6 +212,8 @@ def _character(character: str) -> tuple[str, str]:
     if character.isascii() or character == "…" or "가" <= character <= "힣":
         return "", character
     tag = unicodedata.decomposition(character).partition(" ")[0]
+    if tag == "<circle>":
+        return "", ";"
     parts = unicodedata.normalize("NFKD", character)
     if not tag.startswith("<") and parts[-1] not in (HAT, BAR, TILDE):
         return "", character

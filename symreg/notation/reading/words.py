@@ -9,7 +9,7 @@ from symreg.notation.reading.tree import Group, Word
 
 ACCENT_WORDS = {"hat": HAT, "star": HAT, "bar": BAR, "mean": BAR, "avg": BAR, "tilde": TILDE}
 SIGN_WORDS = dict.fromkeys(("sum", "Sum", "SUM", "Sigma", "SIGMA", "summation"), "Σ") | {"prod": "∏"}
-DIFFERENTIALS = frozenset({"∂", "d", "D", "δ", "partial", "del"})
+DIFFERENTIALS = dict.fromkeys(("∂", "d", "D", "δ", "partial", "del"), 1) | {"d2": 2}
 GREEK = "".join(LETTERS.values())
 LONGEST_RUN = 40
 
@@ -42,12 +42,19 @@ def cut(run: str, at: int, vocabulary: Vocabulary) -> list[tuple[Word, int]] | N
             best[start] = None
             for end in range(len(run), start, -1):
                 word = known(run[start:end], at + start, vocabulary)
-                if word and (after := rest(end)) is not None:
+                if word and (after := rest(end)) is not None and _may_precede(word, after, vocabulary):
                     best[start] = [(word, end - start), *after]
                     break
         return best[start]
 
     return rest(0)
+
+
+def _may_precede(word: Word, after: list[tuple[Word, int]], vocabulary: Vocabulary) -> bool:
+    """A differential takes one name: `dSSE` and `dmdc` come apart, and `den` does not."""
+    if word.stem not in DIFFERENTIALS or len(after) < 2:
+        return True
+    return after[1][0].stem == word.stem or vocabulary.knows(word)
 
 
 def known(piece: str, at: int, vocabulary: Vocabulary) -> Word | None:

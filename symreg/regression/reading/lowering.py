@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 
 from sympy import Expr, Integer, S, Symbol
 
-from symreg.algebra.nodes import Inverted
 from symreg.algebra.written import over, power
 from symreg.errors import NotationError
 from symreg.notation.numerals import numeral
@@ -12,7 +11,7 @@ from symreg.notation.reading import tree
 from symreg.notation.reading.spellings import Spelled
 from symreg.notation.reading.tree import Factor, Node, Word
 from symreg.regression.reading.elementary import ELEMENTARY, exp, function_name
-from symreg.regression.reading.products import Arranger, Item, Look, Prefix, divided, is_matrix
+from symreg.regression.reading.products import Arranger, Item, Look, Prefix, divided, inverted, is_matrix
 
 POWERS = ("pow", "power")
 _LOOKS: dict[type, Look] = {tree.Number: "number", Word: "name", tree.Derivative: "derivative", tree.Call: "function"}
@@ -74,7 +73,7 @@ class Lowering(ABC):
             return exp(exponent)
         base, exponent = self.lower(node.base), self._plain_number(exponent)
         if exponent is S.NegativeOne and is_matrix(base):
-            return Inverted(base)
+            return inverted(base)
         return power(base, exponent)
 
     def _plain_number(self, exponent: Expr) -> Expr:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 from itertools import takewhile
 from typing import Literal
 
-from sympy import Expr, MatrixBase, S, Symbol
+from sympy import Expr, ImmutableMatrix, Inverse, MatrixBase, S, ShapeError, Symbol
 
 from symreg.algebra.nodes import Entrywise, Inverted
 from symreg.algebra.trees import free
@@ -126,15 +127,15 @@ class Arranger:
             item, end = items[k], k + 1
             if item.operator == "/":
                 end = self._divisor_end(items, k)
-                factors = [divided(times(*factors), times(*(item.value for item in items[k:end])))]
+                factors = [divided(multiplied(factors), multiplied([item.value for item in items[k:end]]))]
             elif item.operator == "⧵":
-                factors = [Inverted(times(*factors)), item.value]
+                factors = [inverted(multiplied(factors)), item.value]
             elif item.operator == "⊙" and is_matrix(factors[-1]) and is_matrix(item.value):
                 factors[-1] = Entrywise(factors[-1], item.value)
             else:
                 factors.append(item.value)
             k = end
-        return times(*factors)
+        return multiplied(factors)
 
     def _divisor_end(self, items: list[Item], slash: int) -> int:
         """`1/2n` is 1/(2n), while `1/2 x` and `1/n Σx` are products."""
@@ -158,10 +159,35 @@ def _holds(items: list[Item], index: Symbol) -> bool:
 
 
 def _negated(value: Expr) -> Expr:
-    return times(S.NegativeOne, value) if getattr(value, "is_Matrix", False) else negative(value)
+    return multiplied([S.NegativeOne, value]) if getattr(value, "is_Matrix", False) else negative(value)
+
+
+def multiplied(factors: list[Expr]) -> Expr:
+    """Explicit vectors that hold one point's values are multiplied out, so that a sum can run over the result."""
+    grids = [factor for factor in factors if isinstance(factor, MatrixBase)]
+    if not any(map(open_indexes, grids)) and not (grids[1:] and (grids[0].rows, grids[-1].cols) == (1, 1)):
+        return times(*factors)
+    return reduce(_product, factors)
+
+
+def _product(left: Expr, right: Expr) -> Expr:
+    if not isinstance(right, MatrixBase):
+        return left.applyfunc(lambda entry: times(entry, right)) if isinstance(left, MatrixBase) else times(left, right)
+    if not isinstance(left, MatrixBase):
+        return times(left, right) if is_matrix(left) else right.applyfunc(lambda entry: times(left, entry))
+    if left.cols != right.rows:
+        raise ShapeError("The sizes of these matrices do not fit together.")
+    columns = right.T.tolist()
+    rows = [[plus(*map(times, row, column)) for column in columns] for row in left.tolist()]
+    return rows[0][0] if (left.rows, right.cols) == (1, 1) else ImmutableMatrix(rows)
+
+
+def inverted(matrix: Expr) -> Expr:
+    if getattr(matrix, "is_Matrix", False):
+        return Inverse(matrix)
+    return Inverted(matrix) if is_matrix(matrix) else power(matrix, -1)
 
 
 def divided(numerator: Expr, denominator: Expr) -> Expr:
-    return (
-        times(power(denominator, -1), numerator) if isinstance(numerator, MatrixBase) else over(numerator, denominator)
-    )
+    is_grid = getattr(numerator, "is_Matrix", False)
+    return multiplied([power(denominator, -1), numerator]) if is_grid else over(numerator, denominator)

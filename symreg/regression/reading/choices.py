@@ -1,0 +1,48 @@
+"""The places where a line can be read in two ways. A reader takes the usual way unless it is told otherwise."""
+
+from collections.abc import Collection
+from typing import Protocol
+
+from sympy import Expr
+
+DOUBTFUL = (
+    "residual-sign",
+    "ssr",
+    "centred",
+    "raw-sums",
+    "population-sd",
+    "weighted-mean",
+    "biased",
+    "plain-sse",
+    "other-sign",
+    "one-point",
+    "from-zero",
+    "long-sum",
+    "long-derivative",
+    "call-as-sign",
+    "intercept",
+)
+"""Books differ on these, so a line that is right only under the second reading is undecided.
+
+For every other choice the notation itself is open, and either reading will do.
+"""
+
+
+class Setting(Protocol):
+    """What a name's meaning may depend on."""
+
+    is_random: bool
+    """Whether the line is about E, Var or Cov of estimates."""
+
+    differentiating: bool
+    """Whether the name is being differentiated, in a line whose derivatives are all by unknowns."""
+
+    @property
+    def words(self) -> Collection[str]:
+        """The names in the line, flattened."""
+
+    def choose(self, question: str) -> bool:
+        """Whether to take the second reading."""
+
+    def point(self, letter: str) -> Expr:
+        """What the letter in a subscript such as `n-1` stands for; 0 if there is none."""

@@ -1,0 +1,220 @@
+"""Reads a claim about a problem, in each of the ways that its notation allows."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import combinations
+
+from sympy import Derivative, Expr, IndexedBase, ShapeError, Sum, Symbol, exp, log
+
+from symreg.algebra.failures import OutOfReach, Undefined
+from symreg.algebra.nodes import Logistic
+from symreg.algebra.trees import replaced
+from symreg.algebra.written import Chain, over, plus, times
+from symreg.errors import ModelError, NotationError
+from symreg.notation.reading import tree
+from symreg.notation.reading.parser import parse
+from symreg.notation.reading.spellings import Spelled, spelled
+from symreg.notation.reading.statements import passages, statements
+from symreg.notation.reading.tree import Relation, Word
+from symreg.notation.reading.words import name_for
+from symreg.regression.decide import decide
+from symreg.regression.problem import Problem
+from symreg.regression.reading.choices import DOUBTFUL
+from symreg.regression.reading.conventions import ModelVocabulary
+from symreg.regression.reading.formulas import UnknownName
+from symreg.regression.reading.limits import TooLarge, require_small
+from symreg.regression.reading.products import open_indexes
+from symreg.regression.reading.scope import Scope
+from symreg.regression.reading.vectors import Vectors
+
+_MOST_READINGS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """`problem` is the problem in the form that the claim speaks of: a line about XᵀX is about its matrix form.
+
+    `asked` holds the choices of reading that came up, and `flipped` those on which the second reading was taken.
+    """
+
+    problem: Problem
+    chains: tuple[Chain, ...]
+    definitions: Mapping[Expr, Expr]
+    is_random: bool = False
+    asked: tuple[str, ...] = ()
+    flipped: frozenset[str] = frozenset()
+
+    @property
+    def doubts(self) -> list[str]:
+        return [choice for choice in DOUBTFUL if choice in self.flipped]
+
+
+def read_claim(problem: Problem, text: str) -> Claim:
+    """Where the notation is open, as it is about the divisor of `var`, a reading that is not false is preferred."""
+    if not isinstance(text, str):
+        raise NotationError(f"A claim is text, such as 'SST = SSR + SSE', not {type(text).__name__}.")
+    source, scope = spelled(text), scope_of(problem)
+    found = [statement for passage in passages(source) for statement in statements(source, scope, *passage)]
+    spans = [(statement.start, statement.end) for statement in found] or [(0, len(source.text))]
+    claims = [_likeliest(readings(source, scope, parse(source, scope, *span))) for span in spans]
+    if len({claim.problem for claim in claims}) > 1:
+        raise NotationError("Give the claims about matrices and those about sums one at a time.")
+    return replace(claims[0], chains=tuple(chain for claim in claims for chain in claim.chains))
+
+
+def _likeliest(claims: Iterator[Claim]) -> Claim:
+    def is_refuted(claim: Claim) -> bool:
+        sides = (equation.args for chain in claim.chains for equation in chain.equations)
+        return any(
+            decide(claim.problem, *s, at_optimum=True, definitions=claim.definitions).counterexample for s in sides
+        )
+
+    usual = next(claims)
+    if set(usual.asked) <= set(DOUBTFUL) or not is_refuted(usual):
+        return usual
+    return next((claim for claim in claims if not claim.doubts and not is_refuted(claim)), usual)
+
+
+def readings(source: Spelled, scope: Scope, line: Relation, always: Collection[str] = ()) -> Iterator[Claim]:
+    """The usual reading, and then those that differ from it in one choice or two: the doubtful ones last."""
+    usual = lowered(source, scope, line, frozenset(always))
+    yield usual
+    asked, seen, later = list(usual.asked), {usual.chains}, []
+    for size in (1, 2):
+        for flips in list(combinations(asked, size))[:_MOST_READINGS]:
+            try:
+                claim = lowered(source, scope, line, frozenset(always) | frozenset(flips))
+            except NotationError:
+                continue
+            asked += [choice for choice in claim.asked if choice not in asked]
+            if claim.chains not in seen or claim.problem is not usual.problem:
+                seen.add(claim.chains)
+                if claim.doubts:
+                    later.append(claim)
+                else:
+                    yield claim
+    yield from later
+
+
+def lowered(source: Spelled, scope: Scope, line: Relation, flipped: frozenset[str] = frozenset()) -> Claim:
+    """One reading, in the first form of the problem whose names the line uses."""
+    failures: list[NotationError] = []
+    for view in _views(scope, line, flipped):
+        try:
+            claim = _read(source, view, line, flipped)
+        except NotationError as failure:
+            failures.append(failure)
+        else:
+            return replace(claim, asked=(*claim.asked, "intercept")) if scope.problem.model.is_matrix else claim
+    raise max(failures, key=lambda failure: (not isinstance(failure, UnknownName), failure.position or 0))
+
+
+def _views(scope: Scope, line: Relation, flipped: frozenset[str]) -> Iterator[Scope]:
+    problem = scope.problem
+    if problem.model.is_matrix:
+        if "intercept" not in flipped:
+            yield scope
+        yield replace(scope, problem=_written_out(problem, "intercept" in flipped))
+        return
+    nodes = list(line.walk())
+    is_explicit = any(isinstance(node, tree.Grid | tree.Sign) for node in nodes)
+    can_stack = problem.terms is not None and problem.terms.offset == 0 and (problem.matrix or not problem.ridge)
+    is_stacked = can_stack and not is_explicit and not scope.own and problem.model.response.is_Indexed
+    names = {node.flat for node in nodes if isinstance(node, Word)}
+    is_matrix_talk = bool(names & {"H", "I", "P", "Var", "Cov", "E", "tr"} and names & {"X", "H", "I"})
+    is_matrix_talk &= "H" in names or any(
+        getattr(node, "mark", "") == "ᵀ" or getattr(node, "primes", 0) for node in nodes
+    )
+    stacked = [replace(scope, problem=problem.as_matrix)] if is_stacked else []
+    yield from [*stacked, scope] if is_matrix_talk and not problem.loss.logistic else [scope, *stacked * problem.matrix]
+
+
+@lru_cache(maxsize=64)
+def _written_out(problem: Problem, as_line: bool) -> Problem:
+    """A matrix model with three columns, or else as a straight line."""
+    if not as_line:
+        return problem.written_out(["_a", "_b", "_c"])
+    ordinary = problem.written_out(["_a", "x"])
+    model = ordinary.model
+    (intercept, slope), x = model.params, model.predictors[1]
+    line = plus(intercept, times(slope, x[model.i]))
+    return replace(
+        ordinary, model=replace(model, prediction=Logistic(line) if problem.loss.logistic else line, predictors=(x,))
+    )
+
+
+def _read(source: Spelled, scope: Scope, line: Relation, flipped: frozenset[str]) -> Claim:
+    reader = Vectors(source, scope, line, flipped)
+    words = [
+        node for node in reader.nodes if isinstance(node, Word) and scope.is_unknown(node) and scope.is_letter(node)
+    ]
+    is_mixed = len({(word.flat, word.accent) for word in words}) > len({word.flat for word in words})
+    reader.is_random = (is_mixed or "random" in flipped) and ("random" in flipped) != reader.choose("true-values")
+    try:
+        members = [reader.lower(member) for member in line.members]
+        if reader.met_randomness and not reader.is_random:
+            reader.is_random = True
+            members = [reader.lower(member) for member in line.members]
+        if not reader.is_random and (on_line := _on_fitted_line(members, reader)) and reader.choose("fitted-line"):
+            members = on_line
+        for member in members:
+            require_small(member, scope.definitions)
+    except (TooLarge, ShapeError) as failure:
+        reason = str(failure) if isinstance(failure, TooLarge) else "The sizes of these matrices do not fit together."
+        raise source.error(reason, line.at) from None
+    except (OutOfReach, Undefined, TypeError, ValueError, ArithmeticError):
+        raise source.error("This has no meaning in this model.", line.at) from None
+    signs = tuple("=" if sign == "≔" else sign for sign in line.signs[line.continues :])
+    chains = tuple(
+        Chain(tuple(sides), None, signs if set(signs) - {"="} else ()) for sides in reader.instances(members)
+    )
+    definitions = {**reader.glossary.definitions, **scope.definitions}
+    return Claim(scope.problem, chains, definitions, reader.is_random, tuple(reader.asked), flipped)
+
+
+def _on_fitted_line(members: list[Expr], reader: Vectors) -> list[Expr] | None:
+    """`y = mx + c` is the equation of the line, so its y is ŷ."""
+    model, glossary, first = reader.model, reader.glossary, members[0]
+    target = model.target if model.is_matrix else model.target[model.i]
+    if len(members) < 2 or any(m == 0 or m.has(Derivative, glossary.fitted, glossary.residual) for m in members):
+        return None
+    if first != model.response and model.response != target:
+        inverse = exp(glossary.fitted) if isinstance(model.response, log) else over(1, glossary.fitted)
+        return [inverse, *members[1:]] if first == target else None
+    if first.has(Sum) or not first.has(model.response) or (model.is_matrix and first != target):
+        return None
+    return [replaced(first, {model.response: glossary.fitted}), *members[1:]]
+
+
+@lru_cache(maxsize=128)
+def scope_of(problem: Problem) -> Scope:
+    """The names in force before a writer has made any: with the `notation` setting, the textbook's."""
+    usual = textbook = Scope(problem)
+    for name, text in problem.style.notation.items():
+        textbook = textbook.defining(*_notation_entry(usual, name, text))
+    return Scope(problem, textbook=textbook.own, definitions=textbook.definitions)
+
+
+def read_notation(problem: Problem) -> tuple[dict[Expr, Expr], dict[Expr, Expr]]:
+    """Each of the textbook's names with its meaning as written, and the definitions of the usual names in those."""
+    usual, names = Scope(problem), {}
+    for name, text in problem.style.notation.items():
+        word, meaning = _notation_entry(usual, name, text)
+        symbol = IndexedBase(name_for(word))[problem.model.i] if open_indexes(meaning) else Symbol(name_for(word))
+        names[symbol] = meaning
+    return names, dict(usual.lexicon.glossary.definitions)
+
+
+def _notation_entry(usual: Scope, name: str, text: str) -> tuple[Word, Expr]:
+    try:
+        typed, source = spelled(name), spelled(text)
+        word = tree.unwrapped(parse(typed, ModelVocabulary(typed.text + "=", ())).members[0])
+        line = parse(source, usual)
+        if not isinstance(word, Word) or line.signs:
+            raise NotationError("Give a name and its meaning, as in {'SSR': 'SSE'}.")
+        if (word.flat, word.accent) in usual.lexicon.letters:
+            raise NotationError(f"The model itself uses {name}.")
+        return word, _read(source, usual, line, frozenset()).chains[0].members[0]
+    except NotationError as error:
+        raise ModelError(f"`notation` cannot give {name!r} the meaning {text!r}. {error}") from None

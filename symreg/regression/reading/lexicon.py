@@ -1,0 +1,338 @@
+"""What each name means in one problem: the model's own letters, and then the usual names.
+
+To add a usual name, add it to one of the tables here.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache, partial
+from itertools import product
+
+from sympy import Expr, ImmutableMatrix, Product, S, Symbol, pi
+
+from symreg.algebra.nodes import Diagonal, Entrywise, Identity
+from symreg.algebra.trees import over_limits
+from symreg.algebra.written import minus, negative, over, power, times
+from symreg.algebra.written import partial as derivative
+from symreg.notation.names import BAR, HAT
+from symreg.notation.reading.words import word_for
+from symreg.regression.glossary import Glossary
+from symreg.regression.model import PARAMETER_COUNT
+from symreg.regression.problem import Problem
+from symreg.regression.reading.choices import Setting
+from symreg.regression.reading.elementary import exp, log
+from symreg.regression.reading.statistics import Statistics
+from symreg.regression.sampling import Sampling
+
+Key = tuple[str, str]
+"""A flattened name and its accent."""
+
+Meaning = Callable[[Setting], Expr]
+Entries = Iterator[tuple[str, Meaning]]
+"""Spellings, with blanks between them and an accent as its combining character, and their meaning."""
+
+
+@lru_cache(maxsize=128)
+def lexicon_of(problem: Problem) -> "Lexicon":
+    return Lexicon(problem)
+
+
+def key_of(name: str) -> Key:
+    word = word_for(name)
+    return word.flat, word.accent
+
+
+class Lexicon:
+    """`letters` are the model's own names, and `usual` all others. A name that has a value at each point is at i."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.model = problem, problem.model
+        self.glossary = Glossary(problem)
+        self.sampling = Sampling(self.glossary)
+        self.columns = {key_of(c.name)[0]: c if self.model.is_matrix else c[self.model.i] for c in problem.columns}
+        self.letters = _table(self._letters())
+        groups = (self._estimates, self._fit, self._losses, self._matrices if self.model.is_matrix else self._data)
+        self.usual = _table(entry for group in groups for entry in group())
+        things = (*self.model.params, *problem.columns, *problem.constants)
+        self.stems = {word_for(thing.name).stem.partition("_")[0] for thing in things}
+        self.stems |= set("S SS s h f g SE se mean avg var cov sd std grad σ μ".split())
+
+    def _letters(self) -> Entries:
+        for name, column in self.columns.items():
+            yield name, _always(column)
+        for constant in (*self.problem.constants, self.model.n):
+            yield key_of(constant.name)[0], _always(constant)
+        for param in self.model.params:
+            yield key_of(param.name)[0], partial(self._bare, param)
+            yield key_of(param.name)[0] + HAT, partial(self._hatted, param)
+        for param, meaning in (self.problem.straightened.back if self.problem.straightened else {}).items():
+            name = key_of(param.name)[0]
+            yield f"{name} {name}{HAT}", partial(self._named, meaning, param.name)
+
+    def _bare(self, param: Expr, setting: Setting) -> Expr:
+        return self.sampling.true_value(param) if setting.is_random else param
+
+    def _hatted(self, param: Expr, setting: Setting) -> Expr:
+        return self.glossary.estimate(param)
+
+    def _named(self, meaning: Expr, name: str, _: Setting) -> Expr:
+        self.glossary.definitions[Symbol(name)] = meaning
+        return Symbol(name)
+
+    def _estimates(self) -> Entries:
+        problem, slopes = self.problem, [param for param in self.model.params if param != self.problem.intercept]
+        labels = ["ridge", "Ridge", "R", "λ"] if problem.ridge else ["OLS", "ols"] * (problem.weights is None)
+        labels += ["LS", "ls", "ML", "MLE", "mle", "opt", "min", "best"] * (problem.ridge is None)
+        labels += ["WLS", "wls", "W"] * (problem.weights is not None)
+        for param in self.model.params:
+            name, estimate = key_of(param.name)[0], partial(self._hatted, param)
+            names = [name + label for label in labels] + ["b" + name[1:]] * name.startswith("β")
+            names += ["intercept", "Intercept"] * (param == problem.intercept)
+            names += ["slope", "Slope"] * (slopes == [param] and not self.model.is_matrix)
+            yield " ".join(spelling + accent for spelling in names for accent in ("", HAT)), estimate
+            yield f"grad{name} {name}grad", partial(self.slope_of_loss, param)
+            if problem.kind == "linear" and not self.model.is_matrix:
+                errors = product(("SE", "se", "s"), (name, f"⏞{name}", *names[len(labels) :]))
+                yield " ".join(map("".join, errors)), partial(self.standard_error, param)
+
+    def slope_of_loss(self, param: Expr, _: Setting) -> Expr:
+        return derivative(self.glossary.loss, param)
+
+    def standard_error(self, param: Expr, _: Setting | None = None) -> Expr:
+        variance = times(self.sampling.residual_variance, self.sampling.inverse_entries[param, param])
+        return self.glossary.define(power(variance, S.Half), f"SE_{param.name.replace('_', '')}")
+
+    def _fit(self) -> Entries:
+        glossary, sampling, y = self.glossary, self.sampling, key_of(self.model.target.name)[0]
+        fitted = [f"{name}{end}" for name in (y, y.swapcase(), "y") for end in (HAT, "pred", "predicted", "fit")]
+        yield " ".join(fitted) + f" pred prediction predictions fitted h hθ hβ hw f fθ fw fwb μ μ{HAT}", self._fitted
+        yield "n N m M", _always(self.model.n)
+        yield f"e e{HAT} ε{HAT} u{HAT} res resid residual residuals", self._residual
+        yield "ε u", lambda s: sampling.noise if s.is_random else self._residual(s)
+        yield "π", _always(pi)
+        if self.problem.loss.logistic:
+            yield f"p P p{HAT} P{HAT} π π{HAT} a prob σ", self._fitted
+            yield "z Z η", lambda _: glossary.score
+            yield "odds", lambda _: over(glossary.fitted, minus(1, glossary.fitted))
+            return
+        yield "σ", _always(sampling.sigma)
+        yield "s se Se sε RSE", partial(self._residual_sd, "biased")
+        yield f"σ{HAT} σML{HAT} σMLE{HAT}", partial(self._residual_sd, "divisor-n")
+        yield "p", _always(PARAMETER_COUNT if self.model.is_matrix else S(len(self.model.params)))
+        yield "SST TSS SSTO SSTot SStot SStotal SSTotal SSt sst tss sstot", lambda _: glossary.sst
+        yield "SSreg SSReg SSregression RegSS ssreg", lambda _: glossary.ssr
+        yield "SSR ESS ssr", lambda s: glossary.sse if s.differentiating or s.choose("ssr") else glossary.ssr
+        yield "R", lambda _: glossary.multiple_correlation
+        yield "R2 r2 Rsq rsq Rsquared rsquared", lambda _: power(glossary.multiple_correlation, 2)
+        yield "RMSE rmse", lambda s: power(self._mean_square(s), S.Half)
+
+    def _fitted(self, _: Setting) -> Expr:
+        return self.glossary.fitted
+
+    def _residual(self, setting: Setting) -> Expr:
+        return self.glossary.error if setting.choose("residual-sign") else self.glossary.residual
+
+    def _residual_sd(self, choice: str, setting: Setting) -> Expr:
+        if setting.choose(choice):
+            return power(over(self.glossary.sse, self.model.n), S.Half)
+        return self.sampling.residual_sd
+
+    def _losses(self) -> Entries:
+        yield "S Q J E cost Cost loss Loss error Error err", self.loss
+        yield "L l ℓ", self._likelihood
+        yield "LL ll loglik", lambda _: self.log_likelihood
+        if self.problem.loss.logistic:
+            yield "NLL nll CE BCE", self.loss
+        else:
+            yield "SSE RSS Sr SSres SSRes SSerr SSerror SSe sse rss ssres", self._squared_errors
+            yield "MSE mse", self._mean_square
+
+    def loss(self, setting: Setting) -> Expr:
+        loss = self.glossary.loss
+        if self.problem.loss.logistic and setting.choose("other-sign"):
+            return negative(loss)
+        is_natural = self.problem.loss.logistic and not setting.differentiating
+        if not self.model.is_matrix and setting.choose("point-loss" if is_natural else "one-point"):
+            return self.point_loss
+        return loss
+
+    @cached_property
+    def point_loss(self) -> Expr:
+        return self.glossary.define(self._point_loss(), "ell")
+
+    def _point_loss(self) -> Expr:
+        y, p = self.model.response, self.glossary.fitted
+        if not self.problem.loss.logistic:
+            return times(self.problem.loss.factor.numerator / S(self.problem.loss.factor.denominator), power(y - p, 2))
+        return times(-self.problem.loss.sign, y * log(p) + (1 - y) * log(1 - p))
+
+    def point_error(self, setting: Setting) -> Expr:
+        """Eᵢ of equation (1)."""
+        is_residual = self.problem.style.residual == "observed-fitted"
+        return self.glossary.residual if setting.choose("residual-sign") != is_residual else self.glossary.error
+
+    def _likelihood(self, setting: Setting) -> Expr:
+        is_gaussian = not self.problem.loss.logistic and "σ" in setting.words
+        if (self.problem.loss.logistic or is_gaussian) and not self.model.is_matrix and setting.choose("likelihood"):
+            return self.glossary.define(self.likelihood, "Lambda" if self.glossary.loss.name == "L" else "L")
+        return self.log_likelihood if is_gaussian else self.loss(setting)
+
+    @cached_property
+    def likelihood(self) -> Expr:
+        if not self.problem.loss.logistic:
+            return exp(self.log_likelihood)
+        y, p = self.model.response, self.glossary.fitted
+        term = power(times(power(p, y), power(minus(1, p), minus(1, y))), self.problem.weight)
+        return over_limits(Product, term, [self.glossary.total(S.One).limits[0]])
+
+    @cached_property
+    def log_likelihood(self) -> Expr:
+        if self.problem.loss.logistic:
+            return over(minus(self.glossary.loss, self.problem.penalty), -self.problem.scale)
+        variance = power(self.sampling.sigma, 2)
+        spread = times(over(self.model.n, 2), log(times(2, pi, variance)))
+        return self.glossary.define(minus(negative(spread), over(self.glossary.sse, times(2, variance))), "ell")
+
+    def _squared_errors(self, setting: Setting) -> Expr:
+        """SSE names the loss, whatever its scale; where nothing is differentiated it may keep its own meaning."""
+        if self.problem.loss.id == "sse" and self.problem.ridge is None:
+            return self.glossary.ssr if "SSR" in setting.words and setting.choose("ssr") else self.loss(setting)
+        if setting.differentiating:
+            return self.glossary.sse if setting.choose("plain-sse") else self.loss(setting)
+        return self.loss(setting) if setting.choose("named-loss") else self.glossary.sse
+
+    def _mean_square(self, setting: Setting) -> Expr:
+        if self.problem.loss.mean and not (setting.is_random or setting.choose("biased")):
+            return self.loss(setting)
+        if setting.differentiating or (not self.problem.loss.mean and setting.choose("divisor-n")):
+            return over(self.glossary.sse, self.model.n)
+        return self.sampling.residual_variance
+
+    def _matrices(self) -> Entries:
+        glossary, fitted = self.glossary, self.glossary.fitted
+        for name, column in self.columns.items():
+            yield name.swapcase(), _always(column)
+        yield "I In Ip Id ID Ik IN", _always(Identity())
+        yield "r", self._residual
+        hessian = derivative(glossary.loss, self.model.params[0], self.model.params[0])
+        if self.problem.loss.logistic:
+            yield "H", _always(hessian)
+            yield "W D V", _always(Diagonal(Entrywise(fitted, minus(1, fitted))))
+        else:
+            yield "H P", lambda s: hessian if s.choose("hessian") else glossary.hat_matrix
+            yield f"{key_of(self.model.target.name)[0]}{BAR}", lambda _: glossary._response_mean
+
+    def _data(self) -> Entries:
+        glossary, model = self.glossary, self.model
+        data = [column[model.i] for column in (*model.predictors, model.target)]
+        for name, column in self.columns.items():
+            yield name.swapcase(), partial(self._other_case, column)
+        if len(model.predictors) == 1:
+            yield " ".join({"x", "X"} - {name.swapcase() for name in self.columns}), _always(data[0])
+            yield "r ρ", lambda _: self.statistics(0).correlation(data[0], model.response)
+            yield "r2", lambda _: power(self.statistics(0).correlation(data[0], model.response), 2)
+        yield " ".join({"y", "Y"} - {name.swapcase() for name in self.columns}), _always(data[-1])
+        yield (
+            "H",
+            lambda _: ImmutableMatrix([[derivative(glossary.loss, p, q) for q in model.params] for p in model.params]),
+        )
+        yield "I", _always(Identity())
+
+    def _other_case(self, column: Expr, setting: Setting) -> Expr:
+        """Some books write x for X − X̄."""
+        return minus(column, self.glossary.mean(column)) if setting.choose("centred") else column
+
+    def statistics(self, lost: int | Setting) -> Statistics:
+        """With a setting, the divisor is that which all plain variances in its line share."""
+        if isinstance(lost, int):
+            return Statistics(self.glossary, lambda: lost)
+        return Statistics(self.glossary, lambda: int(not lost.choose("divisor")))
+
+    @cached_property
+    def labels(self) -> dict[str, Expr]:
+        """What may stand for a column in a subscript."""
+        if self.model.is_matrix:
+            return {}
+        data = [column[self.model.i] for column in (*self.model.predictors, self.model.target)]
+        labels = {self.glossary.label(column): column for column in data} | {"y": data[-1]}
+        labels |= {"x": data[0]} if len(data) == 2 else {}
+        labels |= self.columns
+        return {label.swapcase(): column for label, column in labels.items()} | labels
+
+    def columns_in(self, text: str) -> tuple[Expr, ...]:
+        """The one or two columns that a subscript such as `xy` names."""
+        if text in self.labels:
+            return (self.labels[text],)
+        halves = ((text[:k], text[k:]) for k in range(1, len(text)))
+        return next((tuple(map(self.labels.get, pair)) for pair in halves if set(pair) <= self.labels.keys()), ())
+
+    def statistic(self, key: Key) -> Meaning | None:
+        """S_xy, s_x, σ_xy, mean_x and their like."""
+        flat, accent = key
+        found = _STATISTIC.fullmatch(flat)
+        if not found or accent not in ("", HAT) or not (columns := self.columns_in(found[2])):
+            return None
+        kind = found[1].lower() if len(found[1]) > 2 else found[1]
+        if kind in ("S", "SS", "SP", "ss", "L", "l"):
+            return partial(self._sum_named, kind, columns) if len(columns) == 2 or kind[0] in "Ss" else None
+        if kind == "s":
+            return partial(self._small_s, columns)
+        if len(columns) == 2 and kind in ("r", "ρ", "corr"):
+            return lambda _: self.statistics(0).correlation(*columns)
+        if kind in ("mean", "avg", "μ"):
+            return lambda s: self.mean(times(*columns), s)
+        if kind in ("var", "cov") or (kind == "σ" and len(columns) == 2):
+            return lambda s: self.statistics(s).covariance(*columns)
+        return (
+            (lambda s: self.statistics(s).sd(*columns))
+            if kind in ("σ", "sd", "SD", "std") and not columns[1:]
+            else None
+        )
+
+    def mean(self, values: Expr, setting: Setting, weighted: bool = False) -> Expr:
+        if self.problem.weights is None or not (weighted or setting.choose("weighted-mean")):
+            return self.statistics(0).mean(values)
+        if values in self.columns.values():
+            return self.glossary.weighted_mean(values)
+        return over(self.glossary.weighted_total(values), self.glossary.weighted_total())
+
+    def _sum_named(self, kind: str, columns: tuple[Expr, ...], setting: Setting) -> Expr:
+        """S_xy is a centred sum. Beside an S_x it may also be a raw sum, or a covariance."""
+        statistics = self.statistics(setting)
+        if kind == "S" and any(word[:1] == "S" and word[1:] in self.labels for word in setting.words):
+            has_squares = any(f"S{label}{label}" in setting.words for label in self.labels)
+            if setting.choose("s-for-sum") != has_squares:
+                return self.glossary.weighted_total(*columns)
+            if len(columns) == 1:
+                return (
+                    power(statistics.centred(*columns), S.Half) if setting.choose("root") else statistics.sd(*columns)
+                )
+            return statistics.centred(*columns) if setting.choose("root") else statistics.covariance(*columns)
+        if len(columns) == 2 and setting.choose("raw-sums"):
+            return self.glossary.weighted_total(*columns)
+        if self.problem.weights is not None and setting.choose("weighted-mean"):
+            return self.glossary.centred_total(columns[0], columns[-1])
+        return statistics.centred(*columns)
+
+    def _small_s(self, columns: tuple[Expr, ...], setting: Setting) -> Expr:
+        if len(columns) == 2 and setting.choose("small-s"):
+            return self.statistics(0).centred(*columns)
+        if setting.choose("population-sd"):
+            return self.statistics(0).covariance(*columns) if columns[1:] else self.statistics(0).sd(*columns)
+        return self.statistics(1).covariance(*columns) if columns[1:] else self.glossary.sd(*columns)
+
+
+_STATISTIC = re.compile(r"(SS|SP|SD|ss|sd|(?i:std|mean|avg|var|cov|corr)|[SsLlrρσμ])(.+)")
+
+
+def _always(expr: Expr) -> Meaning:
+    return lambda _: expr
+
+
+def _table(entries: Entries) -> dict[Key, Meaning]:
+    """Where two entries have one spelling, the later holds."""
+    return {
+        (spelling.rstrip(HAT + BAR), spelling[-1] if spelling[-1] in HAT + BAR else ""): meaning
+        for spellings, meaning in entries
+        for spelling in spellings.split()
+    }

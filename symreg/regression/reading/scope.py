@@ -1,0 +1,256 @@
+"""The names in force at one place in a piece of work: the writer's own, the model's, the textbook's, the usual."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+
+from sympy import Dummy, Expr, IndexedBase, S, Symbol
+
+from symreg.algebra.nodes import Array
+from symreg.algebra.trees import at_index
+from symreg.notation.names import BAR, HAT
+from symreg.notation.reading.tree import Group, Node, Number, Relation, Terms, Word, unwrapped
+from symreg.notation.reading.words import name_for
+from symreg.regression.problem import Problem
+from symreg.regression.reading.choices import Setting
+from symreg.regression.reading.elementary import ELEMENTARY, function_name
+from symreg.regression.reading.lexicon import Key, Lexicon, Meaning, lexicon_of
+from symreg.regression.reading.lowering import POWERS
+from symreg.regression.reading.products import is_matrix, open_indexes
+from symreg.regression.reading.statistics import statistic_named
+
+OPERATORS = {
+    "e": "E",
+    "expectation": "E",
+    "var": "Var",
+    "v": "Var",
+    "variance": "Var",
+    "cov": "Cov",
+    "covariance": "Cov",
+}
+OTHER_FUNCTIONS = "t transpose inv pinv solve matmul tr trace det diag eye identity diff derivative eq rational prod se"
+SIGMOIDS = ("σ", "g", "φ", "s", "S", "f", "h", "Λ", "sig")
+_SLOPES = ("D", "S", "Q", "J", "E", "g")
+"""With an unknown below it, each of these is a partial derivative of the loss."""
+_POINT = re.compile(r"(.+?)([ijkl]|[ijknNm][-+]\d|[nNm]|t|\d+|new|h|p)")
+_PER_POINT_ERRORS = ("E", "error", "Error", "err")
+
+
+@dataclass(frozen=True)
+class Own:
+    """A name that the writer has made. `arguments` are those it was defined with, as in L(ŷ, y)."""
+
+    name: Expr
+    arguments: tuple[Expr, ...] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """`definitions` holds the meanings of the names in `own` and `textbook`."""
+
+    problem: Problem
+    own: Mapping[Key, Own] = field(default_factory=dict)
+    textbook: Mapping[Key, Own] = field(default_factory=dict)
+    definitions: Mapping[Expr, Expr] = field(default_factory=dict)
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return lexicon_of(self.problem)
+
+    def defining(self, word: Word, meaning: Expr, arguments: tuple[Expr, ...] | None = None) -> "Scope":
+        """A scope in which `word` stands for `meaning`."""
+        indexes, i = open_indexes(meaning), self.problem.model.i
+        if indexes:
+            word, meaning = _without_index(word, indexes[0].name), at_index(meaning, indexes[0], i)
+        name: Expr = Dummy(name_for(word))
+        name = IndexedBase(name)[i] if indexes else name
+        if is_matrix(meaning) or (meaning in self.lexicon.glossary.definitions and not arguments):
+            name = meaning
+        own = {**self.own, (word.flat, word.accent): Own(name, arguments)}
+        return replace(self, own=own, definitions={**self.definitions, **({} if name is meaning else {name: meaning})})
+
+    def is_letter(self, word: Word) -> bool:
+        """Whether the word is one of the model's own, at any point."""
+        keys = ((word.flat, word.accent), *(key for key, _ in self._splits(word)))
+        return any(key in self.lexicon.letters for key in keys)
+
+    def whole(self, key: Key) -> Meaning | None:
+        lexicon = self.lexicon
+        if key in self.own or (key in self.textbook and key not in lexicon.letters):
+            name = (self.own.get(key) or self.textbook[key]).name
+            return lambda _: name
+        found = lexicon.letters.get(key) or lexicon.statistic(key) or lexicon.usual.get(key)
+        return found or (self._mean(key[0]) if key[1] == BAR else None)
+
+    def _mean(self, flat: str) -> Meaning | None:
+        """x̄, ē, x̄_w, and `xybar`."""
+        lexicon, weights = self.lexicon, self.problem.weights
+        is_weighted = weights is not None and len(flat) > 1 and flat[-1] in ("w", "W", weights.name)
+        name = flat[:-1] if is_weighted else flat
+        if self.problem.model.is_matrix:
+            return None
+        if name.endswith("2") and name not in lexicon.labels and name[:-1] in lexicon.labels:
+            name = name[:-1] * 2
+        if not name[0].isdigit() and (name, "") not in self.own and (columns := lexicon.columns_in(name)):
+            values = columns[0] if len(columns) == 1 else columns[0] * columns[1]
+            return lambda setting: lexicon.mean(values, setting, is_weighted)
+        if self._varies((name, "")) and (meaning := self.whole((name, ""))):
+            return lambda setting: lexicon.mean(meaning(setting), setting, is_weighted)
+        return None
+
+    def _varies(self, key: Key) -> bool:
+        """Whether the name has a value at each point."""
+        meaning = self.whole(key)
+        return meaning is not None and key[1] != BAR and bool(meaning(_USUAL).is_Indexed)
+
+    def meaning(self, word: Word) -> Meaning | None:
+        if word.primes:
+            return None
+        if not word.above and (found := self.whole((word.flat, word.accent))):
+            return found
+        param = self.lexicon.letters.get((word.below.replace(",", ""), "")) if word.stem in _SLOPES else None
+        if param and param(_USUAL) in self.problem.model.params:
+            return partial(self.lexicon.slope_of_loss, param(_USUAL))
+        for key, point in self._splits(word):
+            if found := self._at_point(key, point):
+                return found
+        if word.above in ("t", "k", "old", "new", "t+1", "k+1") and not self._varies((word.flat, word.accent)):
+            return self.lexicon.letters.get((word.flat, word.accent))
+        return None
+
+    def _splits(self, word: Word) -> Iterator[tuple[Key, str]]:
+        """The ways to take a word apart into a name and a data point."""
+        if word.above:
+            yield (word.flat, word.accent), word.above
+            return
+        for length in range(1, min(5, len(word.flat))):
+            name, point = word.flat[:-length], word.flat[-length:]
+            is_typed_below = length <= len(word.below)
+            if _POINT.fullmatch("x" + point) and _POINT.fullmatch("x" + point)[1] == "x":  # type: ignore[index]
+                if is_typed_below or point in ("i", "j", "k", "n") or point.isdigit():
+                    yield (name, word.accent), point
+        if found := re.fullmatch(r"([ijk]),?(\d+)", word.below):
+            yield (word.stem + found[2], word.accent), found[1]
+
+    def _at_point(self, key: Key, point: str) -> Meaning | None:
+        lexicon, model = self.lexicon, self.problem.model
+        if key[1] == BAR:
+            return self.whole(key) if point in ("i", "n") else None
+        meaning = self.whole(key) if self._varies(key) else self._only_at_points(key) if point[0] in "ijk" else None
+        if meaning is None or (not point.isdigit() and model.is_matrix):
+            return None
+        if point in ("0", "new", "h", "p"):
+            return lambda setting: lexicon.sampling.at_new_point(meaning(setting))
+        letter, shift = re.fullmatch(r"([a-zA-Z]?)([-+]?\d*)", point).groups()  # type: ignore[union-attr]
+        return lambda setting: at_index(meaning(setting), model.i, setting.point(letter) + int(shift or 0))
+
+    def _only_at_points(self, key: Key) -> Meaning | None:
+        """Names such as Eᵢ and rᵢ, which mean something else without their index."""
+        lexicon, (name, accent) = self.lexicon, key
+        if accent or key in self.own or key in lexicon.letters or self.problem.model.is_matrix:
+            return None
+        if name in _PER_POINT_ERRORS:
+            return lexicon.point_error
+        if name in ("r", "d", "δ"):
+            return lexicon.usual["e", ""]
+        if name in ("L", "l", "ℓ", "J", "loss"):
+            return lambda _: lexicon.point_loss
+        if name[0] in "xX" and name[1:] in ("0", "1") and len(self.problem.model.predictors) == 1:
+            return self.whole(("x", "")) if name[1] == "1" else lambda _: S.One
+        if name[0] in "xX" and name[1:] == "0":
+            return lambda _: S.One
+        if name == "k" and self.problem.kind == "linear" and len(lexicon.sampling.slopes) == 1:
+            return partial(_weights_of_slope, lexicon)
+        return None
+
+    # As a vocabulary for the parser
+
+    def knows(self, word: Word) -> bool:
+        if self.meaning(word) is not None:
+            return True
+        if word != Word(0, word.stem):
+            return False
+        return word.stem in self.lexicon.stems or word.stem in self._own_stems or _is_function(word.stem)
+
+    @cached_property
+    def _own_stems(self) -> set[str]:
+        names = (
+            own.name.base if own.name.is_Indexed else own.name for own in (*self.own.values(), *self.textbook.values())
+        )
+        return {
+            name.name.partition("_")[0] for name in names if name.is_Symbol or isinstance(name, IndexedBase | Array)
+        }
+
+    def applies(self, word: Word, group: Group) -> bool:
+        key, items = (word.flat, word.accent), group.items
+        if key in self.own:
+            return self.own[key].arguments is not None or len(items) > 1 or self._are_unknowns(items)
+        if len(items) != 1 or group.given or isinstance(items[0], Relation):
+            return True
+        if key in self.lexicon.letters:
+            is_point = isinstance(items[0], Number) or items[0] == Word(0, "i")
+            is_ridge = self.problem.ridge is not None and self._lowered(items[0]) == self.problem.ridge
+            return (is_point and self._varies(key) and group.bracket == "(") or (is_ridge and word.accent == HAT)
+        if word.flat == "σ" or (word.flat in SIGMOIDS and self.problem.loss.logistic):
+            return self.problem.loss.logistic or self.problem.kind == "nonlinear" or bool(word.primes)
+        if word.flat in ("E", "V") or (_is_function(word.stem) and not word.below):
+            return True
+        if self._are_unknowns(items):
+            meaning = self._lowered(replace(word, primes=0))
+            return meaning is None or not (meaning.is_Indexed or meaning == self.problem.model.n or word.accent)
+        is_fitted = self._lowered(word) == self.lexicon.glossary.fitted
+        is_place = isinstance(items[0], Number | Word) or (isinstance(items[0], Terms) and word.stem in "fh")
+        return (is_fitted and is_place and group.bracket == "(") or (word.primes > 0 and word.flat not in "XxyYe")
+
+    def _lowered(self, node: Node) -> Expr | None:
+        meaning = self.meaning(node) if isinstance(node, Word) else None
+        return None if meaning is None else meaning(_USUAL)
+
+    def _are_unknowns(self, items: tuple[Node, ...]) -> bool:
+        return all(self.is_unknown(item) for item in items)
+
+    def is_unknown(self, node: Node) -> bool:
+        """Whether a node is an unknown, or the vector of all of them."""
+        node = unwrapped(node)
+        if not isinstance(node, Word):
+            return False
+        value, params = self._lowered(node), self.problem.model.params
+        if value is None:
+            return node.flat in VECTORS or node.flat in self.lexicon.stems & {param.name[0] for param in params}
+        return bool(self.lexicon.glossary.definitions.get(value, value) in params)
+
+
+VECTORS = ("β", "θ", "w", "Θ", "W")
+
+
+def _is_function(spelling: str) -> bool:
+    name = function_name(spelling)
+    is_named = name in (*ELEMENTARY, *POWERS, *OPERATORS, *OTHER_FUNCTIONS.split()) or statistic_named(spelling)
+    return bool(is_named) and (len(spelling) > 1 or spelling == "t")
+
+
+def _without_index(word: Word, index: str) -> Word:
+    if word.above or word.below.endswith(index):
+        return replace(word, below=word.below if word.above else word.below[:-1].rstrip(","), above="")
+    return replace(word, stem=word.stem[:-1]) if len(word.stem) == 2 and word.stem.endswith(index) else word
+
+
+def _weights_of_slope(lexicon: Lexicon, _: Setting) -> Expr:
+    return lexicon.sampling.weights_of(*lexicon.sampling.slopes)
+
+
+class _Usual:
+    """The setting in which every name has its usual meaning."""
+
+    is_random = differentiating = False
+    words = ()
+
+    def choose(self, question: str) -> bool:
+        return False
+
+    def point(self, letter: str) -> Expr:
+        return Symbol(letter, integer=True) if letter else S.Zero
+
+
+_USUAL = _Usual()
