@@ -1,7 +1,7 @@
 """Sums of products of long columns, by cutting floats into pieces so short that BLAS adds their products exactly.
 
 The idea is Ozaki, Ogita, Oishi and Rump's error-free matrix product. `split_products` cuts each value in two, and is
-right to about 67 bits; `exact_products` goes on cutting until nothing is left.
+right to about 70 bits; `exact_products` goes on cutting until nothing is left.
 """
 
 import math
@@ -15,26 +15,27 @@ from numpy.typing import NDArray
 from symreg.fitting.pairs import Pair
 from symreg.fitting.rationals import Floats
 
-DOT = 8192
+DOT = 4096
 """The length of one dot product: short enough to stay in the cache and on one thread."""
 
-BLOCK = 3 * DOT
+BLOCK = 4 * DOT
 
 Products = tuple[list[list[int]], int]
 """A symmetric matrix of whole numbers, and their common denominator."""
 
-_PIECE_BITS = 20  # two pieces and the length of a dot product fill the 53 bits of a float
+_PIECE_BITS = 20  # two pieces and the 13 bits of a stretch's length fill the 53 bits of a float
 _FINEST = 1100  # every float is a whole multiple of 2**-_FINEST
-_MODERATE = 2.0**200
+_MODERATE = 2.0**150
 _WIDE = 32
+_SAMPLE = 64
 
 
 def exact_products(blocks: Iterable[Sequence[Pair]]) -> Products:
     """Σ of each column times each. A block holds the same rows of all columns, whose values are finite."""
     sums: Any = 0
     for block in blocks:
-        for start in range(0, len(block[0].high), DOT):
-            columns = [column[start : start + DOT] for column in block]
+        for start in range(0, len(block[0].high), 2 * DOT):
+            columns = [column[start : start + 2 * DOT] for column in block]
             cut = [[*_pieces(column.high), *(() if column.low is None else _pieces(column.low))] for column in columns]
             pieces = np.array([piece for column in cut for piece, _ in column])
             exponents = np.array([exponent + _FINEST for column in cut for _, exponent in column], object)
@@ -77,103 +78,122 @@ class Split:
     """
 
     products: Products
-    shifts: Floats
-    highs: Floats
-    lows: Floats
+    shifts: list[float]
+    highs: list[float]
+    lows: list[float]
 
-    def doubt(self, left: Floats, right: Floats) -> Floats:
-        """Bounds the error of `Σ (left·columns)(right·columns)`, for each pair of rows of coefficients.
+    def sizes(self, factors: Sequence[float], places: Sequence[int]) -> tuple[float, float]:
+        """Bounds on the lengths of the high and the low part of a combination of the columns at `places`."""
+        shift = high = low = 0.0
+        for factor, place in zip(factors, places, strict=False):
+            shift += factor * self.shifts[place]
+            high += abs(factor) * self.highs[place] if place else 0
+            low += abs(factor) * self.lows[place]
+        return abs(shift) * self.highs[0] + high, low
 
-        A dot product of m terms is taken to err by at most √m roundings (Higham and Mary, 2019).
-        """
-        high = [
-            np.abs(side @ self.shifts) * self.highs[0] + np.abs(side[:, 1:]) @ self.highs[1:] for side in (left, right)
-        ]
-        low = [np.abs(side) @ self.lows for side in (left, right)]
-        bound: Floats = math.sqrt(DOT) * 2.0**-53 * (high[0] * low[1] + low[0] * high[1] + low[0] * low[1])
-        return bound
+
+def doubt(left: tuple[float, float], right: tuple[float, float]) -> float:
+    """Bounds the error in the sum of products of two combinations of these `sizes`.
+
+    A dot product of m terms is taken to err by at most √m roundings (Higham and Mary, 2019).
+    """
+    return math.sqrt(DOT) * 2.0**-53 * (left[0] * right[1] + left[1] * right[0] + left[1] * right[1])
 
 
 def split_products(rows: int, block_at: Callable[[slice], Sequence[Pair]]) -> Split | None:
     """`None` if a value is not finite, or of so extreme a size that products of pieces would leave floats' range."""
-    sample = np.array([column.high for column in block_at(slice(0, rows, rows // 256 + 1))])
-    centres = sample.mean(axis=1)
-    spreads = sample.std(axis=1)
-    centres[np.abs(centres) < 4 * spreads] = 0
-    lengths = np.sqrt(DOT * np.square(sample - centres[:, None]).mean(axis=1))
-    lengths = np.where(lengths > 0, lengths, np.maximum(np.abs(centres), 1))
-    count = len(centres)
+    samples = [column.high.tolist() for column in block_at(slice(0, rows, rows // _SAMPLE | 1))]
+    centres, lengths = zip(*map(_centre_and_length, samples), strict=True)
     for _ in range(2):  # the sample may have missed the largest values
-        if not all(1 / _MODERATE < length < _MODERATE for length in lengths.tolist()):
+        if not all(1 / _MODERATE < length < _MODERATE for length in lengths):
             return None
-        exponents = np.frexp(1.2 * lengths)[1] - 26
-        grids = np.ldexp(1.0, exponents)
-        rounders = 1.5 * 2.0**52 * grids
-        adders = rounders - np.rint(centres / grids) * grids
-        dots = _dot_products(rows, block_at, list(zip(adders.tolist(), rounders.tolist(), strict=True)))
-        squares = np.einsum("kjj->jk", dots)
-        lengths = np.sqrt(squares[1 : count + 1].max(axis=1))
-        if (lengths < 1.4 * 2.0**26 * grids).all():  # then no partial sum of high parts can have been rounded
-            return _assembled(dots, [0, *exponents.tolist()], adders, rounders) if np.isfinite(dots).all() else None
+        exponents = [math.frexp(1.2 * length)[1] - 26 for length in lengths]
+        cuts = [_cut(centre, 2.0**exponent) for centre, exponent in zip(centres, exponents, strict=True)]
+        dots = _dot_products(rows, block_at, cuts)
+        lengths = np.sqrt(dots.diagonal(0, 1, 2)[:, 1 : len(cuts) + 1].max(axis=0)).tolist()
+        # If these lengths are small, no partial sum of high parts can have been rounded (Cauchy and Schwarz).
+        if all(length < 1.4 * 2.0 ** (26 + e) for length, e in zip(lengths, exponents, strict=True)):
+            return _assembled(dots, [0, *exponents], [(0.0, 0.0), *cuts])
     return None
+
+
+def _centre_and_length(sample: list[float]) -> tuple[float, float]:
+    """What to shift a column by, and how long a stretch of it will then be."""
+    mean = sum(sample) / len(sample)
+    spread, size = math.dist(sample, [mean] * len(sample)), math.hypot(*sample)
+    centre, length = (mean, spread) if 4 * spread < size else (0.0, size)
+    return centre, length * math.sqrt(DOT / len(sample)) or abs(centre) or 1.0
+
+
+def _cut(centre: float, grid: float) -> tuple[float, float]:
+    """Adding the first number and taking away the second shifts a value by about `centre`, and rounds it to `grid`."""
+    rounder = 1.5 * 2.0**52 * grid
+    return rounder - round(centre / grid) * grid, rounder
 
 
 def _dot_products(rows: int, block_at: Callable[[slice], Sequence[Pair]], cuts: list[tuple[float, float]]) -> Floats:
     """For each stretch of `DOT` rows, the lower triangle of the products of `[1, *high parts, *low parts]`."""
     count, per_block = len(cuts), BLOCK // DOT
     size = 2 * count + 1
-    dots = np.zeros((-(-rows // BLOCK), size, size, per_block))
+    dots = np.zeros((-(-rows // BLOCK), per_block, size, size))
     memory = np.empty(size * BLOCK + 8)
     flat = memory[-memory.ctypes.data % 64 // 8 :][: size * BLOCK].reshape(size, BLOCK)  # aligned to a cache line
     flat[0] = 1
     parts = flat.reshape(size, per_block, DOT)
-    factors = [(j, parts[j], parts[: j + 1]) for j in range(1, size)]
-    work = list(zip(flat[1 : count + 1], flat[count + 1 :], cuts, strict=True))
-    for start, out in zip(range(0, rows, BLOCK), dots, strict=True):
+    outs = dots.transpose(2, 0, 3, 1)
+    products = [(parts[: j + 1], parts[j], outs[j, :, : j + 1]) for j in range(1, size)]
+    work = [
+        (flat[1 + k], flat[1 + count + k], np.array(adder), np.array(rounder), adder != rounder)
+        for k, (adder, rounder) in enumerate(cuts)
+    ]
+    for block, start in enumerate(range(0, rows, BLOCK)):
         if rows - start < BLOCK:
             flat[:, rows - start :] = 0
-            work = [(high[: rows - start], low[: rows - start], cut) for high, low, cut in work]
-        for column, (high, low, (adder, rounder)) in zip(block_at(slice(start, start + BLOCK)), work, strict=True):
-            np.add(column.high, adder, high)  # rounds to the grid
-            if adder == rounder:
-                np.subtract(column.high, np.subtract(high, rounder, high), low)
-            else:
+            work = [(high[: rows - start], low[: rows - start], *cut) for high, low, *cut in work]  # type: ignore[misc]
+        for column, (high, low, adder, rounder, shifted) in zip(block_at(slice(start, start + BLOCK)), work):  # noqa: B905
+            np.add(column.high, adder, high)
+            if shifted:
                 np.subtract(column.high, np.subtract(high, adder, low), low)
                 np.subtract(high, rounder, high)
+            else:
+                np.subtract(column.high, np.subtract(high, rounder, high), low)
             if column.low is not None:
                 low += column.low
         if size > _WIDE:
-            out[...] = np.stack([np.tril(parts[:, k] @ parts[:, k].T) for k in range(per_block)], axis=2)
+            dots[block] = [parts[:, k] @ parts[:, k].T for k in range(per_block)]
         else:
-            for j, factor, others in factors:
-                np.vecdot(others, factor, out[j, : j + 1])
-    dots[:, 0, 0] = 0
+            for others, factor, out in products:
+                np.vecdot(others, factor, out[block])
+    dots[:, :, 0, 0] = 0
     dots[0, 0, 0, 0] = rows
-    return dots.transpose(0, 3, 1, 2).reshape(-1, size, size)
+    return dots.reshape(-1, size, size)
 
 
-def _assembled(dots: Floats, exponents: list[int], adders: Floats, rounders: Floats) -> Split:
+def _assembled(dots: Floats, exponents: list[int], cuts: list[tuple[float, float]]) -> Split | None:
     """Adds up the stretches, the exact products as whole numbers, and undoes the shifts."""
-    size, scale = len(exponents), np.add.outer(exponents, exponents)
-    units = np.ldexp(dots[:, :size, :size], -scale).astype(np.int64)
-    exact = ((units >> 26).sum(axis=0).astype(object) << 26) + (units & (2**26 - 1)).sum(axis=0).astype(object)
-    totals = dots.sum(axis=0)
-    totals = totals + np.tril(totals, -1).T
-    rounded = np.zeros((size, size))
-    rounded[1:] = totals[size:, :size]
-    rounded += rounded.T
-    rounded[1:, 1:] += totals[size:, size:]
-    finest = 64 - min(exponents)
+    size, totals = len(exponents), dots.sum(axis=0).tolist()
+    if not math.isfinite(sum(map(sum, totals))):
+        return None
+    units = (dots[:, :size, :size] * [[2.0 ** -(j + k) for k in exponents] for j in exponents]).astype(np.int64)
+    uppers, lowers = (units >> 26).sum(axis=0).tolist(), (units & (2**26 - 1)).sum(axis=0).tolist()
+    fine = 64 - min(exponents)  # the columns count in units of 2**-fine
+    lows = [[0.0] * len(totals), *totals[size:]]
+    sums = [[0] * size for _ in exponents]
+    for j, k in _triangle(size):
+        exact = (uppers[j][k] << 26) + lowers[j][k] << exponents[j] + exponents[k] + 2 * fine
+        rounded = lows[j][k] + lows[k][j] + (lows[j][size + k - 1] if k else 0)
+        sums[j][k] = sums[k][j] = exact + int(math.ldexp(rounded, 2 * fine))
+    shifts = [int(math.ldexp(rounder, fine)) - int(math.ldexp(adder, fine)) for adder, rounder in cuts]
+    if any(shifts):
+        firsts = [total >> fine for total in sums[0]]
+        sums[0] = [total << fine for total in firsts]
+        for j, k in _triangle(size):
+            moved = shifts[j] * firsts[k] + shifts[k] * firsts[j]
+            sums[j][k] = sums[k][j] = sums[k][j] + moved + shifts[j] * shifts[k] * (firsts[0] >> fine)
+    lengths = [math.sqrt(row[j]) for j, row in enumerate(totals)]
+    centres = [1.0, *(rounder - adder for adder, rounder in cuts[1:])]
+    return Split((sums, 1 << 2 * fine), centres, lengths[:size], [0.0, *lengths[size:]])
 
-    def whole(values: Floats, exponent: int) -> NDArray[np.object_]:
-        return np.frompyfunc(int, 1, 1)(np.ldexp(values, exponent))  # type: ignore[no-any-return]
 
-    sums = (exact + np.tril(exact, -1).T << (scale + 2 * finest).astype(object)) + whole(rounded, 2 * finest)
-    shifts = np.array([0, *(whole(rounders, finest) - whole(adders, finest))], object)
-    if shifts.any():
-        sums = (sums << finest) + np.outer(shifts, sums[0])
-        sums = (sums << finest) + np.outer(sums[:, 0], shifts)
-        finest *= 2
-    lengths = np.sqrt(totals.diagonal())
-    lows = np.concatenate([[0], lengths[size:]])
-    return Split(_lowest_terms(sums, 2 * finest), np.concatenate([[1], rounders - adders]), lengths[:size], lows)
+def _triangle(size: int) -> Iterator[tuple[int, int]]:
+    return ((j, k) for j in range(size) for k in range(j + 1))

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from symreg.errors import DataError
 from symreg.fitting import numerals
+from symreg.fitting.decimals import as_decimals, as_printed
 from symreg.fitting.pairs import PAIR_ERROR, Pair
 from symreg.fitting.rationals import Floats, Rationals, nearest
 
@@ -23,7 +24,6 @@ SHORT = 10_000
 WHOLE = 2.0**53
 """Below this, floats hold every whole number."""
 
-_FEW = 64
 _LARGEST_EXPONENT = 400
 
 
@@ -52,11 +52,9 @@ class Column:
         """The values as typed. A long column that is not one of short decimals gives its floats' binary values."""
         if self.given is not None:
             return Rationals.of([value.as_integer_ratio() for value in self.given.tolist()])
-        if len(self.values) > _FEW and (scaled := as_decimals(self.values)):
-            return Rationals(scaled[0].astype(np.int64).astype(object), 10 ** scaled[1])
-        if len(self.values) > SHORT:
+        if len(self.values) > SHORT and as_decimals(self.values) is None:
             return Rationals.of_floats(self.values)
-        return _as_printed(self.values.tolist())
+        return as_printed(self.values)
 
     def pair(self) -> Pair:
         """The same values as `exact`, for a long column."""
@@ -75,31 +73,6 @@ class Column:
 
 def place(label: str, row: int, file: str = "") -> str:
     return f'{file}, row {row}, column "{label}"' if file else f'Column "{label}", row {row}'
-
-
-def as_decimals(values: NDArray[np.floating[Any]]) -> tuple[Floats, int] | None:
-    """Whole numbers and a count of decimal places, if these give the values in no more digits than their type keeps."""
-    limit, places, doubtful = 10.0 ** np.finfo(values.dtype).precision, 0, values[:: len(values) // _FEW + 1]
-    for sample in (doubtful, values):
-        wide = doubtful = sample.astype(np.float64, copy=False)
-        largest = float(np.abs(wide).max(initial=0))
-        while places <= 22 and largest * 10.0**places < limit:
-            doubtful = doubtful[(np.rint(doubtful * 10.0**places) / 10.0**places).astype(values.dtype) != doubtful]
-            if not len(doubtful):
-                break
-            places += 1
-        else:
-            return None
-    return np.rint(wide * 10.0**places), places
-
-
-def _as_printed(values: list[float]) -> Rationals:
-    texts = list(map(repr, values))
-    if "e" in "".join(texts):
-        return Rationals.of([Decimal(text).as_integer_ratio() for text in texts])
-    parts = [text.partition(".") for text in texts]
-    places = max([len(part[2]) for part in parts], default=0)
-    return Rationals(np.array([int(whole + rest.ljust(places, "0")) for whole, _, rest in parts], object), 10**places)
 
 
 def column_of(label: str, source: Any) -> Column:
@@ -146,7 +119,10 @@ def _flat(label: str, source: Any) -> NDArray[Any]:
     if array.ndim == 2 and array.shape[1] == 1:
         return array[:, 0]
     if array.ndim != 1:
-        raise DataError(f'Column "{label}" has the shape {array.shape}. Give one number for each point.')
+        raise DataError(
+            f'Column "{label}" has the shape {array.shape}. Give one number for each point. For a matrix of predictors, '
+            'use derive("y = X*beta", matrix=True); for many data sets, use fit_many.'
+        )
     return array
 
 

@@ -16,7 +16,7 @@ from symreg.fitting.rationals import quotient, root, square_root
 from symreg.fitting.sums import ROUNDED, Sums, ever_closer_sums, exact_sums, quick_sums
 from symreg.regression.problem import Problem
 
-_SETTLED = 2.0**-45
+_SETTLED = 2.0**-44
 """The relative error that rounded sums may leave in an estimate, in SSE and in a variance."""
 
 
@@ -67,18 +67,16 @@ class Solution:
                     if j < last
                     else quotient(*(sums[j, j] / (self._centred(j, j) or sums[j, j] or 1)).as_integer_ratio())
                 )
-                if error * math.sqrt(abs(inflation)) > 4 * _SETTLED:
+                if error * math.sqrt(abs(inflation)) > 2 * _SETTLED:
                     return False
         if sums.doubt is None:
             return True
-        inverse = [[quotient(-entry * sums.denominator, determinant) for entry in row[:last]] for row in entries[:last]]
-        residual = [*[quotient(entry, determinant) for entry in entries[last][:last]], -1, 0]
-        rows = np.array([*[[*row, 0, 0] for row in inverse], residual])
-        sse = quotient(entries[last][last], determinant * sums.denominator)
-        results = np.array([*residual[:last], sse, *[row[j] for j, row in enumerate(inverse)]])
-        with np.errstate(all="ignore"):
-            doubts = sums.doubt(np.vstack([rows, rows[:last]]), np.vstack([rows[[last] * (last + 1)], rows[:last]]))
-        return bool((doubts <= _SETTLED * np.abs(results)).all() and np.isfinite(results).all())
+        residual = [*[quotient(entry, determinant) for entry in entries[last][:last]], -1]
+        claims = [(residual, residual, quotient(entries[last][last], determinant * sums.denominator))]
+        for j in range(last):
+            inverse = [quotient(-entry * sums.denominator, determinant) for entry in entries[j][:last]]
+            claims += [(inverse, residual, residual[j]), (inverse, inverse, inverse[j])]
+        return all(sums.doubt(left, right) <= _SETTLED * abs(result) < math.inf for left, right, result in claims)
 
     def floats(self) -> list[float]:
         """The estimates. Python divides whole numbers with a single rounding."""

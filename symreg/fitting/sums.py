@@ -4,34 +4,37 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from operator import mul
 
 import numpy as np
 from sympy import Expr, S
 
-from symreg.fitting.blocks import Split, exact_products, split_products
+from symreg.fitting.blocks import Split, doubt, exact_products, split_products
 from symreg.fitting.columns import SHORT, Column
 from symreg.fitting.data import Gathered, scan
 from symreg.fitting.pairs import PAIR_ERROR, Pair
-from symreg.fitting.rationals import BITS, Floats, Rationals
+from symreg.fitting.rationals import BITS, Rationals
 from symreg.fitting.terms import Evaluator, blockwise, finite, summed_columns
+from symreg.regression.problem import Problem
 
 ROUNDED = 2.0 ** (20 - BITS)
 
 _SAFE_RANGE = 1e250
+_ONE = Rationals.constant(Fraction(1))
 
 
 @dataclass(slots=True)
 class Sums:
     """`entries / denominator`. `errors` holds each column's relative rounding error, if any column has one.
 
-    Where the sums themselves are rounded, `doubt` bounds the error of `left · sums · right` for rows of coefficients.
+    Where the sums themselves are rounded, `doubt` bounds the error of `left · sums · right`.
     """
 
     entries: list[list[int]]
     denominator: int
     errors: Sequence[float] = ()
-    doubt: Callable[[Floats, Floats], Floats] | None = None
+    doubt: Callable[[Sequence[float], Sequence[float]], float] | None = None
 
     def __getitem__(self, place: tuple[int, int]) -> Fraction:
         return Fraction(self.entries[place[0]][place[1]], self.denominator)
@@ -52,7 +55,10 @@ def ever_closer_sums(data: Gathered) -> Iterator[tuple[Gathered, Sums, bool]]:
 
 def exact_sums(data: Gathered) -> Sums:
     evaluate = Evaluator(Rationals, data)
-    columns = [evaluate(expr) for expr in summed_columns(data.problem)]
+    columns = [
+        evaluate(expr) if name is None else data.columns[name].exact() if name else _ONE
+        for expr, name in _plain_names(data.problem)
+    ]
     common = math.lcm(*[column.denominator for column in columns])
     lists = [column.numerators.tolist() for column in columns]
     factors = [common // column.denominator for column in columns]
@@ -66,6 +72,12 @@ def exact_sums(data: Gathered) -> Sums:
     return Sums(
         entries, common * common * (1 if weights is None else weights.denominator), errors if any(errors) else ()
     )
+
+
+@lru_cache(maxsize=256)
+def _plain_names(problem: Problem) -> list[tuple[Expr, str | None]]:
+    """The summed columns, with the name of those that are just a column of the data, and "" for the ones."""
+    return [(e, e.base.name if e.is_Indexed else "" if e is S.One else None) for e in summed_columns(problem)]
 
 
 def _dot(left: list[int], right: list[int], rows: int) -> int:
@@ -101,10 +113,9 @@ class _Layout:
         entries = [[products[wu][v] + products[wv][u] for wv, v in places] for wu, u in places]
         return Sums(entries, 2 * denominator, [self.errors[k] for k in self.rights] if any(self.errors) else ())
 
-    def doubt(self, split: Split, left: Floats, right: Floats) -> Floats:
-        spread = np.eye(len(split.shifts))
-        lefts, rights = spread[self.lefts], spread[self.rights]
-        return (split.doubt(left @ lefts, right @ rights) + split.doubt(right @ lefts, left @ rights)) / 2
+    def doubt(self, split: Split, left: Sequence[float], right: Sequence[float]) -> float:
+        sides = ((left, right), (right, left))[: 1 if self.weight is None else 2]
+        return max(doubt(split.sizes(u, self.lefts), split.sizes(v, self.rights)) for u, v in sides)
 
 
 def quick_sums(data: Gathered) -> Sums | None:
@@ -122,7 +133,7 @@ def quick_sums(data: Gathered) -> Sums | None:
         return layout.block(lambda expr: evaluator(expr).stretched(length))
 
     if data.borrowed and len(plain) < len(layout.terms):
-        scan(data)
+        scan(data)  # a term such as 1/x would hide an infinite x
     with np.errstate(all="ignore"):
         split = split_products(data.n, block_at)
     if split is None:
