@@ -33,19 +33,21 @@ _PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
 \setlength{\parskip}{0.6em}
 \setlength{\emergencystretch}{4em}
 \setlength{\jot}{5pt}
+\setcounter{LTchunksize}{500}
 \allowdisplaybreaks
 """
 _SECTIONS = ("section", "subsection", "subsubsection")
 _SIDES = {"l": "raggedright", "c": "centering", "r": "raggedleft"}
 _NUMBER, _COLUMN_GAP, _TYPEWRITER, _TALLEST = 3.2, 1.1, 0.53, 24
+_SHORT_TABLE = 20
 
 
 @dataclass(frozen=True)
 class Page:
-    """Writes blocks for a page that is `width` ems wide. `table` is the environment for tables."""
+    """Writes blocks for a page that is `width` ems wide. `long_tables` is the environment for those."""
 
     width: float
-    table: str = "tabular"
+    long_tables: str = "tabular"
 
     @property
     def face(self) -> Tex:
@@ -94,12 +96,12 @@ class Page:
             rf">{{\{_SIDES[side]}\arraybackslash}}p{{{width:.1f}em}}" if wraps else side
             for side, width, wraps in zip(table.align, table.widths, table.wraps, strict=True)
         )
-        repeated = [r"\endhead"] * (self.table == "longtable")
-        head = [line(table.header), r"\hline", *repeated] if table.header else []
+        kind = self.long_tables if len(table.rows) > _SHORT_TABLE else "tabular"
+        head = [line(table.header), r"\hline"] if table.header else []
         foot = [r"\hline", line(table.footer)] if table.footer else []
-        body = environment(self.table, [r"\hline", *head, *map(line, table.rows), *foot, r"\hline"], f"{{{sides}}}")
+        body = environment(kind, [r"\hline", *head, *map(line, table.rows), *foot, r"\hline"], f"{{{sides}}}")
         spaced = r"\renewcommand{\arraystretch}{1.3}" + "\n" + body
-        return f"{{{spaced}}}" if self.table == "longtable" else environment("center", [spaced])
+        return f"{{{spaced}}}" if kind == "longtable" else environment("center", [spaced])
 
 
 def environment(kind: str, lines: Iterable[str], arguments: str = "") -> str:

@@ -38,6 +38,7 @@ Node = dict[str, Any]
 _PLAIN: list[Any] = ["", [], []]
 _SIDES = {"l": "AlignLeft", "c": "AlignCenter", "r": "AlignRight"}
 _NUMBER, _COLUMN_GAP, _TYPEWRITER, _TALLEST = 5, 1.3, 0.55, 20
+_PAIRED = {"(": r"\left(", ")": r"\right)"}
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
@@ -155,6 +156,6 @@ def _inlines(text: Text) -> list[Node]:
 
 def _math(kind: str, formula: str) -> Node:
     """These formats size their own brackets, and keep a word whole only as text."""
-    for ours, theirs in ((r"\bigl", r"\left"), (r"\bigr", r"\right"), (r"\mathrm{", r"\text{")):
-        formula = formula.replace(ours, theirs)
-    return _node("Math", [{"t": kind}, formula])
+    formula = re.sub(r"\\big[lr]", "", formula.replace(r"\mathrm{", r"\text{"))
+    paired = re.sub(r"\\text\{[^}]*\}|\\(?:left|right).|[()]", lambda found: _PAIRED.get(found[0], found[0]), formula)
+    return _node("Math", [{"t": kind}, paired])

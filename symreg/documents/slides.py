@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from math import ceil
 
 from symreg.documents.displays import displays_of
@@ -28,7 +29,7 @@ _PREAMBLE = r"""\documentclass[10pt,aspectratio=169,t]{beamer}
 %s
 \usefonttheme[onlymath]{serif}
 \setbeamertemplate{navigation symbols}{}
-\setbeamertemplate{footline}[frame number]
+\setbeamertemplate{footline}{\hfill\insertframenumber\quad\vskip4pt}
 \setlength{\emergencystretch}{4em}
 """
 _PAGE = Page(39)
@@ -53,21 +54,29 @@ def whole(document: Document) -> bytes:
 
 def _frames(document: Document) -> Iterator[str]:
     slides: list[tuple[Text, list[_Piece]]] = [(document.title, [])]
-    for block in document.blocks:
+    for before, block in pairwise((Heading(document.title), *document.blocks)):
         if isinstance(block, Heading):
             slides.append((block.text, []))
             continue
-        for place, piece in enumerate(_pieces(block)):
-            heading, pieces = slides[-1]
-            if pieces and sum(other.height for other in pieces) + piece.height > _HEIGHT:
-                follows_its_reason = place == 0 and isinstance(block, Formulas) and pieces[-1].latex.startswith("\n")
-                slides.append((heading, [pieces.pop()] if follows_its_reason else []))
+        heading, pieces = slides[-1]
+        new = list(_pieces(block))
+        if isinstance(block, Formulas) and isinstance(before, Paragraph):
+            new.insert(0, pieces.pop())
+        if _height(pieces + new) > _HEIGHT:
+            slides.append((heading, []))
+        for place, piece in enumerate(new):
+            if _height([*slides[-1][1], piece]) > _HEIGHT and not (place == 1 and isinstance(before, Paragraph)):
+                slides.append((heading, []))
             slides[-1][1].append(piece)
     for heading, pieces in slides:
         if pieces:
             # Heights are estimates, and `shrink` acts only where one was too low.
             lines = [rf"\frametitle{{{inline(heading)}}}", *(piece.latex for piece in pieces)]
             yield environment("frame", lines, "[shrink]")
+
+
+def _height(pieces: list[_Piece]) -> float:
+    return sum(piece.height for piece in pieces)
 
 
 def _lines(text: Text) -> int:
