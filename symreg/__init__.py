@@ -1,49 +1,6 @@
 """Teach regression by derivation. Start with `symreg.derive("Y = A*X + B")`."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+import lazy_loader
 
-from symreg.errors import (
-    AssignmentError,
-    DataError,
-    ExportError,
-    FitError,
-    ModelError,
-    NotationError,
-    Refuted,
-    SymregError,
-    Undecided,
-)
-
-if TYPE_CHECKING:
-    from symreg.api.derivation import Derivation, derive
-
-# Loaded on first use, so that a command pays only for what it needs.
-_HOMES = {
-    "Derivation": "api.derivation",
-    "derive": "api.derivation",
-}
-
-__all__ = [
-    "AssignmentError",
-    "DataError",
-    "Derivation",
-    "ExportError",
-    "FitError",
-    "ModelError",
-    "NotationError",
-    "Refuted",
-    "SymregError",
-    "Undecided",
-    "derive",
-]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'symreg' has no attribute {name!r}")
-    return getattr(import_module(f"symreg.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+# The public names are listed once, in __init__.pyi. Each is imported on first use, so a command pays only for its own.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

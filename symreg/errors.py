@@ -43,11 +43,11 @@ class AssignmentError(SymregError):
 
 
 class Refuted(SymregError):
-    """A false claim, with data on which its sides differ."""
+    """A false claim, with data on which its sides differ, and the condition that would make it true if one is known."""
 
-    def __init__(self, message: str, counterexample: Any = None) -> None:
+    def __init__(self, message: str, counterexample: Any = None, condition: str | None = None) -> None:
         super().__init__(message)
-        self.counterexample = counterexample
+        self.counterexample, self.condition = counterexample, condition
 
 
 class Undecided(SymregError):

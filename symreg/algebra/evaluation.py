@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import reduce
 from math import isqrt, prod
 from operator import add, mul
-from typing import Any
+from typing import Any, cast
 
 import mpmath
 from sympy import Expr, Function, NumberSymbol, Product, Sum
@@ -31,7 +31,7 @@ class Approximate(Fraction):
     """A value that is good to about 50 digits. Whatever is computed from one is approximate too."""
 
     def __str__(self) -> str:
-        return mpmath.nstr(floated(self), 6)
+        return str(mpmath.nstr(floated(self), 6))
 
     __repr__ = __str__
 
@@ -50,8 +50,8 @@ def evaluate(expr: Expr, values: Values, definitions: Definitions | None = None)
 def evaluate_resolved(expr: Expr, values: Values) -> Value:
     """`evaluate`, for an expression that has been through `resolve`."""
     evaluator = _Evaluator(values)
-    value: Value = evaluator.value(expr)
-    return _each(value, Approximate if evaluator.inexact else Fraction)
+    value = evaluator.value(expr)
+    return cast(Value, _each(value, Approximate if evaluator.inexact else Fraction))
 
 
 def same(left: Value, right: Value) -> bool:
@@ -69,7 +69,7 @@ def same(left: Value, right: Value) -> bool:
     if not (isinstance(left, Fraction) and isinstance(right, Fraction)):
         return False
     inexact = isinstance(left, Approximate) or isinstance(right, Approximate)
-    return abs(left - right) <= (max(1, abs(left)) * Fraction(1, 10**25) if inexact else 0)
+    return abs(left - right) <= ((1 + abs(left)) / 10**25 if inexact else 0)
 
 
 def _each(value: Any, change: Callable[[Any], Any]) -> Any:

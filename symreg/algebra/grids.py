@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 from operator import add, mul
 from typing import Any
 
@@ -10,6 +10,8 @@ from sympy import Determinant, Expr, Inverse, MatrixBase, Trace, Transpose
 
 from symreg.algebra.failures import DividesByZero, OutOfReach, ShapeMismatch
 from symreg.algebra.nodes import Diagonal, Entrywise, Inverted, Traced, Transposed
+
+_LARGEST_DETERMINANT = 12
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Grid:
     def __add__(self, other: Any) -> "Grid":
         """A number is added to each entry of a vector, as in 1 − y. To a matrix, only 0 can be."""
         if isinstance(other, Scaling):
-            return other + self
+            return self + diagonal([other.factor] * self.side())
         if isinstance(other, Grid):
             return self.paired(other, add)
         if other and 1 not in self.shape:
@@ -73,29 +75,35 @@ class Grid:
             raise ShapeMismatch(f"{self.shape} is not square")
         return self.shape[0]
 
-    def solve(self, right: "Grid") -> tuple["Grid", Any]:
-        """The x with `self * x = right`, and the determinant, by Gauss-Jordan elimination."""
-        size, determinant = self.side(), 1
+    def solve(self, right: "Grid") -> "Grid":
+        """The x with `self * x = right`, by Gauss-Jordan elimination."""
+        size = self.side()
         rows = [[*left, *rest] for left, rest in zip(self.rows, right.rows, strict=True)]
         for k in range(size):
             found = next((j for j in range(k, size) if rows[j][k]), None)
             if found is None:
                 raise DividesByZero("a singular matrix")
             rows[k], rows[found] = rows[found], rows[k]
-            determinant = rows[k][k] * determinant * (1 if found == k else -1)
             rows[k] = [entry / rows[k][k] for entry in rows[k]]
             for j in set(range(size)) - {k}:
                 rows[j] = [entry - rows[j][k] * pivot for entry, pivot in zip(rows[j], rows[k], strict=True)]
-        return Grid.of(row[size:] for row in rows), determinant
+        return Grid.of(row[size:] for row in rows)
 
     def inverse(self) -> "Grid":
-        return self.solve(diagonal([self.rows[0][0] * 0 + 1] * self.side()))[0]
+        return self.solve(diagonal([self.rows[0][0] * 0 + 1] * self.side()))
 
     def determinant(self) -> Any:
-        try:
-            return self.solve(Grid.of([] for _ in self.rows))[1]
-        except DividesByZero:
-            return self.rows[0][0] * 0
+        """By minors, which never divides and so keeps normal forms small."""
+        if (size := self.side()) > _LARGEST_DETERMINANT:
+            raise OutOfReach("too large a determinant")
+
+        @cache
+        def minor(columns: tuple[int, ...]) -> Any:
+            row = self.rows[size - len(columns)]
+            terms = (row[j] * minor(columns[:k] + columns[k + 1 :]) * (-1) ** k for k, j in enumerate(columns))
+            return reduce(add, terms) if len(columns) > 1 else row[columns[0]]
+
+        return minor(tuple(range(size)))
 
 
 @dataclass(frozen=True)
@@ -106,7 +114,7 @@ class Scaling:
 
     def __add__(self, other: Any) -> Any:
         if isinstance(other, Grid):
-            return other + diagonal([self.factor] * other.side())
+            return other + self
         return Scaling(self.factor + (other.factor if isinstance(other, Scaling) else other))
 
     def __mul__(self, other: Any) -> Any:

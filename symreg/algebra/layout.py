@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from sympy import Add, Expr, Mul, S
 
+from symreg.algebra.trees import free
 from symreg.algebra.written import negative, over, plus, power, times
 
 
@@ -48,8 +49,11 @@ def is_negative(term: Expr) -> bool:
     return bool(first.is_Number and first < 0)
 
 
-def arranged(expr: Expr, order: Sequence[Expr]) -> Expr:
-    """A tidy polynomial with its positive terms first, and in each the factors in `order`, then the rest."""
+def arranged(expr: Expr, order: Sequence[Expr], last: Expr | None = None) -> Expr:
+    """A tidy polynomial with its positive terms first, and in each the factors in `order`, then the rest.
+
+    Terms that hold `last` come at the end, as a penalty does.
+    """
 
     def place(factor: Expr) -> int:
         base = factor.as_base_exp()[0]
@@ -57,4 +61,5 @@ def arranged(expr: Expr, order: Sequence[Expr]) -> Expr:
 
     terms = [sorted(Mul.make_args(term), key=place) for term in Add.make_args(expr)]
     terms.sort(key=lambda factors: [place(factor) for factor in factors if not factor.is_Number])
-    return plus(*sorted((product_of(*factors) for factors in terms), key=is_negative))
+    written = (product_of(*factors) for factors in terms)
+    return plus(*sorted(written, key=lambda term: (last in free(term), is_negative(term))))

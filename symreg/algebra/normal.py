@@ -13,6 +13,7 @@ from operator import add, mul
 from typing import Any
 
 from sympy import Abs, Expr, Function, IndexedBase, Mul, Product, Rational, S, Sum, Symbol, default_sort_key, exp, log
+from sympy.core import preorder_traversal
 from sympy.functions import cos, sin, tan
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.polys.rings import PolyElement
@@ -23,10 +24,11 @@ from symreg.algebra.grids import MATRIX_NODES, Scaling, matrix_value, reciprocal
 from symreg.algebra.nodes import Identity, Logistic
 from symreg.algebra.ratios import Generators, Ratio
 from symreg.algebra.transcendental import Functions
-from symreg.algebra.trees import at_index, at_indexes, free, outermost
+from symreg.algebra.trees import at_index, at_indexes, outermost
 from symreg.algebra.written import minus, times, total
 
 _MOST_WRITTEN_OUT = 50
+_PAIR_RANGES = ((1, 0), (1, -1), (2, 0))  # the outer index runs over 1..n, 1..n − 1 or 2..n
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,7 @@ class NormalForms:
     def __init__(self, facts: Facts, size: int) -> None:
         self.facts, self.generators = facts, Generators(size)
         self.done: dict[Expr, Any] = {}
+        self.sums: dict[object, Expr] = {}
         self.solved: dict[Expr, Expr] = {}
         self._start_afresh()
         for zero in facts.zeros:
@@ -70,10 +73,10 @@ class NormalForms:
         """
         meanings, choices = self.generators.meanings, []
         used = self.generators.used_in(zero.top)
+        nested = {part for place in used for arg in meanings[place].args for part in preorder_traversal(arg)}
         for place in used:
             meaning = meanings[place]
-            is_nested = any(meanings[other].has(meaning) for other in used if other != place and meanings[other].args)
-            if zero.top.degree(place) == 1 and not meaning.is_integer and not is_nested:
+            if zero.top.degree(place) == 1 and meaning not in nested and not (meaning.is_Symbol and meaning.is_integer):
                 factor = zero.top.coeff_wrt(place, 1)
                 choices.append(((len(factor), max(map(sum, factor)), not isinstance(meaning, Sum)), place, factor))
         if choices:
@@ -175,7 +178,7 @@ class NormalForms:
 
     def _over_all(self, summand: Ratio, index: Symbol, n: Symbol) -> Ratio:
         generators = self.generators
-        varying = {place for place, meaning in enumerate(generators.meanings) if index in free(meaning)}
+        varying = generators.holding[index]
         fixed, inside = Counter[PolyElement](), Counter[PolyElement]()
         for divisor in summand.bottom.elements():
             varies = varying.intersection(generators.used_in(divisor))
@@ -186,14 +189,16 @@ class NormalForms:
                 return sum((self._over_all(part.cancelled(), index, n) for part in parts), generators.number(0))
 
         groups: dict[tuple[int, ...], dict[tuple[int, ...], Any]] = defaultdict(dict)
+        mask = [place in varying for place in range(generators.ring.ngens)]
         for exponents, c in summand.top.items():
-            moving = tuple(exponent if place in varying else 0 for place, exponent in enumerate(exponents))
+            moving = tuple(map(mul, exponents, mask))
             groups[moving][generators.ring.monomial_div(exponents, moving)] = c
         divisors = Mul(*(generators.expression(factor) ** -power for factor, power in inside.items()))
         result = generators.number(0)
         for moving, constant in groups.items():
-            named = self._named_sum(generators.monomial(moving) * divisors, index, n)
-            result += Ratio(generators, generators.ring.dtype(constant), fixed) * named
+            if (key := (moving, divisors, index, n)) not in self.sums:
+                self.sums[key] = _named_sum(generators.monomial(moving) * divisors, index, n)
+            result += Ratio(generators, generators.ring.dtype(constant), fixed) * self._generator(self.sums[key])
         return result
 
     def _divided_once(self, summand: Ratio, factor: PolyElement, varying: set[int]) -> list[Ratio]:
@@ -209,15 +214,14 @@ class NormalForms:
         quotient = Ratio(generators, top, summand.bottom - Counter([factor])) * generators.whole(lead) ** -1
         return [quotient, summand - quotient]
 
-    def _named_sum(self, summand: Expr, index: Symbol, n: Symbol) -> Ratio:
-        if summand is S.One:
-            return self._generator(n)
-        others = summand.atoms(Symbol) - {index}
-        bound = next(symbol for k in count() if (symbol := bound_index(k)) not in others)
-        return self._generator(total(summand.xreplace({index: bound}), bound, n))
 
-
-_PAIR_RANGES = ((1, 0), (1, -1), (2, 0))
+def _named_sum(summand: Expr, index: Symbol, n: Symbol) -> Expr:
+    """The same expression whatever the index was called."""
+    if summand is S.One:
+        return n
+    others = summand.atoms(Symbol) - {index}
+    bound = next(symbol for k in count() if (symbol := bound_index(k)) not in others)
+    return total(summand.xreplace({index: bound}), bound, n)
 
 
 def bound_index(depth: int) -> Symbol:

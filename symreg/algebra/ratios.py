@@ -4,7 +4,7 @@ A denominator is kept as a product of factors and no greatest common divisor is 
 zero, it is enough that its numerator is.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cache
 from math import prod
@@ -14,6 +14,7 @@ from sympy import QQ, Add, Expr, Mul, Rational, symbols
 from sympy.polys.rings import PolyElement, PolyRing
 
 from symreg.algebra.failures import DividesByZero, OutOfReach
+from symreg.algebra.trees import free
 
 _MOST_WORK = 250_000  # products of two terms in one claim: about half a second
 _MOST_FACTORED = 150  # terms of a polynomial that is to be factorised
@@ -35,6 +36,7 @@ class Generators:
         self.ring = _ring(size)
         self.meanings: list[Expr] = []
         self.places: dict[Expr, int] = {}
+        self.holding: dict[Expr, set[int]] = defaultdict(set)
         self.squares: dict[int, PolyElement] = {}
         self.divisors: list[PolyElement] = []
         self.work = 0
@@ -46,12 +48,14 @@ class Generators:
         return Ratio(self, poly, Counter())
 
     def generator(self, meaning: Expr) -> PolyElement:
-        if meaning not in self.places:
+        if (place := self.places.get(meaning)) is None:
             if len(self.meanings) == self.ring.ngens:
                 raise RingFull
-            self.places[meaning] = len(self.meanings)
+            place = self.places[meaning] = len(self.meanings)
+            for name in free(meaning):
+                self.holding[name].add(place)
             self.meanings.append(meaning)
-        return self.ring.gens[self.places[meaning]]
+        return self.ring.gens[place]
 
     def used_in(self, poly: PolyElement) -> list[int]:
         return [place for place, exponents in enumerate(zip(*poly, strict=True)) if any(exponents)]

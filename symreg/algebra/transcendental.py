@@ -6,12 +6,13 @@ positive.
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from math import prod
 
 from sympy import Abs, Expr, Integer, Mul, Pow, Rational, S, cos, exp, factorint, log, sin
 from sympy.polys.rings import PolyElement
 
-from symreg.algebra.failures import Undefined
+from symreg.algebra.failures import OutOfReach, Undefined
 from symreg.algebra.ratios import Generators, Ratio
 
 
@@ -83,7 +84,7 @@ class Functions:
         if isinstance(inside, exp):
             return self.normal(inside.args[0])
         if inside.is_Pow and inside.exp is S.Half:
-            return self.log(self.normal(inside.base)) * self.generators.number(S.Half)
+            return self.log(self.normal(inside.base)) / self.generators.number(2)
         return self._opaque(log, inside)
 
     def _factors(self, ratio: Ratio) -> tuple[Rational, Counter[PolyElement]]:
@@ -120,10 +121,10 @@ class Functions:
     def _sign(self, factor: PolyElement) -> int | None:
         if all(c > 0 and _is_positive(self.generators.monomial(exponents)) for exponents, c in factor.items()):
             return 1
-        unread, self.unread = self.unread, []
-        for fact in unread:
-            if value := self.normal(fact):
-                self.signs |= self._forced_sign(*self._factors(value))
+        while self.unread and factor not in self.signs:
+            with suppress(OutOfReach):
+                if value := self.normal(self.unread.pop(0)):
+                    self.signs |= self._forced_sign(*self._factors(value))
         return self.signs.get(factor)
 
 

@@ -274,7 +274,9 @@ def _diagonals_in_order(word: Word) -> Word:
     if not any(map(_is_diagonal, word)):
         return word
     for _end in range(2):
-        stop = max(k + 1 for k, letter in enumerate(word) if _is_diagonal(letter)) if any(map(_is_diagonal, word)) else 0
+        stop = (
+            max(k + 1 for k, letter in enumerate(word) if _is_diagonal(letter)) if any(map(_is_diagonal, word)) else 0
+        )
         if stop and word[-1].shape[1] == 1 and all(letter.shape[1] != 1 for letter in word[stop:-1]):
             start = max((k + 1 for k, letter in enumerate(word[:stop]) if not _is_diagonal(letter)), default=0)
             *inside, outside = _sorted(letter.diagonal for letter in word[start:stop] + _diagonal(word[stop:]))

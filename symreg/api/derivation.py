@@ -23,9 +23,10 @@ from symreg.regression.settings import pose
 
 if TYPE_CHECKING:
     from symreg.api.checking import Report, Verdict
-    from symreg.api.fit import Fit, ManyFits
+    from symreg.api.fitted import Fit
     from symreg.api.given import Given
-    from symreg.api.iterative import Run
+    from symreg.api.many import Fits
+    from symreg.api.run import Run
     from symreg.api.proof import Proof
 
 Numbers = Mapping[str, Any]
@@ -153,12 +154,13 @@ class Derivation(Walkthrough):
         options = {"constants": constants, "start": start, "method": method, "drop_missing": drop_missing}
         return fit(self.problem, data, columns=columns, **options)
 
-    def fit_many(self, data: Any = None, /, *, constants: Numbers | None = None, **columns: Any) -> "ManyFits":
+    def fit_many(self, data: Any = None, /, *, constants: Numbers | None = None, **columns: Any) -> "Fits":
         """Fit many data sets in one call. A 2-D column holds one data set in each row; a 1-D one is shared by all."""
         from symreg.api.fit import fit_many
 
         return fit_many(self.problem, data, constants=constants, columns=columns)
 
+    @property
     def source(self) -> str:
         """The Python code that was generated from the derivation, and that `fit` runs."""
         from symreg.api.fit import source
@@ -187,12 +189,6 @@ class Derivation(Walkthrough):
         from symreg.api.given import given
 
         return given(self.problem, {**(values or {}), **named})
-
-    def reveal(self) -> Any:
-        """In Jupyter, the steps one at a time."""
-        from symreg.api.widgets import reveal
-
-        return reveal(self)
 
     def check(self, answer: str, *, asks: str | None = None, data: Any = None, **options: Any) -> "Verdict":
         """Judge one line. `asks` names what was asked for, and `data` is for answers in numbers."""

@@ -1,6 +1,7 @@
 """A run of steps that shows itself."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from symreg.derivation.steps import Step
 from symreg.documents.model import Document
@@ -11,7 +12,7 @@ from symreg.pages.steps import blocks
 
 
 class Walkthrough(Shown):
-    """Steps under a title. A part that is picked out of one has no title, and so sits well inside a notebook's prose."""
+    """Steps under a title. A part that is picked out has none, and so sits well inside a notebook's prose."""
 
     def __init__(self, title: Text, steps: Sequence[Step], lang: str) -> None:
         self._heading, self._steps, self.lang = title, tuple(steps), lang
@@ -48,6 +49,12 @@ class Walkthrough(Shown):
             first = max((k + 1 for k in places.values() if k < last), default=0)
             chosen |= {k for k in range(first, last + 1) if self.steps[k].section == self.steps[last].section}
         return self._part([self.steps[k] for k in sorted(chosen)])
+
+    def reveal(self) -> Any:
+        """In Jupyter, the steps one at a time."""
+        from symreg.api.widgets import reveal
+
+        return reveal(self)
 
     def _part(self, steps: Sequence[Step]) -> "Walkthrough":
         return Walkthrough(Text.of(), steps, self.lang)

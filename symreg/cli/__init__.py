@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from symreg.cli import derive
+from symreg.cli import derive, fit, prove
 from symreg.errors import SymregError
 
 app = typer.Typer(
@@ -17,6 +17,8 @@ app = typer.Typer(
 )
 app.callback()(lambda: None)
 app.command("derive")(derive.command)
+app.command("fit")(fit.command)
+app.command("prove")(prove.command)
 
 
 def main() -> None:

@@ -5,19 +5,18 @@ from typing import Annotated, Any
 import typer
 
 import symreg
-from symreg.cli.options import Output, with_settings
+from symreg.cli.options import Output, Slides, emit, with_settings
 
 
 @with_settings
 def command(
     equation: Annotated[str | None, typer.Argument(metavar="[MODEL]", help="Default: 'Y = A*X + B'.")] = None,
     output: Output = None,
+    slides: Slides = False,
     *,
     settings: dict[str, Any],
 ) -> None:
     """Derive a model's estimates step by step."""
-    derivation = symreg.derive(**settings | ({} if equation is None else {"model": equation}))
-    if output:
-        derivation.save(output)
-    else:
-        print(derivation)
+    if equation is not None:
+        settings["model"] = equation
+    emit(symreg.derive(**settings), output, slides)

@@ -13,6 +13,7 @@ from symreg.algebra.written import Chain, chain, over
 from symreg.derivation.steps import Step
 from symreg.derivation.verify import verify
 from symreg.messages import Text, listed, say
+from symreg.notation.names import Name
 from symreg.notation.printing import math
 from symreg.regression.glossary import Glossary
 from symreg.regression.problem import Problem
@@ -69,10 +70,11 @@ class Board:
         """An unnumbered chain, less any member that only repeats the one before."""
         return chain(*_without_repeats(members, ""))
 
-    def letters(self, count: int, *wishes: str) -> list[Symbol]:
-        """Free letters d₁, d₂, ... that no name of the model resembles."""
-        stem = next(wish for wish in wishes if not any(name.startswith(wish) for name in self.problem.taken))
-        return [Symbol(f"{stem}_{k + 1}") for k in range(count)]
+    def moves(self) -> list[Symbol]:
+        """A free letter for each unknown, d₁, d₂, ..., that no name of the model resembles."""
+        stem = next(wish for wish in "dhuqgjlo" if all(Name.of(name).stem != wish for name in self.problem.taken))
+        first = 0 if Name.of(self.model.params[0].name).below == "0" else 1
+        return [Symbol(f"{stem}_{first + k}") for k in range(len(self.model.params))]
 
     def write(self, rule: str, /, *lines: Chain, facts: Facts | None = None, **arguments: Any) -> None:
         """One step. Its reason is the sentence `derivation.<rule>`, and `facts` what it may assume."""

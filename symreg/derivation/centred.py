@@ -6,7 +6,6 @@ from sympy import Expr, S
 
 from symreg.algebra.equality import proves
 from symreg.algebra.layout import product_of, sum_of, terms_of
-from symreg.algebra.trees import replaced
 from symreg.algebra.written import Chain, chain, minus, over, power, times
 from symreg.derivation.board import Board
 from symreg.derivation.solving import Solver
@@ -41,7 +40,8 @@ class Centring:
     def mean(self, values: Expr) -> Expr:
         column = self.column(values)
         mean = self._introduced(self.names.weighted_mean(column))
-        shifted = replaced(values, {column: mean}) if values.has(column) else mean
+        is_shift = column in terms_of(values)
+        shifted = sum_of(mean if term == column else term for term in terms_of(values)) if is_shift else mean
         return S.Zero if shifted != mean and proves(shifted, S.Zero, self.board.always) else shifted
 
     def spread(self, first: Expr, second: Expr) -> Expr:

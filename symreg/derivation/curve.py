@@ -21,7 +21,9 @@ def derive_curve(board: Board) -> None:
     names.definitions[y] = written
 
     board.section = "curve"
-    board.write("curve.define", board.line(y, typed, written), x=x, positive=chain(arranged(rate, ()), 0, relations=">"))
+    board.write(
+        "curve.define", board.line(y, typed, written), x=x, positive=chain(arranged(rate, ()), 0, relations=">")
+    )
     top = arranged(height, ())
     board.write("curve.limits", chain(y, top, relations="→"), x=x, decay=decay)
     board.write("curve.floor", chain(y, 0, relations="→"), x=x, decay=decay)
@@ -31,7 +33,10 @@ def derive_curve(board: Board) -> None:
 
     t = Dummy()
     slope = factor((height / (1 + lag * t)).diff(t) * -rate * t)
-    quotient = over(product_of(arranged(cancel(slope * (1 + lag * t) ** 2 / t), ()), decay), power(plus(1, product_of(lag, decay)), 2))
+    quotient = over(
+        product_of(arranged(cancel(slope * (1 + lag * t) ** 2 / t), ()), decay),
+        power(plus(1, product_of(lag, decay)), 2),
+    )
     in_y = product_of(arranged(rate, ()), y, minus(1, y if height == 1 else over(y, top)))
     board.write("curve.slope", board.numbered(partial(y, x), quotient, in_y), y=y)
     steepest = _fraction(slope.subs(t, 1 / lag))

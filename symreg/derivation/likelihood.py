@@ -32,9 +32,9 @@ def derive_likelihood(board: Board) -> None:
     product = _joint_density(board, spread, variance)
     likelihood = names.define(product, "P", "Lambda")
     board.write("likelihood.product", board.numbered(likelihood, product))
-    logged = names.define(log(likelihood), "ell", "l")
     constant = [] if problem.weights is None else [times(over(1, 2), names.total(log(problem.weight)))]
     terms = [negative(times(over(n, 2), log(spread, evaluate=False))), negative(over(sse, times(2, variance)))]
+    logged = names.define(plus(*terms, *constant), "ell", "l")
     line = board.numbered(logged, log(likelihood), plus(*terms, *constant))
     board.write("likelihood.log", chain(sse, names.definitions[sse]), line)
 

@@ -37,7 +37,9 @@ def derive_linear(board: Board) -> None:
     if origin := board.problem.straightened:
         board.section = "curve"
         lines = [board.numbered(old, meaning) for old, meaning in origin.back.items() if old != meaning]
-        board.write("back", *lines, facts=unbending(board), fitted=board.model.response, y=board.model.target[board.model.i])
+        board.write(
+            "back", *lines, facts=unbending(board), fitted=board.model.response, y=board.model.target[board.model.i]
+        )
 
 
 def _normal_equations(board: Board, solver: Solver, derivatives: list[Chain], factor: Expr) -> None:
@@ -64,7 +66,10 @@ def _working(board: Board, j: int) -> list[Chain]:
     right = product_of(problem.weight, basis[j], target)
     penalty = product_of(shrinkage(problem), params[j]) if params[j] in problem.penalised else S.Zero
     inside = sum_of([*(product_of(param, f) for param, f in zip(params, products, strict=True)), negative(right)])
-    split = [*(times(param, names.total(f)) for param, f in zip(params, products, strict=True)), negative(names.total(right))]
+    split = [
+        *(times(param, names.total(f)) for param, f in zip(params, products, strict=True)),
+        negative(names.total(right)),
+    ]
     lines = [chain(sum_of([names.total(inside), penalty]), 0)]
     is_new = penalty != 0 or 1 in products
     return [*lines, chain(sum_of([*split, penalty]), 0)] if is_new else lines

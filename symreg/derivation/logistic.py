@@ -64,7 +64,10 @@ class _Logistic:
 
     def loss(self) -> None:
         board, y, p = self.board, self.y, self.p
-        lines = board.numbered(self.z, self.problem.predictor), board.numbered(p, Logistic(self.z), written_logistic(self.z))
+        lines = (
+            board.numbered(self.z, self.problem.predictor),
+            board.numbered(p, Logistic(self.z), written_logistic(self.z)),
+        )
         board.write("logistic.probability", *lines, fitted=p, event=chain(y, 1))
         board.section = "loss"
         bernoulli = times(power(p, y), power(minus(1, p), minus(1, y)))
@@ -81,7 +84,7 @@ class _Logistic:
 
     def chain_rule(self) -> Expr:
         """Writes the three factors, and gives the product of the first two."""
-        board, y, z, p, param = self.board, self.y, self.z, self.p, self.board.model.params[0]
+        board, z, p, param = self.board, self.z, self.p, self.board.model.params[0]
         board.section = "derivatives"
         factors = partial(self.point, p), partial(p, z), partial(z, param)
         lines = chain(self.point, negative(self.logs)), board.numbered(partial(self.point, param), times(*factors))
@@ -105,20 +108,26 @@ class _Logistic:
         board, params = self.board, self.board.model.params
         sign, error = (1, outer) if self.problem.loss.sign > 0 else (-1, arranged(-tidy(outer), [self.y]))
         sums = (self.names.total(product_of(self.problem.weight, error, term)) for term in self.basis)
-        slopes = [with_penalty(board, scaled(board, sign, whole), param) for whole, param in zip(sums, params, strict=True)]
+        slopes = [
+            with_penalty(board, scaled(board, sign, whole), param) for whole, param in zip(sums, params, strict=True)
+        ]
         lines = (board.numbered(partial(self.names.loss, p), slope) for p, slope in zip(params, slopes, strict=True))
         board.write("logistic.gradient", *lines, loss=self.names.loss)
         return slopes
 
     def no_closed_form(self) -> None:
         board, weight = self.board, self.problem.weight
-        board.section = "normal-equations"
+        board.section = "stationary"
         fitted = board.model.prediction if len(self.basis) <= _MOST_SPELLED_OUT else Logistic(self.z)
         lines: list[Chain] = []
         for param, term in zip(board.model.params, self.basis, strict=True):
             left, right = (self.names.total(product_of(weight, term, values)) for values in (fitted, self.y))
             penalty = self.problem.penalty.diff(param) / self.problem.scale
-            lines.append(chain(left if penalty == 0 else plus(left, arranged(penalty, [board.model.n, self.problem.ridge])), right))
+            lines.append(
+                chain(
+                    left if penalty == 0 else plus(left, arranged(penalty, [board.model.n, self.problem.ridge])), right
+                )
+            )
         board.write("logistic.no-closed-form", *lines, facts=board.at_optimum)
 
     def hessian(self) -> None:
@@ -137,14 +146,16 @@ class _Logistic:
             pairs = ((size - 2, size - 1), (size - 1, size - 1))
             lines = (chain(partial(self.names.loss, params[j], params[k]), entry(j, k)) for j, k in pairs)
             board.write("logistic.hessian-entries", *lines, hessian=self.curvature)
-        letters = board.letters(size, "d", "h", "u", "q")
+        letters = board.moves()
         direction = self.names.define_array(ImmutableMatrix(letters), (size, 1), Name.of(letters[0].name).stem)
         along = plus(*(product_of(letter, term) for letter, term in zip(letters, self.basis, strict=True)))
         squares = scaled(board, 1, self.names.total(product_of(weight, self.variance, power(along, 2))))
         bend = self.problem.penalty.xreplace(dict(zip(params, letters, strict=True))) * 2
         form = squares if bend == 0 else plus(squares, *terms_of(arranged(bend, [self.problem.ridge, *letters])))
         is_loss = self.problem.loss.sign > 0
-        line = chain(times(Transposed(direction), self.curvature, direction), form, S.Zero, relations="=≥" if is_loss else "=≤")
+        line = chain(
+            times(Transposed(direction), self.curvature, direction), form, S.Zero, relations="=≥" if is_loss else "=≤"
+        )
         rule = "logistic.convex" if is_loss else "logistic.concave"
         board.write(rule, line, direction=direction, entries=letters, variance=self.variance, loss=self.names.loss)
 

@@ -45,7 +45,9 @@ class _MatrixForm:
     def introduce(self) -> None:
         board = self.board
         model = as_typed(board.model, board.model.noise)
-        board.write("matrix.names", model=model, y=self.y, design=self.X, beta=self.beta, n=board.model.n, p=PARAMETER_COUNT)
+        board.write(
+            "matrix.names", model=model, y=self.y, design=self.X, beta=self.beta, n=board.model.n, p=PARAMETER_COUNT
+        )
         if self.W:
             board.write("matrix.weights", weights=self.W[0])
         if lines := board.put_on_style():
@@ -69,7 +71,12 @@ class _MatrixForm:
         board.write("matrix.residual", board.numbered(self.names.residual, residual))
         line = board.numbered(loss, whole(Transposed(residual), *W, residual))
         board.write("matrix.loss", line, notes=describe_loss(board))
-        squares, cross, mirrored, quadratic = times(yt, *W, y), times(betat, Xt, *W, y), times(yt, *W, X, beta), times(betat, Xt, *W, X, beta)
+        squares, cross, mirrored, quadratic = (
+            times(yt, *W, y),
+            times(betat, Xt, *W, y),
+            times(yt, *W, X, beta),
+            times(betat, Xt, *W, X, beta),
+        )
         four = whole(plus(squares, negative(mirrored), negative(cross), quadratic))
         board.write("matrix.expand", chain(loss, four), rule_used=chain(Transposed(times(X, beta)), times(betat, Xt)))
         three = board.numbered(loss, whole(plus(squares, product_of(-2, cross), quadratic)))
@@ -101,12 +108,17 @@ class _MatrixForm:
         p, score, sign = self.names.fitted, times(self.X, beta), self.problem.loss.sign
         board.write("matrix.probability", board.numbered(p, board.model.prediction))
         board.section = "loss"
-        ones, zeros = times(Transposed(y), *W, log(p)), times(Transposed(minus(1, y)), *W, log(minus(1, p), evaluate=False))
+        ones, zeros = (
+            times(Transposed(y), *W, log(p)),
+            times(Transposed(minus(1, y)), *W, log(minus(1, p), evaluate=False)),
+        )
         line = board.numbered(loss, self.penalised(scaled(board, -1, plus(ones, zeros)), 1, Transposed(beta), beta))
         board.write("matrix.cross-entropy", line, notes=describe_loss(board))
         softplus = times(Transposed(Ones(board.model.n)), *W, log(plus(1, exp(score, evaluate=False)), evaluate=False))
         short = scaled(board, 1, minus(softplus, times(Transposed(y), *W, *score.args)))
-        board.write("matrix.softplus", chain(loss, self.penalised(short, 1, Transposed(beta), beta)), ones=Ones(board.model.n))
+        board.write(
+            "matrix.softplus", chain(loss, self.penalised(short, 1, Transposed(beta), beta)), ones=Ones(board.model.n)
+        )
 
         board.section = "derivatives"
         error = minus(p, y) if sign > 0 else minus(y, p)
@@ -133,11 +145,20 @@ class _MatrixForm:
         board.names.definitions.update({gram: solver.matrix, moments: solver.right})
         *row, _ = columns_of(ordinary)
         lines = chain(gram, solver.matrix), chain(moments, solver.right)
-        board.write("bridge.sums", *lines, model=as_typed(ordinary.model), row=ImmutableMatrix([row]), design=self.X, i=board.model.i)
+        board.write(
+            "bridge.sums",
+            *lines,
+            model=as_typed(ordinary.model),
+            row=ImmutableMatrix([row]),
+            design=self.X,
+            i=board.model.i,
+        )
         params = ordinary.model.params
         if len(params) == 2 and not solver.is_diagonal:
             (a, b), (_, d) = solver.matrix.tolist()
             adjugate = ImmutableMatrix([[d, negative(b)], [negative(b), a]])
-            board.write("bridge.inverse", chain(Inverted(gram), times(over(1, solver.fraction(params[0])[1]), adjugate)))
-        lines = tuple(board.numbered(param, over(*solver.fraction(param))) for param in params)
-        board.write("bridge.formulas", *lines, facts=board.at_optimum, moments=moments)
+            board.write(
+                "bridge.inverse", chain(Inverted(gram), times(over(1, solver.fraction(params[0])[1]), adjugate))
+            )
+        formulas = tuple(board.numbered(param, over(*solver.fraction(param))) for param in params)
+        board.write("bridge.formulas", *formulas, facts=board.at_optimum, moments=moments)

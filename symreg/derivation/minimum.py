@@ -66,7 +66,7 @@ def _any_move_costs(board: Board, error: SquaredError) -> None:
     """Moving the unknowns away from the solution adds a sum of squares to the loss."""
     problem, names, params = board.problem, board.names, board.model.params
     *basis, _ = columns_of(problem)
-    moves = dict(zip(params, board.letters(len(params), "d", "h", "u", "q"), strict=True))
+    moves = dict(zip(params, board.moves(), strict=True))
     change = plus(*(product_of(move, term) for move, term in zip(moves.values(), basis, strict=True)))
     delta = names.define(change, "delta", "Delta")
     moved_error = plus(error.name, delta) if error.sign > 0 else minus(error.name, delta)

@@ -11,6 +11,9 @@ from symreg.derivation.board import Board, side_by_side
 from symreg.derivation.opening import SquaredError, introduce, scaled, with_penalty
 from symreg.derivation.system import shrinkage
 
+_SHORT = 6
+"""Derivatives of more operations than this are named in the gradient, not repeated."""
+
 
 def derive_nonlinear(board: Board) -> None:
     names, params = board.names, board.model.params
@@ -22,7 +25,8 @@ def derive_nonlinear(board: Board) -> None:
     by_name = [partial(names.fitted, param) for param in params]
     lines = (board.numbered(name, slope) for name, slope in zip(by_name, slopes, strict=True))
     board.write("nonlinear.slopes", chain(names.fitted, prediction), *lines, fitted=names.fitted)
-    gradient = (error.derivative(param, slope, explain=False) for param, slope in zip(params, slopes, strict=True))
+    shown = slopes if max(slope.count_ops() for slope in slopes) <= _SHORT else by_name
+    gradient = (error.derivative(param, slope, explain=False) for param, slope in zip(params, shown, strict=True))
     board.write("nonlinear.gradient", *gradient, facts=board.at_optimum)
     _gauss_newton(board, by_name)
 
@@ -30,13 +34,17 @@ def derive_nonlinear(board: Board) -> None:
 def _readable(slope: Expr, prediction: Expr) -> Expr:
     """A computed derivative, with the parts that it shares with the model written as they were typed."""
     typed = {tidy(part): part for part in preorder_traversal(prediction) if isinstance(part, Expr) and part.args}
-    return product_of(*(replaced(factor, typed) for factor in slope.as_ordered_factors()))
+    factors = []
+    for factor in slope.as_ordered_factors():
+        is_reversed = factor.is_Add and factor not in typed and -factor in typed
+        factors += [-1, typed[-factor]] if is_reversed else [replaced(factor, typed)]
+    return product_of(*factors)
 
 
 def _gauss_newton(board: Board, slopes: list[Expr]) -> None:
     problem, names, params = board.problem, board.names, board.model.params
     board.section = "updates"
-    moves = board.letters(len(params), "d", "h", "u", "q")
+    moves = board.moves()
     change = plus(*(times(slope, move) for slope, move in zip(slopes, moves, strict=True)))
     after = {param: plus(param, move) for param, move in zip(params, moves, strict=True)}
     squares = scaled(board, 1, names.weighted_total(power(minus(names.residual, change), 2)))
@@ -44,7 +52,9 @@ def _gauss_newton(board: Board, slopes: list[Expr]) -> None:
     meaning = squares if penalised == 0 else plus(squares, replaced(penalised.args[1], after))
     model_loss = names.define(meaning, "Q", "G")
     residual = chain(names.residual, minus(board.model.response, names.fitted))
-    board.write("nonlinear.linearise", residual, chain(model_loss, meaning), moves=moves, loss=names.loss, model=model_loss)
+    board.write(
+        "nonlinear.linearise", residual, chain(model_loss, meaning), moves=moves, loss=names.loss, model=model_loss
+    )
 
     def shrink(param: Symbol, factor: Expr | int) -> Expr:
         return product_of(shrinkage(problem), factor) if param in problem.penalised else S.Zero

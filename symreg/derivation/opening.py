@@ -132,7 +132,9 @@ class SquaredError:
         if explain:
             lines = [*board.detailed(chain(partial(self.name, param), inner))]
             if board.shows("full"):
-                lines.append(chain(derivative, with_penalty(board, scaled(board, 1, self._term_by_term(summand)), param)))
+                lines.append(
+                    chain(derivative, with_penalty(board, scaled(board, 1, self._term_by_term(summand)), param))
+                )
             if self.sign > 0 and board.problem.scale == 1:
                 line = board.numbered(derivative, by_rule, 0)
             else:

@@ -1,4 +1,4 @@
-"""Solves the normal equations: by elimination for two unknowns, Cramer's rule for three, and as a matrix from four on."""
+"""Solves the normal equations: by elimination for two unknowns, Cramer's rule for three, a matrix for more."""
 
 from sympy import Determinant, Expr, ImmutableMatrix
 
@@ -73,15 +73,21 @@ class Solver:
             top, bottom = self.fraction(self.params[kept])
             names = {"own": self.lines[kept], "other": self.lines[removed], "removed": self.params[removed]}
             factors = {"own_factor": self.system.show(own), "other_factor": self.system.show(other)}
-            pair = (chain(self.system.show(self.equation(j, factor)), 0) for j, factor in ((kept, own), (removed, other)))
+            pair = (
+                chain(self.system.show(self.equation(j, factor)), 0) for j, factor in ((kept, own), (removed, other))
+            )
             board.write("eliminate.scale", *board.detailed(*pair), facts=board.at_optimum, **names, **factors)
             difference = board.detailed(chain(times(self.params[kept], bottom), top))
             line = self._closed(self.params[kept])
-            board.write("eliminate.subtract", *difference, line, facts=board.at_optimum, kept=self.params[kept], **names)
+            board.write(
+                "eliminate.subtract", *difference, line, facts=board.at_optimum, kept=self.params[kept], **names
+            )
         top = sum_of([self.system.right[second], self.product(-1, self.params[first], matrix[second][first])])
         line = board.numbered(self.params[second], self.system.show(over(top, matrix[second][second])))
         known, source = self.params[first], self.lines[second]
-        board.write("solve.substitute", line, facts=board.at_optimum, known=known, source=source, param=self.params[second])
+        board.write(
+            "solve.substitute", line, facts=board.at_optimum, known=known, source=source, param=self.params[second]
+        )
 
     def _by_cramer(self) -> None:
         board = self.board
@@ -91,7 +97,9 @@ class Solver:
         board.write("cramer.determinant", board.numbered(whole, Determinant(self.matrix)), *expanded, name=whole)
         lines = []
         for j, param in enumerate(self.params):
-            lines.append(board.numbered(param, times(over(1, whole), Determinant(replaced_column(self.matrix, j, self.right)))))
+            lines.append(
+                board.numbered(param, times(over(1, whole), Determinant(replaced_column(self.matrix, j, self.right))))
+            )
             lines += board.detailed(chain(param, over(*self.fraction(param))), detail="full")
         board.write("cramer.replace", *lines, facts=board.at_optimum, name=whole)
 
@@ -104,4 +112,6 @@ class Solver:
 
 
 def replaced_column(matrix: ImmutableMatrix, j: int, column: ImmutableMatrix) -> ImmutableMatrix:
-    return ImmutableMatrix([[*row[:j], entry, *row[j + 1 :]] for row, entry in zip(matrix.tolist(), column, strict=True)])
+    return ImmutableMatrix(
+        [[*row[:j], entry, *row[j + 1 :]] for row, entry in zip(matrix.tolist(), column, strict=True)]
+    )

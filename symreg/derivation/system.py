@@ -35,9 +35,10 @@ class NormalSystem:
         return replaced(expr, self.shown)
 
     def order(self, problem: Problem, unknowns: tuple[Symbol, ...] = ()) -> list[Expr]:
-        """The order of the factors in a product: n, given numbers, unknowns, sums."""
-        count = [symbol for symbol, shown in self.shown.items() if shown == problem.model.n]
-        return [*count, problem.model.n, *problem.constants, *unknowns, *self.sums]
+        """The order of the factors in a product: n, given numbers, unknowns, the total weight, other sums."""
+        n, weight = problem.model.n, total(problem.weight, problem.model.i, problem.model.n)
+        count, weights = ([symbol for symbol, shown in self.shown.items() if shown == x] for x in (n, weight))
+        return [*count, n, *problem.constants, *unknowns, *weights, *self.sums]
 
 
 def columns_of(problem: Problem) -> tuple[Expr, ...]:
@@ -57,7 +58,8 @@ def normal_system(problem: Problem) -> NormalSystem:
     model, columns = problem.model, columns_of(problem)
     size, algebra = len(model.params), Algebra(Facts())
     symbols: dict[Expr, Expr] = {}
-    sums, shown = {}, {}
+    sums: dict[Symbol, tuple[int, int]] = {}
+    shown: dict[Symbol, Expr] = {}
 
     def entry(j: int, k: int) -> Expr:
         summand = product_of(problem.weight, columns[j], columns[k])
@@ -91,4 +93,4 @@ def _cramer(system: NormalSystem, column: int, problem: Problem) -> Expr:
     top, bottom = (part.det(method="laplace").expand() for part in (changed, matrix))
     if 0 in matrix:
         top, bottom = fraction(cancel(top / bottom))
-    return over(arranged(top, system.order(problem)), arranged(bottom, system.order(problem)))
+    return over(*(arranged(part, system.order(problem), last=problem.ridge) for part in (top, bottom)))

@@ -92,7 +92,7 @@ class Problem:
     @property
     def penalty(self) -> Expr:
         """What ridge adds to an ordinary model's scaled sum."""
-        return sum((self.loss.sign * self.ridge * param**2 for param in self.penalised), S.Zero)
+        return sum((self.loss.sign * param**2 * self.ridge for param in self.penalised), S.Zero)
 
     @cached_property
     def point_loss(self) -> Expr:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from random import Random
-from typing import Any
+from typing import Any, cast
 
 from sympy import Expr, ImmutableMatrix
 
@@ -98,7 +98,7 @@ def _drawn(problem: Problem, size: int, random: Random, signed: bool) -> Sample:
         given[model.target] = [y * random.choice(signs) for y in random.sample(range(1, max(10, size + 3)), size)]
     _column(minus(model.prediction, model.response), problem, given | elsewhere)  # raises outside the model's domain
     data = {column.name: list(given[column]) for column in problem.columns}
-    optimum = _least_squares(problem, given) if problem.kind == "linear" else _root_of_gradient(problem, given, start)
+    optimum = least_squares(problem, given) if problem.kind == "linear" else _root_of_gradient(problem, given, start)
     return Sample(data, given, optimum if optimum and _is_ordinary(problem, given, optimum) else None, elsewhere)
 
 
@@ -116,7 +116,7 @@ def _is_ordinary(problem: Problem, given: Mapping[Expr, Any], optimum: Mapping[E
     return all(abs(e) > 1e-9 for e in residuals) and all(means) and len(sizes) == len(optimum)
 
 
-def _least_squares(problem: Problem, given: Mapping[Expr, Any]) -> dict[Expr, Any]:
+def least_squares(problem: Problem, given: Mapping[Expr, Any]) -> dict[Expr, Any]:
     assert problem.terms is not None
     model = problem.model
     parts = (*problem.terms.basis, minus(model.response, problem.terms.offset))
@@ -129,8 +129,8 @@ def _least_squares(problem: Problem, given: Mapping[Expr, Any]) -> dict[Expr, An
 
     penalties = [shrink if param in problem.penalised else 0 for param in model.params]
     gram = Grid.of((dot(f, g) + (penalties[j] if f is g else 0) for g in basis) for j, f in enumerate(basis))
-    solution, determinant = gram.solve(Grid.of([dot(f, target)] for f in basis))
-    if abs(determinant) < 1e-20:
+    solution = gram.solve(Grid.of([dot(f, target)] for f in basis))
+    if max(map(abs, solution.entries)) > 1e20:
         raise Undefined("dependent columns")
     kind = next((type(x) for column in columns for x in column if type(x) is not Fraction), Fraction)
     return dict(zip(model.params, map(kind, solution.entries), strict=True))
@@ -141,15 +141,14 @@ def _root_of_gradient(problem: Problem, given: Mapping[Expr, Any], start: Mappin
     slopes, curvature = _derivatives(problem)
     at = dict(start)
     for _ in range(16):
-        step, determinant = evaluate_resolved(curvature, {**given, **at}).solve(
-            evaluate_resolved(slopes, {**given, **at})
-        )
+        bend, slope = (cast(Grid, evaluate_resolved(part, {**given, **at})) for part in (curvature, slopes))
+        step = bend.solve(slope)
         moved = zip(at.items(), step.entries, strict=True)
         at = {param: approximate(floated(x - d)) for (param, x), d in moved}
         if max(map(abs, at.values())) > 100:
             return None
         if max(map(abs, step.entries)) < 1e-28:
-            return at if determinant * problem.loss.sign ** len(at) > 1e-12 else None
+            return at if bend.determinant() * problem.loss.sign ** len(at) > 1e-12 else None
     return None
 
 
