@@ -14,7 +14,7 @@ from symreg.fitting.rationals import Floats
 from symreg.regression.problem import Problem
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from symreg.api.plots.canvas import Plot
 
 _LONGEST_FRACTION = 13_000  # bits; Python will not print a much longer whole number
 
@@ -103,7 +103,7 @@ class Fit(Shown):
         """The confidence interval of each unknown."""
         return {row.name: row.interval for row in self.coefficients(level)}
 
-    def plot(self, kind: str = "fit", **options: Any) -> "Figure":
+    def plot(self, kind: str = "fit", **options: Any) -> "Plot":
         from symreg.api.plots import plot
 
         return plot(self, kind, **options)

@@ -58,9 +58,7 @@ def command(
     )
     report = FitReport(fit, [_pairs("--predict", _split([point])) for point in predict or ()], worked, source)
     if plot is not None:
-        from symreg.api.plots import save
-
-        save(fit.plot(), plot)
+        fit.plot().save(plot)
     if output is not None:
         report.save(output)
     if json:

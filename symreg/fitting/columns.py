@@ -120,8 +120,8 @@ def _flat(label: str, source: Any) -> NDArray[Any]:
         return array[:, 0]
     if array.ndim != 1:
         raise DataError(
-            f'Column "{label}" has the shape {array.shape}. Give one number for each point. For a matrix of predictors, '
-            'use derive("y = X*beta", matrix=True); for many data sets, use fit_many.'
+            f'Column "{label}" has the shape {array.shape}. Give one number for each point. For a matrix of '
+            'predictors, use derive("y = X*beta", matrix=True); for many data sets, use fit_many.'
         )
     return array
 

@@ -51,7 +51,7 @@ class Delimited:
 def read_rows(path: str | PathLike[str], sheet: str | None = None) -> list[Row]:
     """All rows, empty ones too, so that `rows[k]` is row k + 1. An empty cell is "", and a text file has only text."""
     file = Path(path)
-    return read_sheet(file, sheet) if is_workbook(file) else read_delimited(file).rows()
+    return next(iter(read_sheets(file, sheet).values()), []) if is_workbook(file) else read_delimited(file).rows()
 
 
 def is_workbook(path: Path) -> bool:
@@ -73,10 +73,6 @@ def read_delimited(path: Path) -> Delimited:
     if declared := _DECLARED_SEPARATOR.match(text):
         return Delimited(path, text[declared.end(1) :].lstrip('"'), declared[1])
     return Delimited(path, text, _separator(text[:_HEAD_CHARACTERS]))
-
-
-def read_sheet(path: Path, name: str | None = None) -> list[Row]:
-    return next(iter(read_sheets(path, name).values()), [])
 
 
 def read_sheets(path: Path, name: str | None = None) -> dict[str, list[Row]]:

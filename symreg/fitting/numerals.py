@@ -9,14 +9,17 @@ PLAIN = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?")
 _TRUTHS = {"true": "1", "false": "0"}
 _TO_ASCII = str.maketrans("−–０１２３４５６７８９．，－＋\u00a0\u202f\u2009’", "--0123456789.,-+   '", "\u200b\ufeff")
 _CURRENCY = re.compile(r"^([-+]?)[$€£¥₩] ?| ?[$€£¥₩]$")
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _DATE = re.compile(
-    r"\d{1,4} ?[-/.년] ?\d{1,2} ?[-/.월] ?\d{1,4}|\d:\d\d|\d{4}-\d\d$|\d[- ][A-Za-z]{3}\b|^[A-Za-z]{3}\w* \d"
+    r"\d{1,4} ?[-/.년] ?\d{1,2} ?[-/.월] ?\d{1,4}|\d:\d\d|^\d{4}-\d\d$"
+    rf"|\b({_MONTHS})[a-z]*\b.*\d|\d[- ]({_MONTHS})",
+    re.IGNORECASE,
 )
 _LONGEST = 400
 
 
 def _pattern(mark: str, grouping: str) -> re.Pattern[str]:
-    whole = rf"[0-9]*|[1-9][0-9]{{0,2}}(?:[{grouping} '][0-9]{{3}})+|[1-9][0-9]?(?:{grouping}[0-9]{{2}})+,[0-9]{{3}}"
+    whole = rf"[0-9]*|[1-9][0-9]{{0,2}}(?:[{grouping} '][0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}}"
     return re.compile(rf"([-+]?)(?={mark}?[0-9])({whole})(?:{mark}([0-9]*))?([eE][-+]?[0-9]{{1,4}})?")
 
 
@@ -33,6 +36,8 @@ def is_missing(text: str) -> bool:
 
 def numeral(text: str, mark: str = ".") -> str | None:
     """The number as Python writes it, if `text` is one when `mark` is the decimal mark."""
+    if mark == "." and len(text) <= _LONGEST and PLAIN.fullmatch(text):
+        return text
     text = _CURRENCY.sub(r"\1", cleaned(text))
     parts = _PATTERNS[mark].fullmatch(text) if len(text) <= _LONGEST else None
     if parts is None:
@@ -45,15 +50,14 @@ def is_numeral(text: str) -> bool:
     return any(numeral(text, mark) for mark in _PATTERNS)
 
 
-def marks_shown(texts: Iterable[str]) -> dict[str, str]:
-    """Each decimal mark that some text can only be read with, and the first such text."""
-    shown: dict[str, str] = {}
-    for text in texts:
-        if "," in text or ("." not in shown and "." in text) or not text.isascii():
-            possible = [mark for mark in _PATTERNS if numeral(text, mark)]
+def mark_shown(cells: Iterable[object]) -> str | None:
+    """The decimal mark of the first text that can be read with only one."""
+    for cell in cells:
+        if isinstance(cell, str) and not cell.isdigit():
+            possible = [mark for mark in _PATTERNS if numeral(cell, mark)]
             if len(possible) == 1:
-                shown.setdefault(possible[0], text.strip())
-    return shown
+                return possible[0]
+    return None
 
 
 def is_ambiguous(text: str) -> bool:
@@ -69,6 +73,8 @@ def advice(text: str) -> str:
         return DATE_ADVICE
     if text.endswith("%"):
         return "Write a percentage as a plain number: 12% as 12 or as 0.12."
+    if re.fullmatch(r"\(.*\d.*\)|.*\d-", text):
+        return "Write a negative number with a minus sign in front."
     if text.startswith("#"):
         return "A spreadsheet formula failed there. Mend it, or empty the cell."
     if text.lower().lstrip("+-") in ("inf", "infinity", "∞"):

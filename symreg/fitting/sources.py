@@ -43,6 +43,7 @@ class _MemoryTable:
     def source(self, position: int) -> Any:
         return self._data.iloc[:, position] if hasattr(self._data, "iloc") else self._data[self._keys[position]]
 
+    @property
     def numeric(self) -> list[int]:
         return [k for k in range(len(self.labels)) if self._is_numeric(k)]
 
@@ -98,7 +99,7 @@ def find_columns(
 
 def _two_columns(table: FileTable | _MemoryTable, wanted: dict[str, str], given: Mapping[str, Any]) -> list[int]:
     """The positions of x and y, or nothing."""
-    two = [0, 1] if len(table.labels) == 2 else table.numeric()
+    two = [0, 1] if len(table.labels) == 2 else table.numeric
     if len(wanted) != 2 or len(two) != 2 or len(given) > 1:
         return []
     if not given:
