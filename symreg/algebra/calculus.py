@@ -6,9 +6,9 @@ from sympy import Derivative, Expr, Function, MatrixBase, Product, S, Subs, Sum,
 from sympy.functions import Abs
 
 from symreg.algebra.failures import OutOfReach
+from symreg.algebra.matrix_calculus import matrix_derivative
 from symreg.algebra.nodes import Array, Dots
 from symreg.algebra.trees import at_index, at_indexes, free, outermost, rebuilt, replaced
-from symreg.algebra.words import matrix_derivative
 from symreg.algebra.written import over, plus, power, times, total
 
 Definitions = Mapping[Expr, Expr]

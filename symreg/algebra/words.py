@@ -25,7 +25,7 @@ from symreg.algebra.nodes import (
     Traced,
     Transposed,
 )
-from symreg.algebra.trees import free, rebuilt
+from symreg.algebra.trees import rebuilt
 from symreg.algebra.written import minus, plus, power, times
 
 _MOST_WORK = 20_000
@@ -56,11 +56,11 @@ Form = dict[Word, Expr]
 
 def written(form: Form) -> Expr:
     return plus(
-        *(times(*([] if form[word] == 1 and word else [form[word]]), *_factors(word)) for word in _sorted(form))
+        *(times(*([] if form[word] == 1 and word else [form[word]]), *letters_of(word)) for word in _sorted(form))
     )
 
 
-def _factors(word: Word) -> list[Expr]:
+def letters_of(word: Word) -> list[Expr]:
     return [letter.written() for letter in word]
 
 
@@ -205,7 +205,7 @@ class Words:
         if len(form) == 1 and len(lead) == 1 and isinstance(lead[0].expr, Inverted):
             return self.of(times(1 / form[lead], lead[0].expr.args[0]))
         monic = {word: cancel(c / form[lead]) for word, c in form.items()}
-        terms = (times(c, *(_factors(word) or [Identity()])) for word in _sorted(monic) for c in [monic[word]])
+        terms = (times(c, *(letters_of(word) or [Identity()])) for word in _sorted(monic) for c in [monic[word]])
         inverse = (Letter(Inverted(plus(*map(_without_one, terms))), shape, self._transposed(monic) == monic),)
         self._assume_zero({**{word + inverse: c for word, c in monic.items()}, (): S.NegativeOne}, lead + inverse)
         self._assume_zero({**{inverse + word: c for word, c in monic.items()}, (): S.NegativeOne}, inverse + lead)
@@ -221,7 +221,7 @@ class Words:
             shorter = next((turn for turn in turns if set(self._reduced(turn, c)) != {turn}), None)
             if shorter is None:
                 least = _sorted([*turns, *map(_flipped, turns)])[0] if word else ()
-                parts.append({(): c * (Traced(times(*_factors(least))) if word else shape[0])})
+                parts.append({(): c * (Traced(times(*letters_of(least))) if word else shape[0])})
             else:
                 parts.append(self._trace(self._reduced(shorter, c), (shorter[0].shape[0],) * 2))
         return self._sum(parts)
@@ -246,7 +246,7 @@ def _without_one(term: Expr) -> Expr:
 def _number(word: Word) -> Expr:
     if all(isinstance(letter.expr, Ones) for letter in word):
         return word[0].shape[1]
-    return Scalar(times(*_factors(_sorted([word, _flipped(word)])[0])))
+    return Scalar(times(*letters_of(_sorted([word, _flipped(word)])[0])))
 
 
 def _find(pattern: Word, word: Word) -> int | None:
@@ -266,7 +266,7 @@ def _diagonal(vector: Word) -> Word:
     if isinstance(vector[0].expr, Ones):
         return ()
     side = vector[0].shape[0]
-    return (Letter(Diagonal(times(*_factors(vector))), (side, side), symmetric=True, diagonal=vector),)
+    return (Letter(Diagonal(times(*letters_of(vector))), (side, side), symmetric=True, diagonal=vector),)
 
 
 def _diagonals_in_order(word: Word) -> Word:
@@ -284,48 +284,3 @@ def _diagonals_in_order(word: Word) -> Word:
         word = _flipped(word)
     runs = groupby(word, _is_diagonal)
     return tuple(x for diagonal, run in runs for x in (sorted(run, key=lambda x: _key((x,))) if diagonal else run))
-
-
-def matrix_derivative(expr: Expr, vector: Array) -> Expr:
-    """The gradient of a number, or the Jacobian of a vector, read off from the change that a small step causes."""
-    words, step = Words(), Array("_step", vector.shape)
-    change = words.of(_differential(written(words.of(expr)), vector, step))
-    if set(change) <= {()}:
-        number = change.get((), S.Zero)
-        holders = [part for part in number.atoms(Scalar) if part.has(step)]
-        terms = []
-        for holder in holders:
-            word = holder.args[0].args
-            rest = Transposed(times(*word[:-1])) if word[-1] == step else times(*word[1:])
-            terms.append(times(number.diff(holder), rest))
-        return written(words.of(plus(*terms)))
-    if any(word[-1].expr != step for word in change):
-        raise OutOfReach("a derivative of this kind of vector")
-    return plus(*(times(c, *(_factors(word[:-1]) or [Identity()])) for word, c in change.items()))
-
-
-def _differential(expr: Expr, vector: Array, step: Array) -> Expr:
-    if vector not in free(expr):
-        return S.Zero
-    if expr == vector:
-        return step
-    parts = [(k, _differential(arg, vector, step)) for k, arg in enumerate(expr.args) if vector in free(arg)]
-    if expr.is_Add:
-        return plus(*(part for _, part in parts))
-    if expr.is_Mul:
-        return plus(*(times(*expr.args[:k], part, *expr.args[k + 1 :]) for k, part in parts))
-    inner = parts[0][1]
-    if isinstance(expr, Transposed | Scalar | Diagonal):
-        return expr.func(inner)
-    if isinstance(expr, Logistic):
-        return times(Diagonal(Entrywise(expr, minus(1, expr))), inner)
-    if isinstance(expr, exp):
-        return times(expr if expr.is_commutative else Diagonal(expr), inner)
-    if expr.is_Pow and expr.is_commutative and vector not in free(expr.exp):
-        return times(expr.exp, power(expr.base, expr.exp - 1), inner)
-    if isinstance(expr, log) and expr.is_commutative:
-        return times(power(expr.args[0], -1), inner)
-    if isinstance(expr, log) and [type(term) for term in sorted(expr.args[0].args, key=str)] == [Ones, exp]:
-        (v,) = expr.args[0].atoms(exp).pop().args
-        return times(Diagonal(Logistic(v)), _differential(v, vector, step))
-    raise OutOfReach(f"the derivative of {type(expr).__name__}")
