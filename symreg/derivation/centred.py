@@ -9,7 +9,7 @@ from symreg.algebra.layout import product_of, sum_of, terms_of
 from symreg.algebra.written import Chain, chain, minus, over, power, times
 from symreg.derivation.board import Board
 from symreg.derivation.solving import Solver
-from symreg.derivation.system import MOST_SOLVED, columns_of, shrinkage
+from symreg.derivation.system import MOST_SOLVED, shrinkage
 
 
 class Centring:
@@ -17,7 +17,7 @@ class Centring:
 
     def __init__(self, board: Board, solver: Solver) -> None:
         self.board, self.solver, self.names = board, solver, board.names
-        problem, (*basis, self.target) = board.problem, columns_of(board.problem)
+        problem, (*basis, self.target) = board.problem, board.problem.fitted_columns
         terms = dict(zip(board.model.params, basis, strict=True))
         self.applies = terms.pop(problem.intercept, None) == 1 and len(basis) <= MOST_SOLVED
         self.terms = terms

@@ -9,14 +9,14 @@ from symreg.derivation.centred import Centring
 from symreg.derivation.minimum import prove_minimum
 from symreg.derivation.opening import SquaredError, introduce, unbending
 from symreg.derivation.solving import Solver
-from symreg.derivation.system import MOST_SOLVED, columns_of, normal_system, shrinkage
+from symreg.derivation.system import MOST_SOLVED, normal_system, shrinkage
 
 _MOST_LISTED = 4
 """With more unknowns, the normal equations appear in the matrix alone."""
 
 
 def derive_linear(board: Board) -> None:
-    params, (*basis, _) = board.model.params, columns_of(board.problem)
+    params, (*basis, _) = board.model.params, board.problem.fitted_columns
     is_small = len(params) <= MOST_SOLVED
     introduce(board)
     error = SquaredError(board, spelled_out=is_small)
@@ -47,7 +47,7 @@ def _normal_equations(board: Board, solver: Solver, derivatives: list[Chain], fa
     divisor = arranged(factor, ())
     for j, derivative in enumerate(derivatives):
         working = board.detailed(*_working(board, j)) if len(derivatives) <= 2 or j == 0 or board.shows("full") else ()
-        is_constant = product_of(board.problem.weight, columns_of(board.problem)[j]) == 1
+        is_constant = product_of(board.problem.weight, board.problem.fitted_columns[j]) == 1
         notes = [chain(names.total(S.One), board.model.n)] if is_constant and working else []
         notes += [chain(zero, 0) for zero in solver.vanishing(j)]
         line = board.numbered(system.show(solver.equation(j)), 0)
@@ -61,7 +61,7 @@ def _normal_equations(board: Board, solver: Solver, derivatives: list[Chain], fa
 def _working(board: Board, j: int) -> list[Chain]:
     """Equation j multiplied out under one Σ, and then split into one sum for each term."""
     problem, names, params = board.problem, board.names, board.model.params
-    *basis, target = columns_of(problem)
+    *basis, target = problem.fitted_columns
     products = [product_of(problem.weight, basis[min(j, k)], basis[max(j, k)]) for k in range(len(basis))]
     right = product_of(problem.weight, basis[j], target)
     penalty = product_of(shrinkage(problem), params[j]) if params[j] in problem.penalised else S.Zero

@@ -9,7 +9,6 @@ from symreg.algebra.written import Chain, chain, minus, negative, over, partial,
 from symreg.derivation.board import Board
 from symreg.derivation.minimum import second_derivatives
 from symreg.derivation.opening import describe_loss, introduce, scaled, with_penalty
-from symreg.derivation.system import columns_of
 from symreg.notation.names import Name
 
 _MOST_SPELLED_OUT = 3
@@ -51,7 +50,7 @@ class _Logistic:
         self.board, self.names, self.problem = board, board.names, board.problem
         self.y, self.z, self.p = board.model.response, self.names.score, self.names.fitted
         self.names.definitions[self.p] = Logistic(self.z)
-        *self.basis, _ = columns_of(self.problem)
+        *self.basis, _ = self.problem.fitted_columns
         self.logs = plus(times(self.y, log(self.p)), times(minus(1, self.y), log(minus(1, self.p), evaluate=False)))
         self.point = self.names.define(negative(self.logs), "L", "C")
         self.variance = replaced(self._board_form(Logistic(self.z).fdiff()), {Logistic(self.z): self.p})

@@ -9,7 +9,7 @@ from symreg.derivation.board import Board
 from symreg.derivation.logistic import descent, newton
 from symreg.derivation.opening import as_typed, describe_loss, introduce, scaled
 from symreg.derivation.solving import Solver
-from symreg.derivation.system import MOST_SOLVED, columns_of, normal_system
+from symreg.derivation.system import MOST_SOLVED, normal_system
 from symreg.regression.model import PARAMETER_COUNT
 from symreg.regression.problem import Problem
 
@@ -19,7 +19,7 @@ def derive_matrix(board: Board) -> None:
     ordinary = None if board.model.is_matrix else board.problem
     if ordinary:
         introduce(board)
-        *row, target = columns_of(ordinary)
+        *row, target = ordinary.fitted_columns
         board = board.turn_to(ordinary.as_matrix)
         (design,), (beta,) = board.model.predictors, board.model.params
         parts = {"row": ImmutableMatrix([row]), "target": target, "unknowns": ordinary.model.params}
@@ -143,7 +143,7 @@ class _MatrixForm:
         board.put_on_style()
         solver = Solver(board, normal_system(ordinary))
         board.names.definitions.update({gram: solver.matrix, moments: solver.right})
-        *row, _ = columns_of(ordinary)
+        *row, _ = ordinary.fitted_columns
         lines = chain(gram, solver.matrix), chain(moments, solver.right)
         board.write(
             "bridge.sums",

@@ -9,7 +9,6 @@ from symreg.derivation.board import Board
 from symreg.derivation.centred import Centring
 from symreg.derivation.opening import SquaredError, scaled, with_penalty
 from symreg.derivation.solving import Solver
-from symreg.derivation.system import columns_of
 
 
 def prove_minimum(board: Board, solver: Solver, centring: Centring, error: SquaredError) -> None:
@@ -38,7 +37,7 @@ def second_derivatives(board: Board) -> ImmutableMatrix:
 
 def _denominator(board: Board, solver: Solver, centring: Centring) -> None:
     problem, model = board.problem, board.model
-    *basis, _ = columns_of(problem)
+    *basis, _ = problem.fitted_columns
     _, bottom = solver.fraction(model.params[-1 if model.params[0] == problem.intercept else 0])
     varying = [term for term in basis if board.varies(term)]
     if centring.applies and len(basis) == 2 and not solver.is_diagonal:
@@ -65,7 +64,7 @@ def _lagrange(board: Board, first: Expr, second: Expr) -> Expr:
 def _any_move_costs(board: Board, error: SquaredError) -> None:
     """Moving the unknowns away from the solution adds a sum of squares to the loss."""
     problem, names, params = board.problem, board.names, board.model.params
-    *basis, _ = columns_of(problem)
+    *basis, _ = problem.fitted_columns
     moves = dict(zip(params, board.moves(), strict=True))
     change = plus(*(product_of(move, term) for move, term in zip(moves.values(), basis, strict=True)))
     delta = names.define(change, "delta", "Delta")

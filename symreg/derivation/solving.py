@@ -6,7 +6,7 @@ from symreg.algebra.layout import arranged, product_of, sum_of
 from symreg.algebra.nodes import Inverted
 from symreg.algebra.written import Chain, chain, over, tidy, times
 from symreg.derivation.board import Board
-from symreg.derivation.system import MOST_SOLVED, NormalSystem, columns_of
+from symreg.derivation.system import MOST_SOLVED, NormalSystem
 
 
 class Solver:
@@ -33,7 +33,7 @@ class Solver:
 
     def vanishing(self, j: int) -> list[Expr]:
         """The sums that drop out of equation j for the first time."""
-        problem, columns = self.board.problem, columns_of(self.board.problem)
+        problem, columns = self.board.problem, self.board.problem.fitted_columns
         zeros = [k for k, entry in enumerate(self.system.matrix[j]) if entry == 0 and k > j]
         return [self.board.names.total(product_of(problem.weight, columns[j], columns[k])) for k in zeros]
 

@@ -9,7 +9,7 @@ from sympy import Expr, Matrix, S, Symbol, cancel, fraction
 from symreg.algebra.equality import Algebra, Facts
 from symreg.algebra.layout import arranged, product_of
 from symreg.algebra.trees import replaced
-from symreg.algebra.written import minus, over, plus, tidy, total
+from symreg.algebra.written import over, plus, tidy, total
 from symreg.regression.problem import Problem
 
 MOST_SOLVED = 3
@@ -41,13 +41,6 @@ class NormalSystem:
         return [*count, n, *problem.constants, *unknowns, *weights, *self.sums]
 
 
-def columns_of(problem: Problem) -> tuple[Expr, ...]:
-    """The term of each unknown, and then what they are fitted to."""
-    assert problem.terms is not None
-    response, offset = problem.model.response, problem.terms.offset
-    return (*problem.terms.basis, response if offset == 0 else minus(response, offset))
-
-
 def shrinkage(problem: Problem) -> Expr:
     """What ridge adds to the diagonal: λ, or nλ when the loss is a mean."""
     return S.Zero if problem.ridge is None else arranged(problem.ridge / problem.scale, [problem.model.n])
@@ -55,7 +48,7 @@ def shrinkage(problem: Problem) -> Expr:
 
 @lru_cache(maxsize=256)
 def normal_system(problem: Problem) -> NormalSystem:
-    model, columns = problem.model, columns_of(problem)
+    model, columns = problem.model, problem.fitted_columns
     size, algebra = len(model.params), Algebra(Facts())
     symbols: dict[Expr, Expr] = {}
     sums: dict[Symbol, tuple[int, int]] = {}

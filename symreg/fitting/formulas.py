@@ -11,7 +11,7 @@ from sympy import Expr, S, Symbol, lambdify
 from sympy.printing.pycode import PythonCodePrinter
 
 from symreg.algebra.trees import replaced
-from symreg.derivation.system import NormalSystem, columns_of, normal_system
+from symreg.derivation.system import NormalSystem, normal_system
 from symreg.notation.printing import plain
 from symreg.regression.problem import Problem
 
@@ -35,7 +35,7 @@ class Formulas:
 
 @lru_cache(maxsize=256)
 def formulas(problem: Problem) -> Formulas:
-    system, words = normal_system(problem), _words([problem.weight, *columns_of(problem)])
+    system, words = normal_system(problem), _words([problem.weight, *problem.fitted_columns])
     arguments = {}
     for symbol, (j, k) in system.sums.items():
         factors = [word for word in (words[0], words[j + 1], words[k + 1]) if word]

@@ -7,12 +7,11 @@ from operator import add, mul
 from typing import Any, Generic, TypeVar
 
 import numpy as np
-from sympy import Abs, Dummy, Expr, Indexed, Rational, S, Sum, Symbol, cos, cot, exp, lambdify, log, sin, tan
+from sympy import Abs, Dummy, Expr, Indexed, S, Sum, Symbol, cos, cot, exp, lambdify, log, sin, tan
 
 from symreg.algebra.nodes import Logistic
 from symreg.algebra.trees import free
 from symreg.algebra.written import tidy
-from symreg.derivation.system import columns_of
 from symreg.errors import DataError
 from symreg.fitting.blocks import BLOCK, exact_products
 from symreg.fitting.columns import SHORT
@@ -183,10 +182,9 @@ def values_of(
     return computed(data, lambda evaluator: evaluator.given(values or {})(tidied), fitted)
 
 
-def rational_value(expr: Expr, data: Gathered) -> Rational:
+def value_of(expr: Expr, data: Gathered) -> Fraction:
     """An expression that is the same at every point, such as a mean."""
-    value = Evaluator(Rationals, data.part(slice(1)), data)(tidied_once(expr))
-    return Rational(value.fractions()[0])
+    return Evaluator(Rationals, data.part(slice(1)), data)(tidied_once(expr)).fractions()[0]
 
 
 def pair_of(expr: Expr, data: Gathered, fitted: Gathered | None = None) -> Pair:
@@ -208,7 +206,7 @@ def tidied_once(expr: Expr) -> Expr:
 @lru_cache(maxsize=256)
 def summed_columns(problem: Problem) -> tuple[Expr, ...]:
     """The term of each unknown, what they are fitted to, and 1."""
-    return (*map(tidy, columns_of(problem)), S.One)
+    return (*map(tidy, problem.fitted_columns), S.One)
 
 
 def given_numbers(data: Gathered) -> dict[Expr, Fraction]:
@@ -222,6 +220,4 @@ def given_numbers(data: Gathered) -> dict[Expr, Fraction]:
             yield from (part for argument in expr.args for part in parts(argument))
 
     numbers = {constant: data.constants[constant.name] for constant in model.constants}
-    for part in (*parts(model.response), *parts(model.prediction)):
-        numbers[part] = Evaluator(Rationals, data.part(slice(1)), data)(tidied_once(part)).fractions()[0]
-    return numbers
+    return numbers | {part: value_of(part, data) for part in (*parts(model.response), *parts(model.prediction))}

@@ -6,16 +6,15 @@ from fractions import Fraction
 import numpy as np
 from sympy import Expr, Integer, Rational, Sum, Symbol
 
-from symreg.algebra.trees import replaced
-from symreg.algebra.written import Chain, is_fraction, minus, over, plus, power, tidy, times, total
-from symreg.derivation.system import columns_of
+from symreg.algebra.trees import free, replaced
+from symreg.algebra.written import Chain, is_fraction, minus, negative, over, plus, power, tidy, times, total
 from symreg.documents.model import Block, Document, Equations, Heading, Paragraph, Table
 from symreg.fitting.columns import SHORT
 from symreg.fitting.curves import curve_unknowns
 from symreg.fitting.formulas import formulas
 from symreg.fitting.linear import Solution
 from symreg.fitting.rationals import Rationals
-from symreg.fitting.terms import Evaluator, given_numbers, tidied_once
+from symreg.fitting.terms import Evaluator, given_numbers, tidied_once, value_of
 from symreg.messages import Text, say
 from symreg.notation.printing import math
 from symreg.pages.fit import data_notes, title
@@ -24,6 +23,7 @@ from symreg.regression.glossary import Glossary
 from symreg.regression.problem import Problem
 
 _MOST_ROWS, _FIRST_ROWS, _LAST_ROWS = 15, 6, 3
+_SMALL = 1000  # a denominator
 _MOST_COLUMNS = 24
 _MOST_EQUATIONS = 12
 _MOST_ELIMINATED = 6
@@ -42,24 +42,16 @@ class _Paper:
         self.system, self.glossary = formulas(data.problem).system, Glossary(data.problem)
         self.given = given_numbers(data)
         means = [self.glossary.mean(column[self.model.i]) for column in (*self.model.predictors, self.model.target)]
-        self.names = {meaning: mean for mean in means if (meaning := self.glossary.definitions[mean]) in self.given}
+        sums = self.model.prediction.atoms(Sum) | self.model.response.atoms(Sum)
+        self.names = {self.glossary.definitions[m]: m for m in means if self.glossary.definitions[m].args[0] in sums}
         self.numbers = {symbol: solution.sums[place] for symbol, place in self.system.sums.items()}
         self.numbers |= {self.model.n: Fraction(data.n)} | {c: data.constants[c.name] for c in self.problem.constants}
-        self.written = {symbol: self.number(value) for symbol, value in self.numbers.items()}
-        self.is_rounded = not all(self.is_shown_exactly(value) for value in self.numbers.values())
+        self.written = {symbol: _number(value) for symbol, value in self.numbers.items()}
+        self.is_rounded = not all(_is_short(value) for value in self.numbers.values())
 
     def say(self, key: str, **arguments: Expr | int) -> Text:
         shown = {name: value if isinstance(value, int) else math(value) for name, value in arguments.items()}
         return say(f"worked.{key}", self.lang, **shown)
-
-    def is_shown_exactly(self, value: Fraction) -> bool:
-        return is_decimal(value, _EXACT_DIGITS) or is_tidy(value, 1000)
-
-    def number(self, value: Fraction, digits: int = _SUM_DIGITS) -> Expr:
-        """Exactly, as a decimal or a small fraction, or else rounded."""
-        if is_decimal(value, _EXACT_DIGITS if digits == _SUM_DIGITS else digits + 4):
-            return decimal(value, _EXACT_DIGITS)
-        return fraction(value) if is_tidy(value, 1000) else decimal(value, digits)
 
     def shown(self, expr: Expr) -> Expr:
         return replaced(self.system.show(expr), self.names)
@@ -70,7 +62,7 @@ class _Paper:
         """The members, then the exact fraction, then the decimal. The sign before `rounded_from` is ≈."""
         steps = [(member, "≈" if place == rounded_from else "=") for place, member in enumerate(members)]
         sign = "=" if rounded_from is None else "≈"
-        if is_exact and is_tidy(value, 10**12):
+        if is_exact and is_tidy(value, 10**12 if rounded_from is None else 10**4):
             steps.append((fraction(value), sign))
             sign = "="
         is_whole_decimal = is_exact and is_decimal(value, _SUM_DIGITS)
@@ -89,42 +81,39 @@ class _Paper:
         n = self.data.n
         positions = np.arange(n) if n <= _MOST_ROWS else np.r_[:_FIRST_ROWS, n - _LAST_ROWS : n]
         evaluate = Evaluator(Rationals, self.data.part(positions), self.data).given(self.solution.values)
-        filled = [np.resize(np.array(evaluate(tidied_once(e)).fractions()), len(positions)) for e in columns.values()]
-        rows = [
-            (Text.of(str(position + 1)), *(Text.of(math(self.number(values[k], digits))) for values in filled))
-            for k, position in enumerate(positions.tolist())
-        ]
+        values = {e: np.resize(evaluate(tidied_once(e)).fractions(), len(positions)).tolist() for e in columns.values()}
+        filled = [_cells([*values[e], totals.get(heading)], digits) for heading, e in columns.items()]
+        *rows, footer = zip([*(Text.of(str(k + 1)) for k in positions), self.say("total")], *filled, strict=True)
         if n > _MOST_ROWS:
             rows.insert(_FIRST_ROWS, (Text.of("…"),) * (len(columns) + 1))
         header = [Text.of(math(replaced(heading, self.names))) for heading in (self.model.i, *columns)]
-        footer = [Text.of(math(self.number(totals[e], digits))) if e in totals else Text.of() for e in columns]
-        yield Table(tuple(header), tuple(rows), (self.say("total"), *footer))
+        yield Table(tuple(header), tuple(rows), footer)
         if n > _MOST_ROWS:
             yield Paragraph(self.say("shortened", n=n))
 
     def sums(self) -> Iterator[Block]:
         if self.names:
-            means = [
-                self.result([name, mean], self.given[mean], self.data.n <= SHORT) for mean, name in self.names.items()
-            ]
+            values = {mean: value_of(mean, self.data) for mean in self.names}
+            means = [self.result([self.names[mean], mean], x, self.data.n <= SHORT) for mean, x in values.items()]
             yield from (Paragraph(self.say("means")), Equations(tuple(means)))
         wholes = {symbol: whole for symbol, whole in self.system.shown.items() if isinstance(whole, Sum)}
         totals = {whole.function: self.numbers[symbol] for symbol, whole in wholes.items()}
         columns = [column[self.model.i] for column in self.problem.columns]
-        products = sorted(
-            (e for e in totals if e not in columns), key=lambda e: len(e.args) if e.is_Mul else 1 + e.is_Pow
-        )
+        columns += [e for e in self.problem.fitted_columns if e not in columns and self.model.i in free(e)]
+        products = [e for e in totals if e not in columns]
         is_narrow = len(columns) + len(products) <= _MOST_COLUMNS
         yield Paragraph(self.say("table" if is_narrow else "wide_table"))
         yield from self.table({e: e for e in columns + products * is_narrow}, totals, _SUM_DIGITS)
         if self.is_rounded:
             yield Paragraph(self.say("rounded"))
 
-    def equation(self, factors: Sequence[Expr], right: Expr) -> Chain:
-        pairs = zip(factors, self.model.params, strict=True)
-        return Chain((plus(*(param if f == 1 else times(f, param) for f, param in pairs if f != 0)), right))
+    def equation(self, row: Sequence[Fraction]) -> Chain:
+        pairs = [(factor, param) for factor, param in zip(row, self.model.params, strict=False) if factor]
+        sizes = [param if abs(factor) == 1 else times(_number(abs(factor)), param) for factor, param in pairs]
+        terms = [size if factor > 0 else negative(size) for size, (factor, _) in zip(sizes, pairs, strict=True)]
+        return Chain((plus(*terms), _number(row[-1])), relations=("=" if all(map(_is_short, row)) else "≈",))
 
-    def value_of(self, expr: Expr) -> Fraction:
+    def evaluated(self, expr: Expr) -> Fraction:
         value = tidy(expr.xreplace({symbol: Rational(self.numbers[symbol]) for symbol in expr.free_symbols}))
         return Fraction(value.p, value.q)
 
@@ -132,7 +121,7 @@ class _Paper:
         solution, system = self.solution, self.system
         if solution.count <= _MOST_EQUATIONS:
             rows = [
-                [*map(self.value_of, (*row, right))] for row, right in zip(system.matrix, system.right, strict=True)
+                [*map(self.evaluated, (*row, right))] for row, right in zip(system.matrix, system.right, strict=True)
             ]
             yield Paragraph(self.say("equations", n=Chain((self.model.n, Integer(self.data.n)))))
             yield self.equations(rows)
@@ -158,35 +147,55 @@ class _Paper:
             yield from (Paragraph(self.say("curve")), Equations(tuple(lines)))
 
     def equations(self, rows: Sequence[Sequence[Fraction]]) -> Equations:
-        return Equations(tuple(self.equation([*map(self.number, row[:-1])], self.number(row[-1])) for row in rows))
+        return Equations(tuple(map(self.equation, rows)))
 
     def substituted(self, param: Symbol, formula: Expr) -> Chain:
         members = [param, self.shown(formula), replaced(formula, self.written)]
         if is_fraction(formula):
-            parts = [self.value_of(part) for part in (formula.args[0], formula.args[1].base)]
+            parts = [self.evaluated(part) for part in (formula.args[0], formula.args[1].base)]
             if all(is_decimal(part, _EXACT_DIGITS) for part in parts) or self.is_rounded:
-                members.append(over(*map(self.number, parts)))
+                members.append(over(*map(_number, parts)))
         return self.result(members, self.solution.values[param], self.solution.is_exact, 2 if self.is_rounded else None)
 
     def check(self) -> Iterator[Block]:
         solution, model, glossary = self.solution, self.model, self.glossary
         residual, weights = minus(model.response, model.prediction), [self.problem.weight] * bool(self.problem.weights)
         square = times(*weights, power(glossary.residual, 2))
-        columns = {model.response: model.response, glossary.fitted: model.prediction, glossary.residual: residual}
+        fitted = glossary.fitted if model.response.is_Indexed else model.prediction  # ŷ is kept for y itself
+        columns = {model.response: model.response, fitted: model.prediction, glossary.residual: residual}
         columns[square] = times(*weights, power(residual, 2))
-        yield Paragraph(self.say("residuals", e=Chain((glossary.residual, glossary.definitions[glossary.residual]))))
+        definition = replaced(minus(model.response, fitted), self.names)
+        yield Paragraph(self.say("residuals", e=Chain((glossary.residual, definition))))
         yield from self.table(columns, {square: solution.sse}, _DIGITS)
         lines = [self.result([glossary.sse, total(square, model.i, model.n)], solution.sse, solution.is_exact)]
         if solution.r_squared is not None:
             parts = (solution.sse, solution.sst)
-            is_shown = all(is_decimal(part, _DIGITS + 4) or is_tidy(part, 1000) for part in parts)
-            ratios = [over(glossary.sse, glossary.sst), over(*(self.number(part, _DIGITS) for part in parts))]
+            is_shown = all(map(_is_short, parts))
+            ratios = [over(glossary.sse, glossary.sst), over(*(_number(part, _DIGITS) for part in parts))]
             members = [power(Symbol(self.problem.free_name("R")), 2), *(minus(1, ratio) for ratio in ratios)]
             lines.append(self.result([glossary.sst], solution.sst, solution.is_exact))
             lines.append(self.result(members, solution.r_squared, solution.is_exact, None if is_shown else 2))
-        response = unindexed(columns_of(self.problem)[-1])
+        response = unindexed(self.problem.fitted_columns[-1])
         yield Paragraph(self.say("centred" if solution.is_centred else "uncentred", y=replaced(response, self.names)))
         yield Equations(tuple(lines))
+
+
+def _is_short(value: Fraction) -> bool:
+    """Whether it is written exactly, as a decimal or a small fraction."""
+    return is_decimal(value, _EXACT_DIGITS) or is_tidy(value, _SMALL)
+
+
+def _number(value: Fraction, digits: int = _SUM_DIGITS) -> Expr:
+    if is_decimal(value, _EXACT_DIGITS):
+        return decimal(value, _EXACT_DIGITS)
+    return fraction(value) if is_tidy(value, _SMALL) else decimal(value, digits)
+
+
+def _cells(column: Sequence[Fraction | None], digits: int) -> list[Text]:
+    """A column is exact throughout, or else rounded throughout."""
+    is_exact = all(value is None or _is_short(value) for value in column)
+    shown = [None if value is None else _number(value) if is_exact else decimal(value, digits) for value in column]
+    return [Text.of() if number is None else Text.of(math(number)) for number in shown]
 
 
 def _triangular(rows: Sequence[Sequence[Fraction]]) -> list[list[Fraction]]:

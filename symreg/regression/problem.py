@@ -8,7 +8,7 @@ from typing import Literal
 from sympy import Expr, IndexedBase, Rational, S, Symbol, log
 
 from symreg.algebra.nodes import Array, Logistic
-from symreg.algebra.written import plus, tidy, times
+from symreg.algebra.written import minus, plus, tidy, times
 from symreg.regression.losses import Loss
 from symreg.regression.model import PARAMETER_COUNT, Model
 from symreg.regression.terms import Terms, linear_terms
@@ -47,6 +47,7 @@ class Problem:
     matrix: bool = False
     style: Style = field(default_factory=Style)
     straightened: Straightening | None = None
+    origin: "Problem | None" = None  # the ordinary problem whose terms are the columns of this one's X
 
     @cached_property
     def predictor(self) -> Expr:
@@ -58,6 +59,13 @@ class Problem:
     def terms(self) -> Terms | None:
         """The predictor split by unknown; `None` for a matrix model, and for one that is not linear in them."""
         return None if self.model.is_matrix else linear_terms(self.predictor, self.model.params)
+
+    @cached_property
+    def fitted_columns(self) -> tuple[Expr, ...]:
+        """The term of each unknown, and then what they are fitted to. Only for a problem that has `terms`."""
+        assert self.terms is not None
+        response, offset = self.model.response, self.terms.offset
+        return (*self.terms.basis, response if offset == 0 else minus(response, offset))
 
     @cached_property
     def kind(self) -> Kind:
@@ -133,7 +141,7 @@ class Problem:
         prediction = Logistic(predictor) if self.loss.logistic else predictor
         ordinary = Model(model.text, target[model.i], prediction, params, target, predictors, (), model.i, model.n)
         weights = None if self.weights is None else IndexedBase(self.weights.name)
-        return replace(self, model=ordinary, weights=weights)
+        return replace(self, model=ordinary, weights=weights, origin=None)
 
     @cached_property
     def as_matrix(self) -> "Problem":
@@ -146,4 +154,4 @@ class Problem:
         prediction = Logistic(times(design, beta)) if self.loss.logistic else times(design, beta)
         stacked = Model(model.text, target, prediction, (beta,), target, (design,), (), model.i, model.n, model.noise)
         weights = None if self.weights is None else Array("W", (model.n, model.n))
-        return replace(self, model=stacked, weights=weights, matrix=True)
+        return replace(self, model=stacked, weights=weights, matrix=True, origin=replace(self, matrix=True))

@@ -4,7 +4,7 @@ They are the same on every run. None fits perfectly, the points are uneven, and 
 allows, so that a line which is true only on special data fails on them.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -117,10 +117,8 @@ def _is_ordinary(problem: Problem, given: Mapping[Expr, Any], optimum: Mapping[E
 
 
 def least_squares(problem: Problem, given: Mapping[Expr, Any]) -> dict[Expr, Any]:
-    assert problem.terms is not None
     model = problem.model
-    parts = (*problem.terms.basis, minus(model.response, problem.terms.offset))
-    *basis, target = columns = [_column(part, problem, given) for part in parts]
+    *basis, target = columns = [_column(part, problem, given) for part in problem.fitted_columns]
     weights = _column(problem.weight, problem, given)
     shrink = evaluate_resolved(over(problem.ridge or 0, problem.scale), given)
 
@@ -158,27 +156,30 @@ def _derivatives(problem: Problem) -> tuple[Expr, Expr]:
 
 
 def _stacked(problem: Problem, spare: int, seed: int) -> Sample | None:
-    """A sample of the model written out for two or three columns, put into matrices."""
+    """A sample of the model's origin, or else of two or three arbitrary columns, put into matrices."""
     model = problem.model
-    ordinary = _written_out(problem, 2 + (seed == 3))
-    if (sample := _sample(ordinary, spare, seed)) is None:
+    ordinary = problem.origin or _written_out(problem, 2 + (seed == 3))
+    if ordinary.terms is None or (sample := _sample(ordinary, spare, seed)) is None:
         return None
 
-    def grid(rows: Any) -> Grid:
-        return Grid.of(map(Fraction, row) for row in rows)
+    def vector(values: Iterable[Any]) -> Grid:
+        return Grid.of([value] for value in values)
 
-    def vector(values: Mapping[Expr, Value]) -> dict[Expr, Value]:
-        return {model.params[0]: Grid.of([value] for value in values.values())}
-
-    rows = [list(row) for row in zip(*(sample.given[column] for column in ordinary.model.predictors), strict=True)]
-    data = {model.predictors[0].name: rows, model.target.name: sample.given[ordinary.model.target]}
-    given = {symbol: sample.given[symbol] for symbol in (model.n, *problem.constants)}
-    given |= {PARAMETER_COUNT: len(rows[0]), model.predictors[0]: grid(rows)}
-    given[model.target] = grid([y] for y in data[model.target.name])
+    *basis, target = (_column(part, ordinary, sample.given) for part in ordinary.fitted_columns)
+    arrays = {model.predictors[0]: Grid.of(zip(*basis, strict=True)), model.target: vector(target)}
+    data = {model.predictors[0].name: [list(map(_whole, row)) for row in zip(*basis, strict=True)]}
+    data[model.target.name] = list(map(_whole, target))
     if problem.weights is not None:
         data[problem.weights.name] = sample.given[ordinary.weights]
-        given[weight_vector(problem)] = grid([w] for w in sample.given[ordinary.weights])
-    return Sample(data, given, sample.optimum and vector(sample.optimum), vector(sample.elsewhere))
+        arrays[weight_vector(problem)] = vector(map(Fraction, sample.given[ordinary.weights]))
+    given = {symbol: sample.given[symbol] for symbol in (model.n, *ordinary.constants)}
+    optimum = None if sample.optimum is None else {model.params[0]: vector(sample.optimum.values())}
+    elsewhere = {model.params[0]: vector(sample.elsewhere.values())}
+    return Sample(data, {**given, **arrays, PARAMETER_COUNT: len(basis)}, optimum, elsewhere)
+
+
+def _whole(number: Fraction) -> Any:
+    return int(number) if number.denominator == 1 else number
 
 
 @lru_cache(maxsize=64)
