@@ -1,0 +1,92 @@
+"""The least-squares fit of a model that is not linear in its unknowns."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from symreg.api.fitted import Fit
+from symreg.api.given import Reading
+from symreg.api.linear import Bounds
+from symreg.api.run import Run
+from symreg.documents.model import Document
+from symreg.documents.shown import Shown
+from symreg.fitting import bands
+from symreg.fitting.data import new_points
+from symreg.fitting.iterative.curves import Place, refined
+from symreg.fitting.iterative.predictors import Curve
+from symreg.fitting.rationals import Floats
+
+
+class CurveFit(Reading, Fit):
+    """Standard errors and intervals are those of the model's tangent plane at the optimum. R² is about the mean."""
+
+    def __init__(self, run: Run, minimum: Place) -> None:
+        self.problem, self._data, self.run, self._surface = run.problem, run.data, run, run.surface
+        self.df = run.data.weighed - len(minimum.params)
+        self.values, self._residuals = refined(run.data, run.surface, minimum)
+        self.params = {param.name: float(value) for param, value in self.values.items()}
+        self._place = minimum.params
+        # The information of SSE is 2JᵀWJ.
+        self._root = math.sqrt(2) * minimum.root
+        sd = self.residual_sd
+        self.stderr = {
+            name: None if sd is None else sd * math.hypot(*self._root[:, k]) for k, name in enumerate(self.params)
+        }
+
+    @property
+    def fitted(self) -> Floats:
+        """The model's right side at each point."""
+        return self._surface.observed - self._residuals
+
+    @property
+    def residuals(self) -> Floats:
+        return self._residuals.copy()
+
+    @property
+    def sse(self) -> float:
+        return float(self._surface.weighted(self._residuals**2).sum())
+
+    @property
+    def residual_sd(self) -> float | None:
+        return math.sqrt(self.sse / self.df) if self.df and not self._surface.penalties.any() else None
+
+    @property
+    def r_squared(self) -> float | None:
+        deviations = self._surface.observed - self._surface.observed[0]
+        deviations -= np.average(deviations, weights=self._surface.weights)
+        total = float(self._surface.weighted(deviations**2).sum())
+        return 1 - self.sse / total if total else None
+
+    @property
+    def covariance(self) -> Floats | None:
+        """Of the estimates, in the model's order."""
+        return None if self.residual_sd is None else self.residual_sd**2 * self._root.T @ self._root
+
+    def confidence_interval(self, data: Any = None, /, *, level: float = 0.95, **columns: Any) -> Bounds | None:
+        """Where the mean response at new points lies."""
+        return self._interval(data, columns, level, None)
+
+    def prediction_interval(self, data: Any = None, /, *, level: float = 0.95, **columns: Any) -> Bounds | None:
+        """Where a new observation lies. In a weighted fit its weight may be given as a keyword, and is otherwise 1."""
+        weights = self.problem.weights
+        return self._interval(data, columns, level, 1 if weights is None else columns.pop(weights.name, 1))
+
+    def _interval(self, data: Any, columns: dict[str, Any], level: float, weight: Any) -> Bounds | None:
+        points, single = new_points(self._data, self.problem, data, columns)
+        if self.residual_sd is None:
+            return None
+        with np.errstate(all="ignore"):
+            leverages = ((self._root @ Curve.on(points, self._data).jacobian(self._place)) ** 2).sum(axis=0)
+        ends = bands.around(self._data, points, self.values, leverages, self.residual_sd, self.df, level, weight)
+        return (float(ends[0][0]), float(ends[1][0])) if single else ends
+
+    def worked(self) -> Shown:
+        steps: Shown = self.run.worked()
+        return steps
+
+    def document(self) -> Document:
+        from symreg.pages.iterative import curve_summary
+
+        statistics = self.sse, self.residual_sd, self.r_squared
+        return curve_summary(self.problem, self._data, self._surface, self.values, self.coefficients(), statistics)

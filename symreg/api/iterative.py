@@ -1,0 +1,161 @@
+"""`Derivation.iterate`, and `Derivation.fit` wherever it takes steps."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from symreg.api.curve import CurveFit
+from symreg.api.fitted import Fit
+from symreg.api.linear import LinearFit
+from symreg.api.logistic import LogisticFit, least_squares_on
+from symreg.api.run import Run
+from symreg.errors import DataError, FitError
+from symreg.fitting import linear, rank
+from symreg.fitting.data import Gathered, gather
+from symreg.fitting.iterative import curves, descent
+from symreg.fitting.iterative.methods import GradientDescent, Method, Newton
+from symreg.fitting.iterative.newton import Optimum, head_start, newton
+from symreg.fitting.iterative.paths import Path
+from symreg.fitting.iterative.separation import separation_error
+from symreg.fitting.iterative.surface import Surface
+from symreg.fitting.iterative.values import read_values
+from symreg.fitting.rationals import Floats, nearest
+from symreg.regression.problem import Problem
+
+__all__ = ["Run", "fit", "iterate", "steps_on"]
+
+_NAMED: dict[str, Method] = {"newton": Newton(), "gradient-descent": GradientDescent()}
+
+
+# A step may overflow. That is seen in its loss, and so needs no warning.
+@np.errstate(all="ignore")
+def fit(problem: Problem, data: Gathered, *, start: Any = None, method: Any = None) -> Fit:
+    """The optimum, or an error. A chosen method must reach it; the estimates are then given to full precision."""
+    surface = Surface.of(data)
+    first = _start(problem, surface, start)
+    if method is None:
+        return _best(problem, data, surface, first)[0]
+    run, reached = _run(problem, data, surface, first, _method(method))
+    if not isinstance(reached, Fit):
+        raise reached
+    reached.run = run
+    return reached
+
+
+def iterate(
+    problem: Problem,
+    data: Any = None,
+    *,
+    method: Any,
+    start: Any = None,
+    constants: Mapping[str, Any] | None = None,
+    drop_missing: bool = False,
+    columns: Mapping[str, Any] | None = None,
+) -> Run:
+    return steps_on(problem, gather(problem, data, columns, constants, drop_missing), start, method)
+
+
+@np.errstate(all="ignore")
+def steps_on(problem: Problem, data: Gathered, start: Any, method: Any) -> Run:
+    surface = Surface.of(data)
+    return _run(problem, data, surface, _start(problem, surface, start), _method(method))[0]
+
+
+def _method(method: Any) -> Method:
+    chosen = _NAMED.get(method.lower().replace(" ", "-").replace("_", "-")) if isinstance(method, str) else method
+    if not isinstance(chosen, Method):
+        raise FitError(
+            f"{method!r} is no method. Use symreg.Newton() or symreg.GradientDescent(rate=0.01, steps=1000)."
+        )
+    return chosen
+
+
+def _start(problem: Problem, surface: Surface, start: Any) -> Floats | None:
+    """`None` stands for zero. A curve's loss may have several minima, so where to start is for the user to say."""
+    is_curve = problem.kind == "nonlinear"
+    if start is None and not is_curve:
+        return None
+    what = "This model is not linear in its unknowns, so `start`" if start is None else "`start`"
+    values = read_values(problem, surface.problem, {} if start is None else start, what, None if is_curve else 0)
+    point = np.array([nearest(value) for value in values.values()])
+    if not math.isfinite(surface.value(point)):
+        raise FitError(
+            f"The fit cannot converge from {surface.describe(point)}: at some point the model has no value there, or "
+            "one too large for a float.\nChoose a start whose curve passes near the data, or measure a large "
+            "predictor (a year, a time stamp) from its first value."
+        )
+    return point
+
+
+def _best(problem: Problem, data: Gathered, surface: Surface, start: Floats | None) -> tuple[Fit, Floats]:
+    """The fit by the surest method, and its place on the surface."""
+    if problem.kind == "linear":
+        solution = linear.solve(data)
+        return LinearFit(problem, solution), np.array(solution.floats())
+    if problem.kind == "logistic":
+        guess = head_start(surface) if start is None else None
+        path, optimum = _newton(data, surface, start if guess is None else guess, Newton().steps, guess is not None)
+        if start is not None and path.outcome == "stopped":
+            return _best(problem, data, surface, None)  # there is only one minimum, so any start will do
+        if optimum is None:
+            raise separation_error(surface) if path.outcome == "separated" else _unfinished(surface, path)
+        place = np.array([nearest(value) for value in optimum.params])
+        return LogisticFit(Run(problem, data, surface, path, Newton(), place), optimum), place
+    if not surface.penalties.any():
+        rank.check_count(data)
+    assert start is not None
+    path, minimum = curves.search(surface, start)
+    return CurveFit(Run(problem, data, surface, path, Newton(), minimum.params), minimum), minimum.params
+
+
+def _newton(
+    data: Gathered, surface: Surface, start: Floats | None, steps: int, overlap_known: bool = False
+) -> tuple[Path, Optimum | None]:
+    def require_rank() -> None:
+        if not surface.penalties.any():
+            least_squares_on(data)
+
+    return newton(surface, start, steps, require_rank, overlap_known=overlap_known)
+
+
+def _run(
+    problem: Problem, data: Gathered, surface: Surface, start: Floats | None, method: Method
+) -> tuple[Run, Fit | DataError | FitError]:
+    """The method's steps, and the fit that they reach or the reason that they reach none."""
+    path = _path(data, surface, start, method)
+    is_local = problem.kind == "nonlinear" and path.values[-1] <= path.values[0]
+    try:
+        best, optimum = _best(problem, data, surface, path.points[-1] if is_local else start)
+    except (DataError, FitError) as failure:
+        return Run(problem, data, surface, path, method, None), failure
+    path.outcome = descent.outcome(surface, path, method, optimum)
+    run = Run(problem, data, surface, path, method, optimum)
+    if run.converged:
+        return run, best
+    if isinstance(method, Newton):
+        return run, _unfinished(surface, path)
+    return run, descent.failure(surface, path, method, optimum)
+
+
+def _path(data: Gathered, surface: Surface, start: Floats | None, method: Method) -> Path:
+    first = np.zeros(len(surface.names)) if start is None else start
+    if isinstance(method, GradientDescent):
+        return descent.descend(surface, first, method)
+    if surface.problem.kind == "logistic":
+        return _newton(data, surface, start, method.steps)[0]
+    if surface.problem.kind == "nonlinear":
+        return descent.gauss_newton(surface, first, method.steps)
+    # The loss is quadratic, so Newton's one step is the solution of the normal equations.
+    points = [first, np.array(linear.solve(data).floats())]
+    return Path(points, [surface.value(point) for point in points])
+
+
+def _unfinished(surface: Surface, path: Path) -> FitError:
+    nearly = " The classes may be very nearly separated." if surface.problem.loss.logistic and path.steps > 20 else ""
+    return FitError(
+        f"Newton's method did not converge: step {path.steps} ends at {surface.describe(path.points[-1])}, which is "
+        f"not the optimum.{nearly}\nAllow more steps, as in symreg.Newton(steps={max(200, 5 * path.steps)}), or choose "
+        "another start. To look at the steps wherever they end, call `iterate` in place of `fit`."
+    )

@@ -1,0 +1,89 @@
+"""The pictures behind the sliders."""
+
+from typing import Any
+
+import numpy as np
+
+from symreg.api.curve import CurveFit
+from symreg.api.fitted import Fit
+from symreg.api.iterative import steps_on
+from symreg.api.linear import LinearFit
+from symreg.api.plots import fits, losses
+from symreg.api.plots.canvas import BLUE, GREY, ORANGE, Plot, letter, panels, words
+from symreg.api.plots.scene import AnyFit, Scene
+from symreg.errors import SymregError
+from symreg.fitting.iterative.descent import greatest_rate
+from symreg.fitting.iterative.formulas import logistic
+from symreg.fitting.iterative.methods import GradientDescent
+from symreg.fitting.iterative.predictors import predictor_on
+from symreg.notation.printing import plain
+
+_PAIR = [0, 1]
+
+
+class LinePicture:
+    """The squares for any values of a model's two unknowns, beside the contours of the loss."""
+
+    def __init__(self, fit: Fit) -> None:
+        if not isinstance(fit, LinearFit | CurveFit) or len(fit.params) != 2:
+            raise SymregError("These sliders need a least-squares fit with two unknowns, such as that of a line.")
+        self.scene = scene = Scene(fit)
+        self.column = fits.few_points(scene)
+        self.surface, self.optimum = losses.surface_of(fit)
+        self.names, self.labels = self.surface.names, [plain(param) for param in self.surface.problem.model.params]
+        self.window = losses.window_around(self.surface, self.optimum, _PAIR)
+        self.first = self.optimum + np.ptp(self.window, axis=1) * [0.25, -0.15]
+        self.grid = scene.grid(self.column)
+        self.curve = predictor_on(scene.gathered({self.column: self.grid}), scene.data)
+        observed, fitted = self.surface.observed, self.surface.fitted(self.first)
+        heights = np.concatenate([observed, fitted, self.surface.fitted(2 * self.optimum - self.first)])
+        self.limits = fits.limits_for(scene.data.floats(self.column), heights, observed - fitted)
+
+    @np.errstate(all="ignore")
+    def draw(self, *values: float) -> Plot:
+        scene, surface, chosen = self.scene, self.surface, np.array(values)
+        figure, (left, right) = panels(2)
+        fitted = surface.fitted(chosen)
+        left.plot(self.grid, self.curve.values(chosen), color=BLUE)
+        fits.draw_squares(left, scene.data.floats(self.column), surface.observed, fitted, self.limits)
+        title = fits.squares_title(scene, float(surface.weighted((surface.observed - fitted) ** 2).sum()))
+        letter(left, title, scene.label(self.column), scene.response[1])
+        losses.draw_contours(right, surface, self.optimum, _PAIR, self.window)
+        right.set_box_aspect(left.get_box_aspect())
+        losses.mark_optimum(right, surface, self.optimum)
+        right.plot(*chosen, "o", color=ORANGE, label=scene.words("chosen"), clip_on=False)
+        losses.letter_plane(right, surface, _PAIR, "title.contours")
+        return figure
+
+
+class DescentPicture:
+    """The path and the loss of gradient descent on a fit's data. From the rate `limit` on, it cannot settle."""
+
+    def __init__(self, fit: Fit, start: Any) -> None:
+        if not isinstance(fit, AnyFit):
+            raise SymregError("These sliders need a fit, as from `derivation.fit(...)`, to take their data from.")
+        self.fit = fit
+        self.start = fit.run.path.points[0] if start is None and isinstance(fit, CurveFit) else start
+        self.limit = greatest_rate(*losses.surface_of(fit))
+
+    @np.errstate(all="ignore")
+    def draw(self, rate: float, steps: int) -> Plot:
+        run = steps_on(self.fit.problem, self.fit.data, self.start, GradientDescent(rate, steps))
+        figure, (left, right) = panels(2)
+        losses.path(left, run)
+        losses.loss(right, run)
+        return figure
+
+
+def logistic_picture(lang: str, height: float, steepness: float, midpoint: float) -> Plot:
+    figure, (axes,) = panels()
+    x, slope = np.linspace(-8, 8, 400), height * steepness / 4
+    axes.plot(x, logistic(x), color=GREY, linewidth=1, alpha=0.6, label=words("standard", lang))
+    axes.axhline(height, color=BLUE, linestyle=":", linewidth=1)
+    axes.plot(x, height * logistic(steepness * (x - midpoint)), color=BLUE, label="L / (1 + exp(−k(x − x₀)))")
+    label = words("tangent", lang, slope=f"Lk/4 = {slope:.3g}")
+    axes.axline((midpoint, height / 2), slope=slope, color=ORANGE, linestyle="--", linewidth=1, label=label)
+    axes.plot(midpoint, height / 2, "o", color=ORANGE, label=words("midpoint", lang))
+    axes.set(xlim=(-8, 8), ylim=(-0.1, 3.1))
+    letter(axes, words("title.logistic_curve", lang), "x", "y")
+    return figure

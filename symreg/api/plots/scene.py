@@ -1,0 +1,106 @@
+"""What plots need to know about a fit: which columns vary, what to call them, and the model between the points."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from textwrap import shorten
+from typing import Any
+
+import numpy as np
+from sympy import Expr, Symbol
+
+from symreg.api.curve import CurveFit
+from symreg.api.linear import LinearFit
+from symreg.api.logistic import LogisticFit
+from symreg.api.plots.canvas import words
+from symreg.derivation.opening import as_typed
+from symreg.errors import SymregError
+from symreg.fitting.data import Gathered, new_points
+from symreg.fitting.iterative.predictors import floats_of
+from symreg.fitting.rationals import Floats
+from symreg.notation.printing import plain
+from symreg.pages.numbers import unindexed
+
+AnyFit = LinearFit | CurveFit | LogisticFit
+Span = tuple[float, float]
+
+_CURVE_POINTS = 300
+_LONGEST_MODEL = 56
+
+
+def label_of(data: Gathered, expr: Expr) -> str:
+    """A column by its label in the user's data, and anything else as a formula."""
+    return data.columns[expr.base.name].label if expr.is_Indexed else plain(unindexed(expr))
+
+
+@dataclass(frozen=True)
+class Scene:
+    fit: AnyFit
+
+    @cached_property
+    def data(self) -> Gathered:
+        return self.fit.data
+
+    def words(self, key: str, /, **arguments: str | int) -> str:
+        return words(key, self.fit.problem.style.lang, **arguments)
+
+    @cached_property
+    def varying(self) -> list[str]:
+        """The predictors, but for a column such as the ones of a matrix."""
+        names = [column.name for column in self.data.problem.model.predictors]
+        return [name for name in names if np.ptp(self.data.floats(name))] or names[:1]
+
+    @property
+    def values(self) -> Mapping[Symbol, Fraction]:
+        """The estimates of the model as it was fitted, with all their digits."""
+        return self.fit.solution.values if isinstance(self.fit, LinearFit) else self.fit.values
+
+    @property
+    def title(self) -> str:
+        problem = self.fit.problem
+        model = plain(as_typed(problem.straightened.curve if problem.straightened else problem.model))
+        return self.words("title.fit", model=shorten(model, _LONGEST_MODEL, placeholder=" …"))
+
+    def label(self, name: str) -> str:
+        return self.data.columns[name].label
+
+    @property
+    def target(self) -> str:
+        return str(self.data.problem.model.target.name)
+
+    @property
+    def response(self) -> tuple[Floats, str]:
+        """On the scale that is fitted, such as ln y, with its label."""
+        response = self.data.problem.model.response
+        return floats_of(response, self.data), label_of(self.data, response)
+
+    def only_predictor(self, kind: str) -> str:
+        if len(self.varying) != 1:
+            raise SymregError(
+                f"The plot {kind!r} needs one predictor, and this model has {len(self.varying)}. "
+                "Try the plots 'fit' and 'residuals'."
+            )
+        return self.varying[0]
+
+    def grid(self, name: str, span: Span | None = None) -> Floats:
+        values = self.data.floats(name)
+        try:
+            low, high = map(float, span or (values.min(), values.max()))
+        except (TypeError, ValueError):
+            low = high = math.nan
+        if not -math.inf < low <= high < math.inf:
+            raise SymregError(f"`span` is the first and the last value of {name}, as in span=(0, 10), not {span!r}.")
+        return np.linspace(low, high, _CURVE_POINTS)
+
+    def points(self, grids: Mapping[str, Floats]) -> dict[str, Any]:
+        """The argument for `predict`, with each other predictor at its mean."""
+        length = len(next(iter(grids.values())))
+        names = [column.name for column in self.data.problem.model.predictors]
+        columns = {name: grids.get(name, np.full(length, self.data.floats(name).mean())) for name in names}
+        model = self.fit.problem.model
+        return {model.predictors[0].name: np.column_stack(list(columns.values()))} if model.is_matrix else columns
+
+    def gathered(self, grids: Mapping[str, Floats]) -> Gathered:
+        return new_points(self.data, self.fit.problem, self.points(grids), {})[0]

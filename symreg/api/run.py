@@ -1,0 +1,74 @@
+"""The steps of an iteration, wherever they end."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from symreg.api.linear import Page
+from symreg.documents.model import Document
+from symreg.documents.shown import Shown
+from symreg.fitting.data import Gathered
+from symreg.fitting.iterative.methods import Method
+from symreg.fitting.iterative.paths import Outcome, Path
+from symreg.fitting.iterative.surface import Surface
+from symreg.fitting.rationals import Floats
+from symreg.regression.problem import Problem
+
+if TYPE_CHECKING:
+    from symreg.api.plots.canvas import Plot
+
+
+@dataclass(frozen=True)
+class Iterate:
+    """The unknowns and the loss after so many steps. Step 0 is the start."""
+
+    step: int
+    params: dict[str, float]
+    loss: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run(Shown):
+    """This is no fit: `params` are where the steps ended. `optimum` is where they should, if there is such a place."""
+
+    problem: Problem
+    data: Gathered
+    surface: Surface
+    path: Path
+    method: Method
+    optimum: Floats | None
+
+    @cached_property
+    def history(self) -> list[Iterate]:
+        names, scale = self.surface.names, self.surface.scale
+        visits = enumerate(zip(self.path.points, self.path.values, strict=True))
+        return [Iterate(k, dict(zip(names, at.tolist(), strict=True)), scale * value) for k, (at, value) in visits]
+
+    @property
+    def params(self) -> dict[str, float]:
+        return dict(zip(self.surface.names, self.path.points[-1].tolist(), strict=True))
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.path.outcome
+
+    @property
+    def converged(self) -> bool:
+        return self.outcome == "converged"
+
+    def worked(self, steps: int = 2) -> Shown:
+        """The first steps as they are done on paper."""
+        from symreg.pages.steps_by_hand import by_hand
+
+        return Page(by_hand(self.problem, self.data, self.surface, self.path, self.method, steps))
+
+    def plot(self, kind: str = "loss", **options: Any) -> "Plot":
+        """`loss` against the step, or the `path` on the contours of the loss."""
+        from symreg.api.plots import plot
+
+        return plot(self, kind, **options)
+
+    def document(self) -> Document:
+        from symreg.pages.iterative import history
+
+        return history(self.problem, self.surface, self.path, self.method, self.optimum)

@@ -1,0 +1,1 @@
+"""Estimates that have no closed form, found step by step."""

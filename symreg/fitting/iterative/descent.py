@@ -1,0 +1,115 @@
+"""Steps taken just as the derivation writes them, in the user's own coordinates."""
+
+import math
+
+import numpy as np
+
+from symreg.errors import FitError
+from symreg.fitting.iterative.curves import information_root
+from symreg.fitting.iterative.frames import EPSILON
+from symreg.fitting.iterative.methods import MOST_STEPS, GradientDescent, Method, Newton
+from symreg.fitting.iterative.paths import Outcome, Path
+from symreg.fitting.iterative.surface import Surface
+from symreg.fitting.rationals import Floats
+
+_BLOWN_UP = 1e12
+_HALVINGS = 60
+
+
+def descend(surface: Surface, start: Floats, method: GradientDescent) -> Path:
+    """Ends early if the loss blows up, or the steps no longer change anything."""
+    path, point, rate = Path(), start, float(method.rate) * abs(surface.scale)
+    path.add(point, surface.value(point))
+    for _ in range(method.steps):
+        step = rate * surface.gradient(point)
+        if (np.abs(step) <= EPSILON * np.abs(point)).all():
+            break
+        point = point - step
+        value = surface.value(point)
+        if math.isfinite(value):
+            path.add(point, value)
+        if not value <= _BLOWN_UP * path.values[0]:
+            path.outcome = "diverged"
+            break
+    return path
+
+
+def gauss_newton(surface: Surface, start: Floats, steps: int) -> Path:
+    """Ends early where no step lowers the loss."""
+    path = Path()
+    path.add(start, surface.value(start))
+    for _ in range(steps):
+        point = path.points[-1]
+        step = newton_step(surface, point)
+        tries = (point + step / 2**halvings for halvings in range(_HALVINGS))
+        reached = next((place for place in tries if surface.value(place) < path.values[-1]), None)
+        if reached is None:
+            break
+        path.add(reached, surface.value(reached))
+    return path
+
+
+def newton_step(surface: Surface, point: Floats) -> Floats:
+    root = information_root(surface, point, surface.information(point))
+    return -(root @ surface.gradient(point)) @ root
+
+
+def outcome(surface: Surface, path: Path, method: Method, optimum: Floats) -> Outcome:
+    if _distance(surface, path.points[-1], optimum) <= float(method.tolerance):
+        return "converged"
+    if isinstance(method, Newton) or path.outcome == "diverged":
+        return path.outcome
+    has_risen = bool((np.diff(path.values) > 1e-12 * path.values[0]).any())
+    return "diverged" if has_risen and float(method.rate) >= greatest_rate(surface, optimum) else "stopped"
+
+
+def _distance(surface: Surface, point: Floats, optimum: Floats) -> float:
+    """The largest relative gap, in an unknown or in the predictor. Near zero, it is relative to the data's spread."""
+    spread = 1.0 if surface.problem.loss.logistic else float(np.std(surface.observed)) or 1.0
+    jacobian, gap = surface.predictor.jacobian(optimum), point - optimum
+    effects = np.sqrt(np.mean(jacobian**2, axis=1))
+    each = np.abs(gap) * effects / (np.abs(optimum) * effects + spread)
+    return float(np.max([*each, np.sqrt(np.mean((gap @ jacobian) ** 2)) / (spread + np.abs(surface.observed).mean())]))
+
+
+def _curvatures(surface: Surface, optimum: Floats) -> Floats:
+    """Of the problem's own loss, from the least to the greatest."""
+    _, _, information, bends = surface.expansion(optimum)
+    return np.asarray(np.linalg.eigvalsh(abs(surface.scale) * (information + bends)), float)
+
+
+def greatest_rate(surface: Surface, optimum: Floats) -> float:
+    """From this rate on, a step near the optimum overshoots by more than it had to go."""
+    return float(2 / _curvatures(surface, optimum)[-1])
+
+
+def failure(surface: Surface, path: Path, method: GradientDescent, optimum: Floats) -> FitError:
+    """Why a descent did not reach `optimum`, with settings that should."""
+    rate, limit = float(method.rate), greatest_rate(surface, optimum)
+    if path.outcome == "diverged":
+        first, last = (surface.scale * value for value in (path.values[0], path.values[-1]))
+        what = (
+            f"Gradient descent diverges at the rate {rate:g}: the steps overshoot the optimum, and by step "
+            f"{path.steps} the loss has gone from {first:.6g} to {last:.6g}. Even near the optimum, the rate must be "
+            f"below {limit:.3g}."
+        )
+    else:
+        what = (
+            f"Gradient descent did not converge: step {path.steps} ends at {surface.describe(path.points[-1])}, which "
+            "is not yet the optimum."
+        )
+    advice = _advice(surface, path, method, optimum)
+    return FitError(f"{what}\n{advice} To look at the steps wherever they end, call `iterate` in place of `fit`.")
+
+
+def _advice(surface: Surface, path: Path, method: GradientDescent, optimum: Floats) -> str:
+    """Near the optimum, each step takes the share rate × curvature off what is left."""
+    least, greatest = _curvatures(surface, optimum)[[0, -1]]
+    rate = float(f"{1 / max(greatest, _curvatures(surface, path.points[0])[-1]):.1g}")
+    if path.outcome == "diverged":
+        rate = min(rate, float(f"{float(method.rate) / 3:.1g}"))
+    gap = max(_distance(surface, path.points[0], optimum), 1.0)
+    needed = 1.5 * math.log(2 + gap / float(method.tolerance)) / (rate * least) if rate * least > 0 else math.inf
+    if not needed <= MOST_STEPS:
+        return "The loss is a long, narrow valley: centre and scale the predictors, or leave `method` out."
+    return f"Try symreg.GradientDescent(rate={rate:g}, steps={10 ** math.ceil(math.log10(needed + 1))})."

@@ -1,0 +1,54 @@
+"""The derivation's loss, gradient and Hessian for one point, lambdified.
+
+They are taken with respect to the predictor z. The rest of the chain rule, the factor ∂z/∂θ, is a matrix product.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from sympy import Function, IndexedBase, Symbol, lambdify, log
+
+from symreg.algebra.nodes import Logistic
+from symreg.fitting.rationals import Floats
+from symreg.regression.losses import Loss
+from symreg.regression.model import Model, counting_symbols
+from symreg.regression.objective import point_gradient, point_hessian
+from symreg.regression.problem import Problem
+
+
+def logistic(z: Floats) -> Floats:
+    """σ(z), to full relative accuracy. Where exp overflows, the quotient is rightly 0."""
+    with np.errstate(over="ignore"):
+        result: Floats = 1 / (1 + np.exp(-z))
+    return result
+
+
+def softplus(z: Floats) -> Floats:
+    """−ln(1 − σ(z)), in a form that neither overflows nor cancels."""
+    result: Floats = np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z)))
+    return result
+
+
+@dataclass(frozen=True)
+class PointLoss:
+    """The loss of a point whose y is 0, and its two derivatives, as functions of the predictor.
+
+    That covers every y. A squared error depends on z − y alone, and the cross-entropy at y = 1 is that of −z at y = 0.
+    Besides, it spares the cancellation in σ(z) − 1.
+    """
+
+    value: Callable[[Floats], Floats]
+    derivatives: Callable[[Floats], tuple[Floats, Floats]]
+
+
+@cache
+def point_loss(loss: Loss) -> PointLoss:
+    z, y, (i, n) = Symbol("z"), IndexedBase("y"), counting_symbols(set())
+    problem = Problem(Model("", y[i], Logistic(z) if loss.logistic else z, (z,), y, (), (), i, n), loss)
+    formulas = problem.point_loss, point_gradient(problem)[0], point_hessian(problem)[0, 0]
+    value, slope, curvature = (formula.subs(y[i], 0) for formula in formulas)
+    value = value.subs(log(1 - Logistic(z)), -Function("softplus")(z))
+    modules = [{"Logistic": logistic, "softplus": softplus}, "numpy"]
+    return PointLoss(lambdify(z, value, modules), lambdify(z, (slope, curvature), modules, cse=True))

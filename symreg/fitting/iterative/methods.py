@@ -1,0 +1,47 @@
+"""The methods of iteration that a user can choose, each with its settings."""
+
+import math
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import ClassVar
+
+from symreg.errors import FitError
+
+MOST_STEPS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Newton:
+    """At most `steps` Newton steps, each halved until the loss falls. For a curve they are Gauss-Newton steps."""
+
+    steps: int = 200
+    tolerance: ClassVar[float] = 1e-6
+
+    def __post_init__(self) -> None:
+        _check_steps(self.steps)
+
+
+@dataclass(frozen=True)
+class GradientDescent:
+    """At most `steps` steps against the gradient, each `rate` times as long as it.
+
+    It has converged if it ends within `tolerance` of the optimum, relative to the size of each unknown.
+    """
+
+    rate: float = 0.01
+    steps: int = 10_000
+    tolerance: float = 1e-6
+
+    def __post_init__(self) -> None:
+        _check_steps(self.steps)
+        for name, value in (("rate", self.rate), ("tolerance", self.tolerance)):
+            if not isinstance(value, Real) or not 0 < float(value) < math.inf:
+                raise FitError(f"The {name} of descent must be a positive number, such as 0.01, not {value!r}.")
+
+
+Method = Newton | GradientDescent
+
+
+def _check_steps(steps: object) -> None:
+    if not isinstance(steps, Integral) or not 1 <= int(steps) <= MOST_STEPS:
+        raise FitError(f"The number of steps must be a whole number from 1 to {MOST_STEPS:,}, not {steps!r}.")

@@ -1,0 +1,44 @@
+"""Values that a user gives for the unknowns: a start, or a model to read."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from sympy import Symbol
+
+from symreg.errors import DataError
+from symreg.fitting.data import exact_number
+from symreg.fitting.matching import matches
+from symreg.regression.problem import Problem
+
+
+def read_values(posed: Problem, problem: Problem, given: Any, what: str, default: int | None) -> dict[Symbol, Fraction]:
+    """By name, or as a list in the model's order. `problem` is `posed` written out, and `what` begins each message."""
+    params = problem.model.params
+    names = [param.name for param in params]
+    example = "{" + ", ".join(f'"{name}": 1' for name in names[:4]) + ", ..." * (len(names) > 4) + "}"
+    given = vector_in(posed, given)
+    if not isinstance(given, Mapping):
+        values = np.ravel(np.asarray(given, dtype=object))
+        if len(values) != len(names):
+            raise DataError(f"{what} must give a value for each of {', '.join(names)}, as in {example}.")
+        given = dict(zip(names, values, strict=True))
+    keys, entries = [str(key).removeprefix("\\") for key in given], list(given.values())
+    found = {name: positions[0] for name, positions in matches(names, keys).items()}
+    if strays := [key for k, key in enumerate(keys) if k not in found.values()]:
+        raise DataError(f'{what} has "{strays[0]}", which is no unknown. The unknowns are {", ".join(names)}.')
+    if default is None and (absent := [name for name in names if name not in found]):
+        raise DataError(f"{what} must give a value for {', '.join(absent)}, as in {example}.")
+    return {
+        param: exact_number(entries[found[name]] if name in found else default, f"{what}: {name}")
+        for param, name in zip(params, names, strict=True)
+    }
+
+
+def vector_in(posed: Problem, given: Any) -> Any:
+    """The list in `{"beta": [1, 2]}` for a matrix model. Anything else is as it was."""
+    is_whole = posed.model.is_matrix and isinstance(given, Mapping) and len(given) == 1
+    if is_whole and matches([posed.model.params[0].name], [str(key) for key in given]):
+        return next(iter(given.values()))
+    return given
