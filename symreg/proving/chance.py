@@ -7,12 +7,13 @@ from itertools import combinations
 from sympy import Expr, Indexed, S, Sum
 
 from symreg.algebra.expectation import OPERATORS
-from symreg.algebra.layout import factors_of, sum_of
-from symreg.algebra.nodes import Covariance, Expectation, Scalar, Traced, Transposed, Variance
+from symreg.algebra.layout import factors_of, is_negative, sum_of
+from symreg.algebra.nodes import Covariance, Expectation, Identity, Scalar, Traced, Transposed, Variance
 from symreg.algebra.trees import at_index, free, outermost
 from symreg.algebra.written import plus, times, total
 from symreg.proving.laws import Reason, Rule
 from symreg.proving.shapes import is_matrix, parts_of, product
+from symreg.proving.sums import collected
 from symreg.regression.sampling import NewError, Sampling
 
 Term = tuple[Expr, Expr]
@@ -77,21 +78,24 @@ class Chance:
             return None
         first, *middle, last = factors
         if isinstance(first, Transposed):
-            spread = Traced(times(*middle, _covariance(last, first.args[0])))
+            spread = Traced(times(*middle, covariance(last, first.args[0])))
             return plus(spread, times(Transposed(Expectation(first.args[0])), *middle, Expectation(last)))
         if middle:
             return None
         if isinstance(last, Transposed):
             means = times(Expectation(first), Transposed(Expectation(last.args[0])))
-            return plus(_covariance(first, last.args[0]), means)
-        return plus(_covariance(first, last), product(Expectation(first), Expectation(last)))
+            return plus(covariance(first, last.args[0]), means)
+        return plus(covariance(first, last), product(Expectation(first), Expectation(last)))
 
     def _terms(self, expr: Expr) -> list[Term]:
         """The random terms of a linear combination."""
         if not self.is_random(expr):
             return []
         if expr.is_Add and expr != self.model.response:
-            return [term for part in expr.args for term in self._terms(part)]
+            factors: dict[Expr, list[Expr]] = {}
+            for factor, random in (term for part in expr.args for term in self._terms(part)):
+                factors.setdefault(random, []).append(factor)
+            return [(_added(alike), random) for random, alike in factors.items()]
         before, random, after = self._around_random(expr)
         if not before or after or expr == self.model.response:
             return [(S.One, expr)]
@@ -152,7 +156,13 @@ def _stem(name: Expr) -> Expr:
     return name.base if name.is_Indexed else name
 
 
-def _covariance(first: Expr, second: Expr) -> Expr:
+def _added(factors: list[Expr]) -> Expr:
+    unit = Identity() if any(map(is_matrix, factors)) else S.One
+    terms = collected(factor if is_matrix(factor) else product(factor, unit) for factor in factors)
+    return sum_of(sorted(terms, key=is_negative))
+
+
+def covariance(first: Expr, second: Expr) -> Expr:
     return Variance(first) if first == second else Covariance(first, second)
 
 
@@ -160,4 +170,4 @@ def _between(first: Term, second: Term) -> Expr:
     (a, u), (b, v) = first, second
     matrices = [factor for factor in factors_of(b) if is_matrix(factor)]
     numbers = [factor for factor in factors_of(b) if not is_matrix(factor)]
-    return product(a, *numbers, _covariance(u, v), *([Transposed(times(*matrices))] if matrices else []))
+    return product(a, *numbers, covariance(u, v), *([Transposed(times(*matrices))] if matrices else []))

@@ -5,13 +5,14 @@ from itertools import combinations_with_replacement
 
 from sympy import Expr, S
 
-from symreg.algebra.layout import sum_of
+from symreg.algebra.layout import sum_of, terms_of
 from symreg.algebra.nodes import Covariance, Expectation, Variance
 from symreg.algebra.trees import replaced
 from symreg.algebra.written import chain, minus, over, plus, power
+from symreg.proving.chance import covariance
 from symreg.proving.laws import Reason
 from symreg.proving.library import Library
-from symreg.proving.optimum import MOST_PAIRED
+from symreg.proving.optimum import MOST_PAIRED, squares_of_slopes
 from symreg.proving.shapes import product
 from symreg.regression.sampling import MOST_SLOPES
 
@@ -62,7 +63,7 @@ class Estimators:
             for other, column in self.slopes.items() if self.intercept is not None else ():
                 if column.mean != 0:
                     library.lemma(total(k, column.deviation), self._response(param, other))
-            library.lemma(param, total(k, self.target.values), "weights", source and Reason("matrix_solution"))
+            library.lemma(param, total(k, self.target.values), "weights", source=source and Reason("matrix_solution"))
         for first, second in self._pairs():
             weights = product(sampling.weights_of(first), sampling.weights_of(second), power(self.problem.weight, -1))
             library.lemma(total(weights), self._spread(first, second), source=source)
@@ -97,7 +98,7 @@ class Estimators:
             means[param] = sum_of(product(self._response(param, other), true[other]) for other in true)
             library.lemma(Expectation(param), means[param])
         for first, second in self._pairs():
-            library.lemma(_covariance(first, second), product(self.variance, self._spread(first, second)))
+            library.lemma(covariance(first, second), product(self.variance, self._spread(first, second)))
         for param in self.direct:
             library.lemma(Covariance(y, param), product(sampling.weights_of(param), sampling.error_variance))
         if sampling.intercept is not None:
@@ -128,17 +129,21 @@ class Estimators:
         library.lemma(Expectation(fitted), sampling.with_means(sampling.mean_response))
         library.lemma(Expectation(e), 0)
         library.lemma(Covariance(y, fitted), product(own, self.leverage))
-        library.lemma(Covariance(y, e), product(own, minus(1, self.leverage)))
         library.lemma(Variance(fitted), product(own, self.leverage))
-        library.lemma(Variance(e), product(own, minus(1, self.leverage)))
-        for param in model.params:
-            library.lemma(Covariance(e, param), 0)
+        library.lemma(Variance(e), product(own, minus(1, self.leverage)), effort=0.4)
+        for other in (*model.params, fitted):
+            library.lemma(Covariance(e, other), 0)
+        if sampling.intercept is not None and self.is_small and self.slopes and self.target.values == y:
+            self._enter_squares(true)
         library.lemma(Expectation(glossary.sse), product(minus(model.n, len(model.params)), self.variance))
-        if sampling.intercept is not None and self.is_small and self.target.values == y:
-            pairs = combinations_with_replacement(self.slopes.items(), 2)
-            signal = (product(1 + (p != q), true[p], true[q], sampling.cross(c, d)) for (p, c), (q, d) in pairs)
-            library.lemma(Expectation(glossary.ssr), plus(product(len(self.slopes), self.variance), *signal))
 
-
-def _covariance(first: Expr, second: Expr) -> Expr:
-    return Variance(first) if first == second else Covariance(first, second)
+    def _enter_squares(self, true: dict[Expr, Expr]) -> None:
+        library, sampling, deviation = self.library, self.sampling, self.target.deviation
+        signal = terms_of(squares_of_slopes(sampling, true))
+        library.lemma(Expectation(deviation), plus(*(product(true[p], c.deviation) for p, c in self.slopes.items())))
+        library.lemma(Variance(deviation), minus(sampling.error_variance, over(self.variance, sampling.total_weight)))
+        for squares, count in (
+            (library.glossary.sst, minus(library.model.n, 1)),
+            (library.glossary.ssr, len(self.slopes)),
+        ):
+            library.lemma(Expectation(squares), plus(product(count, self.variance), *signal))

@@ -1,6 +1,5 @@
 """Works an expression out when the answer is not known, and shows that a difference is never negative."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from sympy import Add, Dummy, Expr, Mul, S, Sum, expand, factor, factor_terms
@@ -12,24 +11,30 @@ from symreg.algebra.layout import is_negative, product_of
 from symreg.algebra.nodes import Norm, Variance
 from symreg.algebra.trees import free, rebuilt, replaced
 from symreg.algebra.written import minus, plus, tidy
-from symreg.proving.laws import Line, Reason
+from symreg.proving.laws import ALGEBRA, Line, Reason
+from symreg.proving.passages import Passage
 from symreg.proving.search import LONGEST_LINE, Path, alike, explore
 from symreg.proving.shapes import everywhere, is_matrix, nodes_of, size
-from symreg.proving.workshop import Passage, Workshop
+from symreg.proving.workshop import Workshop
 from symreg.regression.moments import worked_out
 
-_MOST_TRIED = 150
-_MOST_TIDIED = 8
+_MOST_TRIED = 120
+_SECOND_THOUGHTS = 20
+_MOST_TIDIED = 4
 
 
 def worked(workshop: Workshop, expr: Expr) -> Passage | None:
     """The lines to the simplest form in the data, the true values and σ."""
-    paths = [path for path in _paths(workshop, workshop.unhatted(expr)) if not path.end.has(*OPERATORS)]
-    paths.sort(key=lambda path: (_clutter(workshop, path.end), path.effort))
+    start, rank = workshop.unhatted(expr), len(workshop.library.lemmas)
+    paths, patience = list[Path](), _SECOND_THOUGHTS
+    for batch in explore(workshop.moves, (start,), rank, _MOST_TRIED):
+        paths += [path for path in batch if path.lines and not path.end.has(*OPERATORS)]
+        if paths and not (patience := patience - 1):
+            break
+    paths.sort(key=lambda path: _clutter(workshop, path.end) + path.effort)
     ends = [(path, tidied(workshop, path.end)) for path in paths[:_MOST_TIDIED]]
     ends.sort(key=lambda pair: _clutter(workshop, pair[1]) + pair[0].effort)
-    passages = (_ending_in(path, end) for path, end in ends)
-    return next((passage for passage in passages if passage.lines and workshop.is_sound(passage)), None)
+    return next(filter(workshop.is_sound, (_ending_in(path, end) for path, end in ends)), None)
 
 
 def by_algebra(workshop: Workshop, expr: Expr) -> Expr | None:
@@ -54,24 +59,18 @@ def by_algebra(workshop: Workshop, expr: Expr) -> Expr | None:
 
 def never_negative(workshop: Workshop, gap: Expr) -> Passage | None:
     """The lines to a form that is plainly a sum or a ratio of squares."""
-    paths = sorted(_paths(workshop, workshop.unhatted(gap)), key=lambda path: path.effort)
-    for path in paths[:80]:
-        end = path.end if _is_square(workshop, path.end) else tidied(workshop, path.end)
-        if _is_square(workshop, end):
+    batches = explore(workshop.moves, (workshop.unhatted(gap),), len(workshop.library.lemmas), _MOST_TRIED // 3)
+    for path in (path for batch in batches for path in sorted(batch, key=lambda path: path.effort)):
+        is_worth_tidying = size(path.end) <= 10 and not _is_square(workshop, path.end)
+        if _is_square(workshop, end := tidied(workshop, path.end) if is_worth_tidying else path.end):
             passage = _ending_in(path, end)
             passage = replace(passage, lines=[*passage.lines, Line(S.Zero, (Reason("squares"),))], last_sign="≥")
             return passage if workshop.is_sound(passage) else None
     return None
 
 
-def _paths(workshop: Workshop, start: Expr) -> Iterator[Path]:
-    rank = len(workshop.library.lemmas)
-    rank = next((lemma.rank for lemma in workshop.library.lemmas if lemma.left == start and start.args), rank)
-    return (path for batch in explore(workshop.moves, (start,), rank, _MOST_TRIED) for path in batch)
-
-
 def _ending_in(path: Path, end: Expr) -> Passage:
-    return Passage(path.start, path.lines if alike(path.end, end) else [*path.lines, Line(end, (Reason("algebra"),))])
+    return Passage(path.start, path.lines if alike(path.end, end) else [*path.lines, Line(end, (ALGEBRA,))])
 
 
 def _clutter(workshop: Workshop, expr: Expr) -> float:
@@ -112,17 +111,24 @@ def _arranged(expr: Expr, first: Expr) -> Expr:
     """Positive terms first, numbers last in a sum, and brackets last in a product."""
     if expr.is_Add:
         terms = [_arranged(term, first) for term in expr.as_ordered_terms()]
-        return plus(*sorted(terms, key=lambda term: (is_negative(term), size(term))))
+        return plus(*sorted(terms, key=lambda term: (is_negative(term), first not in free(term), size(term))))
     if expr.is_Mul:
-        factors = sorted(Mul.make_args(expr), key=lambda part: (first not in free(part), part.as_base_exp()[0].is_Add))
+        factors = sorted(
+            Mul.make_args(expr),
+            key=lambda part: (first not in free(part), part.as_base_exp()[0].is_Add, _is_capital(part)),
+        )
         return product_of(*(_arranged(part, first) for part in factors))
     return rebuilt(expr, lambda part: _arranged(part, first))
+
+
+def _is_capital(factor: Expr) -> bool:
+    return str(factor)[0].isupper()
 
 
 def _is_square(workshop: Workshop, expr: Expr) -> bool:
     """Whether its shape shows that it is never negative. The square of a root, such as R², shows nothing."""
     problem, definitions = workshop.problem, workshop.glossary.definitions
-    if expr.is_Number or expr.is_positive and expr.is_Symbol:
+    if expr.is_Number or (expr.is_Symbol and expr.is_positive):
         return bool(expr.is_nonnegative)
     if isinstance(expr, Norm) or expr in (problem.weight, problem.ridge):
         return True

@@ -12,19 +12,23 @@ class Reason:
 
     id: str
     about: Mapping[str, object] = field(default_factory=dict)
+    at_optimum: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Lemma:
     """A statement that is proved when it is needed, from the lemmas of lower `rank`.
 
-    One with a `source` comes from the derivation, and is quoted unless it is itself the claim.
+    One with a `source` comes from the derivation, and is quoted unless it is itself the claim. A long proof
+    of its own gives it more `effort`.
     """
 
     left: Expr
     right: Expr
     rank: int
     source: Reason | None = None
+    effort: float = 0.15
+    at_optimum: bool = True
 
 
 Ground = Reason | Lemma
@@ -40,6 +44,9 @@ class Law:
     move: object
 
 
+ALGEBRA = Reason("algebra")
+"""School algebra, with each name and each sum taken as a letter."""
+
 ROUTINE = "routine"
 """The move of the laws that put a value for a sum or a moment. It is always worth trying."""
 
@@ -54,6 +61,10 @@ class Line:
     expr: Expr
     grounds: tuple[Ground, ...]
     backwards: bool = False
+
+    @property
+    def is_leap(self) -> bool:
+        return self.grounds == (ALGEBRA,)
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,22 @@ The lemmas are stated here from the model's own terms and weights. Their proofs 
 """
 
 from collections.abc import Iterable
+from typing import Any
 
-from sympy import Expr, Sum
+from sympy import Derivative, Expr, Sum
 
+from symreg.algebra.equality import Facts, proves
+from symreg.algebra.layout import sum_of
 from symreg.algebra.trees import at_indexes, replaced
-from symreg.algebra.written import is_fraction, minus, negative, plus
+from symreg.algebra.written import chain, is_fraction, minus, negative, partial, plus
 from symreg.proving.fingerprints import fingerprint
-from symreg.proving.laws import NAMING, ROUTINE, Ground, Law, Lemma, Reason
+from symreg.proving.laws import NAMING, ROUTINE, Ground, Law, Lemma, Line, Reason
+from symreg.proving.passages import Passage
 from symreg.proving.shapes import product, swept_throughout
+from symreg.regression.objective import objective
 from symreg.regression.sampling import InverseEntry, Sampling
+
+CHAIN_RULE = Reason("chain_rule")
 
 
 class Library:
@@ -25,6 +32,9 @@ class Library:
         self.lemmas: list[Lemma] = []
         self.brackets: list[Expr] = []
         self.outside_brackets: set[object] = set()
+        self.outside_moments: set[object] = {"observed", "observed in full", "centre", "fitted"}
+        self.outside_sums: set[object] = set()
+        self.normal_equations: dict[Ground, tuple[Expr, Expr, Expr]] = {}
         self.means: dict[Expr, Expr] = {}
 
     def given(self, left: Expr, right: Expr | int, reason: Ground, move: object = ROUTINE) -> None:
@@ -33,21 +43,60 @@ class Library:
         if fingerprint(left) != fingerprint(right) or move in self.outside_brackets:
             self.laws.append(Law(left, right, reason, len(self.laws) if move is None else move))
 
-    def lemma(self, left: Expr, right: Expr | int, move: object = ROUTINE, source: Reason | None = None) -> Lemma:
-        lemma = Lemma(swept_throughout(left), swept_throughout(plus(right)), len(self.lemmas), source)
+    def lemma(self, left: Expr, right: Expr | int, move: object = ROUTINE, **details: Any) -> Lemma:
+        lemma = Lemma(swept_throughout(left), swept_throughout(plus(right)), len(self.lemmas), **details)
         self.lemmas.append(lemma)
         self.given(left, right, lemma, move)
         return lemma
+
+    def enter_derivative(self, param: Expr, with_residuals: Expr, penalty: Expr) -> None:
+        """Each derivative of the loss is a multiple of a sum of residuals, such as Σxᵢeᵢ."""
+        slope = product(*self._chain_factor.as_ordered_factors(), with_residuals)
+        definitions, loss = self.glossary.definitions, objective(self.problem)
+        for name in self.mentioned:
+            if (
+                isinstance(name, Derivative)
+                and name.variables == (param,)
+                and proves(name.expr, loss, Facts(definitions))
+            ):
+                self.given(name, plus(slope, penalty), CHAIN_RULE)
+
+    def enter_normal_equation(self, param: Expr, left: Expr, right: Expr) -> Reason:
+        kind = "normal_equation" if self.problem.kind == "linear" else "stationary"
+        reason = Reason(kind, {"param": param, "equation": chain(left, right)}, at_optimum=True)
+        self.given(left, right, reason)
+        self.normal_equations[reason] = param, left, right
+        return reason
+
+    def why(self, normal_equation: Ground) -> Passage:
+        """Where a normal equation comes from."""
+        (param, left, right), problem = self.normal_equations[normal_equation], self.problem
+        loss = self.glossary.sse if problem.loss.id == "sse" and problem.ridge is None else self.glossary.loss
+        slope = product(*(1 / self._chain_factor).as_ordered_factors(), partial(loss, param))
+        e = self.glossary.residual
+        written_out = replaced(left, {e: minus(self.model.response, self.sampling.with_means(self.model.prediction))})
+        lines = [
+            Line(written_out, (Reason("definition", {"name": e}),)),
+            Line(sum_of([right, slope]), (CHAIN_RULE,)),
+            Line(right, (Reason("optimum", at_optimum=True),)),
+        ]
+        return Passage(left, lines)
+
+    @property
+    def _chain_factor(self) -> Expr:
+        return -self.problem.scale * (1 if self.problem.loss.logistic else 2)
 
     def total(self, *factors: Expr | int) -> Expr:
         """Σ of the product, with the weights."""
         return self.glossary.total(product(self.problem.weight, *factors))
 
-    def rank_of(self, left: Expr, right: Expr) -> int:
-        """A claim that is one of the lemmas, however it is arranged, is proved from those before it."""
-        marks = {fingerprint(minus(left, right)), fingerprint(minus(right, left))}
-        same = (lemma.rank for lemma in self.lemmas if fingerprint(minus(lemma.left, lemma.right)) in marks)
-        return next(same, len(self.lemmas))
+    def lemma_for(self, left: Expr, right: Expr) -> tuple[Lemma | None, bool]:
+        """The lemma that says the same as a claim, if there is one, and whether it has the same sides."""
+        sides = {fingerprint(left), fingerprint(right)}
+        gaps = {fingerprint(minus(left, right)), fingerprint(minus(right, left))}
+        alike = [lemma for lemma in self.lemmas if fingerprint(minus(lemma.left, lemma.right)) in gaps]
+        same = [lemma for lemma in alike if fingerprint(lemma.left) in sides]
+        return next(iter(same or alike), None), bool(same)
 
     def meaning(self, name: Expr) -> Expr:
         """The definition, with means by their names."""
@@ -74,7 +123,8 @@ class Library:
             self.means[meaning] = name
             weights = () if count == self.model.n else (self.problem.weight,)
             values = product(*whole.function.args[1:]) if weights and whole.function.is_Mul else whole.function
-            reason = Reason("definition", {"name": name})
+            self.outside_sums.add(name)
+            reason = Reason("mean", {"equation": chain(whole, product(count, name))})
             self.given(whole, product(count, name), reason, NAMING)
             self.brackets.append(deviation := minus(values, name))
             self.lemma(self.glossary.total(*weights, deviation), 0)
@@ -91,7 +141,8 @@ class Library:
             if meaning in self.model.params:
                 continue
             self.given(name, meaning, reason, name)
-            self.given(name, meaning, reason, "names" if name in self.mentioned else name)
+            if name in self.mentioned and name not in self.outside_sums:
+                self.given(name, meaning, reason, "names")
             if isinstance(meaning, Sum) or self.model.is_matrix:
                 self.given(meaning, name, reason, NAMING)
             elif meaning.is_Add or name == self.glossary.fitted:

@@ -1,10 +1,11 @@
 """All the lines that can follow a given one."""
 
 from collections.abc import Hashable, Iterator
-from functools import cache
+from functools import cache, partial
 
 from sympy import Expr, Sum
 
+from symreg.algebra.expectation import OPERATORS
 from symreg.algebra.layout import factors_of
 from symreg.algebra.trees import at_index, free
 from symreg.algebra.written import times
@@ -13,14 +14,14 @@ from symreg.proving.chance import Chance
 from symreg.proving.fingerprints import fingerprint
 from symreg.proving.laws import NAMING, ROUTINE, Ground, Law, Lemma, Line, Reason, Rule
 from symreg.proving.library import Library
-from symreg.proving.shapes import everywhere, is_matrix, nodes_of, parts_of, product, swept_throughout
+from symreg.proving.shapes import everywhere, is_matrix, nodes_of, parts_of, product, size, swept_throughout
 from symreg.proving.sums import split
 
 Move = tuple[float, Line]
 """How far-fetched a line is, and the line."""
 
-_EFFORT = {ROUTINE: 0.2, NAMING: 0.4}
-_EFFORT_OF_LEMMA = 0.15
+_EFFORT: dict[object, float] = {ROUTINE: 0.2, NAMING: 0.4}
+_SPLIT, _CONSTANT = Reason("split"), Reason("constant")
 
 
 class Moves:
@@ -32,17 +33,16 @@ class Moves:
         self.brackets = set(map(fingerprint, library.brackets))
         self.rules = [*Chance(library.sampling).rules(), *self._own_rules()]
         self.laws_at = cache(self._laws_at)
-        self.by_rule = cache(lambda place, expr: everywhere(self.rules[place].rewrite, expr))
+        self.rewrites = {rule: cache(rule.rewrite) for rule in self.rules}
 
     def _own_rules(self) -> Iterator[Rule]:
         if self.model.is_matrix:
             yield from matrices.rules(lambda matrix: matrix == self.library.problem.weights)
             return
-        reason = Reason("split")
-        yield Rule(reason, lambda expr: split(expr, self.is_bracket))
-        yield Rule(reason, lambda expr: split(expr, lambda _: False), 0.9)
+        yield Rule(_SPLIT, partial(split, keeps=self.is_bracket))
+        yield Rule(_SPLIT, partial(split, keeps=frozenset().__contains__), 0.9)
         for kept in self.library.brackets[:3]:
-            yield Rule(reason, lambda expr, kept=kept: split(expr, lambda part: part == kept), 0.9)  # type: ignore[misc]
+            yield Rule(_SPLIT, partial(split, keeps=kept.__eq__), 0.9)
 
     def is_bracket(self, expr: Expr) -> bool:
         """Whether it is a deviation from a mean, which is best treated as one letter."""
@@ -50,15 +50,16 @@ class Moves:
 
     def after(self, expr: Expr, rank: int) -> Iterator[Move]:
         """Only lemmas below `rank` are used."""
-        for place, rule in enumerate(self.rules):
-            if (changed := self.by_rule(place, expr)) != expr:
-                yield rule.effort, Line(changed, (rule.reason,))
+        for rule, rewrite in self.rewrites.items():
+            if (changed := everywhere(rewrite, expr)) != expr:
+                is_mild = rule.reason is _SPLIT and _is_unsplit(expr, changed)
+                yield rule.effort, Line(changed, (_CONSTANT if is_mild else rule.reason,))
         for move in dict.fromkeys(law.move for law in self._laws_within(expr) if _is_below(law, rank)):
             grounds: dict[Ground, None] = {}
             changed = self._applied(expr, move, rank, grounds)
             if changed != expr:
-                lemmas = sum(isinstance(ground, Lemma) for ground in grounds)
-                yield _EFFORT.get(move, 1) + _EFFORT_OF_LEMMA * min(lemmas, 2), Line(changed, tuple(grounds))  # type: ignore[call-overload]
+                lemmas = sorted((ground.effort for ground in grounds if isinstance(ground, Lemma)), reverse=True)
+                yield _EFFORT.get(move, 1) + sum(lemmas[:2]), Line(changed, tuple(grounds))
 
     def _laws_within(self, expr: Expr) -> Iterator[Law]:
         for node in nodes_of(expr):
@@ -79,7 +80,11 @@ class Moves:
             for before, run, after in _runs(node):
                 if (middle := value(run)) is not None:
                     return product(everywhere(change, times(*before)), middle, everywhere(change, times(*after)))
-            return node if self.is_bracket(node) and move in self.library.outside_brackets else None
+            if isinstance(node, OPERATORS) and move in self.library.outside_moments:
+                return node
+            if isinstance(node, Sum) and move in self.library.outside_sums:
+                return node
+            return node if move in self.library.outside_brackets and self.is_bracket(node) else None
 
         return everywhere(change, expr)
 
@@ -90,7 +95,7 @@ class Moves:
         if node.is_Indexed and len(node.indices) > 1:
             return self.library.laws_of_entry(node)
         general, place = self._at_i(node)
-        laws = self.laws.get(_key(general), [])
+        laws = [law for law in self.laws.get(_key(general), []) if not node.is_Add or size(node) <= size(law.left) + 1]
         if place == self.model.i:
             return laws
         return [
@@ -105,6 +110,13 @@ class Moves:
             return node, self.model.i
         (place,) = places
         return at_index(node, place, self.model.i), place
+
+
+def _is_unsplit(before: Expr, after: Expr) -> bool:
+    """Whether no bracket was opened, so that only constants have moved."""
+    counts = [sum(len(node.args) for node in nodes_of(expr) if node.is_Add) for expr in (before, after)]
+    inside = [sum(node.is_Add for whole in expr.atoms(Sum) for node in nodes_of(whole)) for expr in (before, after)]
+    return counts[0] == counts[1] and inside[0] == inside[1]
 
 
 def _key(expr: Expr) -> Hashable:

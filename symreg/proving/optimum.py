@@ -1,17 +1,17 @@
 """What holds at the optimum of a model that is written out: the normal equations, and what follows from them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations_with_replacement
 
 from sympy import Expr, Sum
 
 from symreg.algebra.layout import factors_of, sum_of
-from symreg.algebra.written import chain, minus, over, partial, plus, power, tidy
+from symreg.algebra.written import minus, over, plus, power, tidy
 from symreg.proving.laws import Reason
 from symreg.proving.library import Library
 from symreg.proving.shapes import product
 from symreg.proving.sums import split
-from symreg.regression.sampling import MOST_SLOPES, Column
+from symreg.regression.sampling import MOST_SLOPES, Column, Sampling
 
 MOST_PAIRED = 6
 """With more slopes than this, lemmas about each pair of them would only give lines too long to show."""
@@ -26,15 +26,13 @@ def enter_residuals(library: Library) -> None:
     library.outside_brackets |= {"observed", "observed in full"}
     library.given(y, plus(fitted, e), reason, "observed")
     library.given(y, plus(*(prediction.args if prediction.is_Add else [prediction]), e), reason, "observed in full")
-    library.given(fitted, minus(y, e), reason, None)
+    library.given(fitted, minus(y, e), reason, "fitted")
     library.given(e, minus(y, prediction), reason, None)
     library.given(minus(y, prediction), e, reason, ("name", e))
     library.given(minus(prediction, y), product(-1, e), reason, ("name", e))
     library.given(library.total(e, e), library.total(e, minus(y, fitted)), reason, None)
     for param, term in _gradient_terms(library).items():
-        factor = -problem.scale * (1 if problem.loss.logistic else 2)
-        slope = product(*factor.as_ordered_factors(), library.total(term, e))
-        library.given(partial(glossary.loss, param), plus(slope, problem.penalty.diff(param)), Reason("chain_rule"))
+        library.enter_derivative(param, library.total(term, e), problem.penalty.diff(param))
 
 
 def _gradient_terms(library: Library) -> dict[Expr, Expr]:
@@ -49,11 +47,10 @@ def _pull(library: Library, param: Expr) -> Expr:
 
 
 def enter_normal_equations(library: Library) -> None:
-    e, kind = library.glossary.residual, "normal_equation" if library.problem.kind == "linear" else "stationary"
+    e = library.glossary.residual
     for param, term in _gradient_terms(library).items():
         left, right = library.total(term, e), _pull(library, param)
-        reason = Reason(kind, {"param": param, "equation": chain(left, right)})
-        library.given(left, right, reason)
+        reason = library.enter_normal_equation(param, left, right)
         sums = [factor for factor in factors_of(split(left, lambda _: True)) if isinstance(factor, Sum)]
         if right == 0 and len(sums) == 1:
             library.given(sums[0], 0, reason)
@@ -89,7 +86,7 @@ def enter_least_squares(library: Library) -> None:
         library.lemma(library.total(fitted, e), pulls)
     if sampling.intercept is not None:
         shifts = [product(param, column.mean) for param, column in slopes.items()]
-        through = library.lemma(target.mean, plus(sampling.intercept, *shifts), None, Reason("through_means"))
+        through = library.lemma(target.mean, plus(sampling.intercept, *shifts), None, source=Reason("through_means"))
         library.given(sampling.intercept, plus(target.mean, *(product(-1, s) for s in shifts)), through, None)
         for param, column in slopes.items():
             if column.mean != 0:
@@ -115,9 +112,11 @@ def _enter_solution(library: Library) -> None:
     slopes, right = sampling.slopes, [sampling.cross(column, sampling.target) for column in sampling.slopes.values()]
     for (param, column), cross in zip(slopes.items(), right, strict=True):
         terms = [product(p, sampling.cross(column, other)) for p, other in slopes.items()]
-        library.lemma(cross, plus(*terms, _pull(library, param)), "normal equations", Reason("centred_equations"))
+        library.lemma(
+            cross, plus(*terms, _pull(library, param)), "normal equations", source=Reason("centred_equations")
+        )
     for param in slopes if len(slopes) <= MOST_SLOPES else ():
-        library.lemma(param, sampling.solved(param, right), "solution", Reason("solution"))
+        library.lemma(param, sampling.solved(param, right), "solution", source=Reason("solution"))
 
 
 def _enter_variation(library: Library, is_plain: bool) -> None:
@@ -126,17 +125,28 @@ def _enter_variation(library: Library, is_plain: bool) -> None:
     explained = sum_of(product(param, sampling.cross(column, target)) for param, column in slopes.items())
     as_product = library.lemma(sse, library.total(target.values, glossary.residual), None)
     library.given(as_product.right, sse, as_product, None)
-    if sampling.intercept is not None and is_plain:
+    if sampling.intercept is not None and is_plain and slopes:
         sst, ssr = glossary.sst, glossary.ssr
         library.given(sst, sampling.cross(target, target), Reason("definition", {"name": sst}), None)
         library.given(sampling.cross(target, target), sst, Reason("definition", {"name": sst}), None)
         parts = library.lemma(sst, plus(ssr, sse), None)
         library.given(sse, minus(sst, ssr), parts, None)
         library.given(ssr, minus(sst, sse), parts, None)
-        for param, column in slopes.items() if len(slopes) == 1 else ():
-            library.lemma(ssr, product(power(param, 2), sampling.cross(column, column)), None)
-        library.lemma(ssr, explained, None)
-    library.lemma(sse, minus(sampling.cross(target, target), explained), None)
+        if len(slopes) <= MOST_SLOPES:
+            library.lemma(ssr, squares_of_slopes(sampling, {param: param for param in slopes}), None)
+        library.lemma(ssr, explained, None, effort=0.3)
+    whole = sampling.cross(target, target)
+    library.lemma(sse, minus(whole, explained), None, effort=1)
     for column in slopes.values() if len(slopes) == 1 else ():
         share = over(power(sampling.cross(column, target), 2), sampling.cross(column, column))
-        library.lemma(sse, minus(sampling.cross(target, target), share), None)
+        library.lemma(sse, minus(whole, share), None, effort=1.6)
+        is_usual = column.mean != 0 and column.values.is_Indexed and target.values.is_Indexed
+        r = glossary.correlation(column.values, target.values) if is_usual else None
+        if r in library.mentioned and library.problem.weights is None:
+            library.lemma(power(r, 2), minus(1, over(sse, whole)), None, effort=3)
+
+
+def squares_of_slopes(sampling: Sampling, values: Mapping[Expr, Expr]) -> Expr:
+    """b²S_xx, or with two slopes b₁²S₁₁ + 2b₁b₂S₁₂ + b₂²S₂₂."""
+    pairs = combinations_with_replacement(sampling.slopes.items(), 2)
+    return plus(*(product(1 + (p != q), values[p], values[q], sampling.cross(c, d)) for (p, c), (q, d) in pairs))

@@ -15,10 +15,11 @@ from symreg.algebra.written import Chain, chain, minus
 from symreg.derivation.steps import Step
 from symreg.errors import NotationError, Refuted, SymregError, Undecided
 from symreg.messages import Text
-from symreg.proving import finding, refuting
+from symreg.proving import coins, finding, refuting
 from symreg.proving.laws import Line, Reason
+from symreg.proving.passages import Passage
 from symreg.proving.wording import Writer, Written
-from symreg.proving.workshop import Passage, Workshop
+from symreg.proving.workshop import Workshop
 from symreg.regression.decide import Counterexample, Decision, counterexample, decide
 from symreg.regression.moments import worked_out
 from symreg.regression.problem import Problem
@@ -102,6 +103,8 @@ class _Case:
             raise NotationError(
                 f"Only equations and inequalities can be proved, and {self.text!r} has the sign {sign}."
             )
+        if decision.counterexample:
+            decision = Decision(counterexample=refuting.trimmed(decision.counterexample, self.workshop, (left, right)))
         if sign == "≠" and decision.proved:
             raise Refuted(
                 str(self.writer.say("false.equal", claim=_chain(link))), self._out_of_order((left, "<", right))
@@ -109,13 +112,13 @@ class _Case:
         if sign != "≠" and decision.counterexample:
             raise self._refutation(link, decision.counterexample)
         if sign in "=≠" and not (decision.proved or decision.counterexample or (decision.if_normal and sign == "=")):
-            raise self._undecided(link)
+            raise self._biased(link) or self._undecided(link)
         return decision
 
     def passage(self, link: Link, decision: Decision) -> Passage:
         left, sign, right = link
         if decision.counterexample:
-            self.notes.append(Step("example", refuting.example(decision.counterexample, self.workshop, (left, right))))
+            self.notes.append(Step("example", refuting.example(decision.counterexample, self.problem)))
             return Passage(left, [Line(right, (Reason("example"),))], sign)
         if sign != "=":
             small, large = (left, right) if sign == "≤" else (right, left)
@@ -147,13 +150,25 @@ class _Case:
 
     def _refutation(self, link: Link, found: Counterexample) -> Refuted:
         (left, sign, right), say = link, self.writer.say
-        parts = [say("false.claim", claim=_chain(link)), refuting.example(found, self.workshop, (left, right))]
+        parts = [say("false.claim", claim=_chain(link)), refuting.example(found, self.problem)]
         holds_in = partial(_holds, self.text)
         condition = next(refuting.conditions(self.workshop, (left, right), holds_in), None) if sign == "=" else None
         parts += [condition] if condition else []
         for side in (side for side in (left, right) if isinstance(side, OPERATORS) and sign == "="):
             if truth := finding.worked(self.workshop, side):
                 parts.append(say("false.in_fact", truth=chain(side, truth.lines[-1].expr)))
+                parts += [step.reason for step in self.writer.notation(truth.members[-1:], self.workshop.mentioned)]
+        return Refuted(" ".join(map(str, parts)), found, str(condition) if condition else None)
+
+    def _biased(self, link: Link) -> Refuted | None:
+        (left, sign, right), say = link, self.writer.say
+        if sign != "=" or (found := coins.bias(self.workshop.sampling, left, right)) is None:
+            return None
+        parts = (
+            say("false.claim", claim=_chain(link)),
+            say("false.coins"),
+            refuting.example(found, self.workshop.problem),
+        )
         return Refuted(" ".join(map(str, parts)), found)
 
     def _undecided(self, link: Link) -> Undecided:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 from typing import Any
 
 from sympy import Expr, Float, ImmutableMatrix, Rational, Symbol
@@ -12,36 +13,40 @@ from symreg.algebra.evaluation import Approximate
 from symreg.algebra.failures import OutOfReach, Undefined
 from symreg.algebra.grids import Grid, Scaling
 from symreg.algebra.layout import product_of, sum_of
-from symreg.algebra.nodes import Array, Identity, Logistic, Ones
+from symreg.algebra.nodes import Identity, Logistic
 from symreg.algebra.trees import free
-from symreg.algebra.written import chain, minus, times
+from symreg.algebra.written import chain, times
 from symreg.messages import Math, Text, listed, say
 from symreg.notation.printing import math
-from symreg.proving.shapes import product
 from symreg.proving.workshop import Workshop
-from symreg.regression.decide import Counterexample
+from symreg.regression.decide import Counterexample, has_ones
 from symreg.regression.moments import worked_out
 from symreg.regression.problem import Problem
 
 
-def example(found: Counterexample, workshop: Workshop, sides: tuple[Expr, Expr]) -> Text:
-    """Only the values that the sides depend on are given."""
-    problem, lang = workshop.problem, workshop.problem.style.lang
-    used = frozenset().union(*map(free, worked_out(problem, sides, workshop.glossary.definitions).explicit))
-    is_fitted = bool(used.intersection(problem.model.params))
-    hidden = set() if is_fitted else {_hatted(workshop, param) for param in problem.model.params}
-    if not is_fitted and problem.model.target not in used and problem.model.predictors:
-        hidden.add(problem.model.target.name)
-    values = [_given(name, value) for name, value in {**found.data, **found.at}.items() if name not in hidden]
-    left, right = (
-        say("proving.false.no_value", lang) if value is None else math(_written(value))
-        for value in (found.left, found.right)
-    )
-    return say("proving.false.example", lang, values=listed(values, lang), left=left, right=right)
+def trimmed(found: Counterexample, workshop: Workshop, sides: tuple[Expr, Expr]) -> Counterexample:
+    """Without the response, if it plays no part."""
+    model, claim = workshop.problem.model, worked_out(workshop.problem, sides, workshop.glossary.definitions)
+    if not model.predictors or any(free(side).intersection([model.target, *model.params]) for side in claim.sides):
+        return found
+    return replace(found, data={name: values for name, values in found.data.items() if name != model.target.name})
 
 
-def _hatted(workshop: Workshop, param: Expr) -> str:
-    return str(workshop.glossary.estimate(param).name)
+def example(found: Counterexample, problem: Problem) -> Text:
+    """Of two matrices, the first entries that differ are given."""
+    lang, left, right = problem.style.lang, found.left, found.right
+    values = listed([_given(name, value) for name, value in {**found.data, **found.at}.items()], lang)
+    if (
+        isinstance(left, Grid)
+        and 1 not in left.shape
+        and (isinstance(right, Scaling) or getattr(right, "shape", None) == left.shape)
+    ):
+        other = left * 0 + right
+        row, column = next((j, k) for j, k in product(*map(range, left.shape)) if left.rows[j][k] != other.rows[j][k])
+        entries = {"left": math(_written(left.rows[row][column])), "right": math(_written(other.rows[row][column]))}
+        return say("proving.false.entry", lang, values=values, row=row + 1, column=column + 1, **entries)
+    first, second = (say("proving.false.no_value", lang) if v is None else math(_written(v)) for v in (left, right))
+    return say("proving.false.example", lang, values=values, left=first, right=second)
 
 
 def _given(name: str, value: Any) -> Math:
@@ -57,7 +62,7 @@ def _written(value: Any) -> Expr:
     if isinstance(value, Grid):
         return ImmutableMatrix([[_written(entry) for entry in row] for row in value.rows])
     if isinstance(value, Scaling):
-        return product(_written(value.factor), Identity())
+        return Identity() if value.factor == 1 else times(_written(value.factor), Identity())
     is_long = isinstance(value, Approximate) or Fraction(value).denominator > 10**6
     return Float(float(value), 6) if is_long and value else Rational(value.numerator, value.denominator)
 
@@ -106,9 +111,7 @@ def _with_terms(problem: Problem, terms: dict[Expr, Expr]) -> Problem:
 def _special_cases(workshop: Workshop) -> Iterator[tuple[Text, tuple[Expr, ...]]]:
     problem, sampling, lang = workshop.problem, workshop.sampling, workshop.problem.style.lang
     if problem.model.is_matrix:
-        (design,) = problem.model.predictors
-        ones = minus(Ones(problem.model.n), times(design, Array("_constant", problem.model.params[0].shape)))
-        yield say("proving.condition.ones", lang, design=math(design)), (ones,)
+        yield say("proving.condition.ones", lang, design=math(problem.model.predictors[0])), (has_ones(problem),)
         return
     if problem.kind != "linear" or sampling.intercept is None or not 0 < len(sampling.slopes) <= 2:
         return

@@ -9,15 +9,17 @@ from sympy import Expr
 
 from symreg.algebra.written import tidy
 from symreg.proving.fingerprints import fingerprint
-from symreg.proving.laws import Line, Reason
+from symreg.proving.laws import ALGEBRA, Line, Reason
 from symreg.proving.moves import Moves
+from symreg.proving.passages import Passage
 from symreg.proving.shapes import is_matrix, size
 
 MOST_LINES = 10
 LONGEST_LINE = 48
 _MOST_TRIED = 260
 _EFFORT_OF_SYMBOL = 0.025
-_SECOND_THOUGHTS = 25
+_EFFORT_OF_A_GLANCE = 1.5
+_SECOND_THOUGHTS = 16
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Path:
     start: Expr
     lines: tuple[Line, ...] = ()
     effort: float = 0
+    daring: float = 0
+    """The effort of the moves that are more than routine. The search goes on where this is least."""
 
     @property
     def end(self) -> Expr:
@@ -47,8 +51,8 @@ def explore(moves: Moves, starts: tuple[Expr, ...], rank: int, most: int = _MOST
             effort = path.effort + extra + _EFFORT_OF_SYMBOL * size(line.expr)
             if size(line.expr) <= longest and effort < best.get((path.start, line.expr), float("inf")):
                 best[path.start, line.expr] = effort
-                batch.append(Path(path.start, (*path.lines, line), effort))
-                heappush(waiting, (effort + 4 * _EFFORT_OF_SYMBOL * size(line.expr), next(order), batch[-1]))
+                batch.append(Path(path.start, (*path.lines, line), effort, path.daring + extra**2))
+                heappush(waiting, (batch[-1].daring + 2 * _EFFORT_OF_SYMBOL * size(line.expr), next(order), batch[-1]))
         yield batch
 
 
@@ -65,7 +69,7 @@ def connect(moves: Moves, left: Expr, right: Expr, rank: int) -> list[Line] | No
             reached.setdefault((path.start, mark), []).append(path)
             others = reached.get((right if is_left else left, mark), [])
             found += [(path, other) if is_left else (other, path) for other in others[:4]]
-        if found and not (patience := patience - 1):
+        if found and (not (patience := patience - 1) or min(map(_effort, found)) < _EFFORT_OF_A_GLANCE):
             break
     return _joined(*min(found, key=_effort)) if found else None
 
@@ -83,11 +87,10 @@ def alike(first: Expr, second: Expr) -> bool:
 
 
 def _joined(forward: Path, back: Path) -> list[Line]:
-    members = [back.start, *(line.expr for line in back.lines)]
-    returning = [Line(before, line.grounds, backwards=True) for before, line in zip(members, back.lines, strict=False)]
+    returning = Passage(back.start, back.lines).reversed().lines
     lines = list(forward.lines)
     if not alike(forward.end, back.end) or not (lines or returning):
-        lines.append(Line(back.end, (Reason("algebra"),)))
+        lines.append(Line(back.end, (ALGEBRA,)))
     elif not returning:
         lines[-1] = Line(back.end, lines[-1].grounds)
-    return [*lines, *reversed(returning)]
+    return [*lines, *returning]

@@ -38,11 +38,13 @@ def is_matrix(expr: Expr) -> bool:
     return not isinstance(expr, Traced | Norm | Scalar) and any(map(is_matrix, parts_of(expr)))
 
 
+@lru_cache(maxsize=1 << 15)
 def product(*parts: Expr | int) -> Expr:
-    """`product_of`, with matrices kept in their order after the numbers, and I left out beside another."""
+    """`product_of`, with n first, matrices kept in their order after the numbers, and I left out beside another."""
     factors = factors_of(times(*parts))
     matrices = [factor for factor in factors if is_matrix(factor) and not _divides(factor)]
-    number = product_of(*(factor for factor in factors if factor not in matrices))
+    numbers = sorted((factor for factor in factors if factor not in matrices), key=lambda factor: not _is_count(factor))
+    number = product_of(*numbers)
     if not matrices or number == 0:
         return number
     matrices = [matrix for matrix in matrices if not isinstance(matrix, Identity)] or matrices[:1]
@@ -51,6 +53,10 @@ def product(*parts: Expr | int) -> Expr:
     if is_fraction(number) and any(map(is_matrix, factors_of(number))):
         return times(times(*(() if number.args[0] == 1 else number.args[:1]), *matrices), number.args[1])
     return times(*(() if number == 1 else [number] if is_fraction(number) else factors_of(number)), *matrices)
+
+
+def _is_count(factor: Expr) -> bool:
+    return bool(factor.is_Symbol and factor.is_integer)
 
 
 def _divides(factor: Expr) -> bool:

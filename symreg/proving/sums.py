@@ -1,8 +1,9 @@
 """The rule for sums: multiply out, split the sum, and take constant factors in front."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
-from functools import reduce
+from collections.abc import Callable, Hashable, Iterable
+from functools import lru_cache, reduce
+from math import prod
 
 from sympy import Expr, S, Sum
 
@@ -42,17 +43,27 @@ def _raised(factor: Expr, exponent: Expr) -> Expr:
 
 def collected(terms: Iterable[Expr]) -> list[Expr]:
     """Terms that differ by a number only are added up, in the place of the first."""
-    alike: dict[object, tuple[Expr, list[Expr]]] = {}
+    alike: dict[Hashable, list[Expr]] = {}
     for term in terms:
-        factors = factors_of(product(term))
-        number = reduce(lambda a, b: a * b, (factor for factor in factors if factor.is_Number), S.One)
-        rest = [factor for factor in factors if not factor.is_Number]
-        key = frozenset(Counter(rest).items()), tuple(filter(is_matrix, rest))
-        so_far, first = alike.get(key, (S.Zero, rest))
-        alike[key] = so_far + number, first
-    return [product(number, *rest) for number, rest in alike.values() if number != 0]
+        alike.setdefault(_without_number(term)[0], []).append(term)
+    sums = (first if not others else _added(first, *others) for first, *others in alike.values())
+    return [term for term in sums if term is not S.Zero]
 
 
+def _added(*terms: Expr) -> Expr:
+    return product(sum(_without_number(term)[1] for term in terms), *_without_number(terms[0])[2])
+
+
+@lru_cache(maxsize=1 << 15)
+def _without_number(term: Expr) -> tuple[Hashable, Expr, list[Expr]]:
+    """What like terms share, the number, and the other factors."""
+    factors = factors_of(product(term))
+    rest = [factor for factor in factors if not factor.is_Number]
+    number = prod((factor for factor in factors if factor.is_Number), start=S.One)
+    return (frozenset(Counter(rest).items()), tuple(filter(is_matrix, rest))), number, rest
+
+
+@lru_cache(maxsize=1 << 13)
 def split(expr: Expr, keeps: Callable[[Expr], bool]) -> Expr | None:
     """A sum over all points as a sum of sums. Brackets that it `keeps`, such as (x − x̄), stay closed."""
     if not isinstance(expr, Sum):
@@ -66,7 +77,7 @@ def split(expr: Expr, keeps: Callable[[Expr], bool]) -> Expr | None:
         factors = [f for factor in factors_of(term) for f in _opened_divisor(factor, index)]
         moving = [factor for factor in factors if index in free(factor)]
         fixed = [factor for factor in factors if index not in free(factor)]
-        terms.append(product_of(*fixed, total(product_of(*moving), index, last)) if moving else product_of(last, term))
+        terms.append(product(*fixed, total(product(*moving), index, last)) if moving else product(last, term))
     return sum_of(collected(terms))
 
 

@@ -12,12 +12,13 @@ from symreg.derivation.steps import Step
 from symreg.messages import Math, Text, listed, say
 from symreg.notation.printing import math
 from symreg.proving.laws import Lemma, Line, Reason
+from symreg.proving.passages import Outline, Passage
 from symreg.proving.shapes import nodes_of
 from symreg.proving.statements import statement
-from symreg.proving.workshop import Outline, Passage, Workshop
+from symreg.proving.workshop import Workshop
 from symreg.regression.sampling import InverseEntry, NewError
 
-_BACKWARDS = {"split", "multiply_out"}
+_BACKWARDS = {"split", "constant", "multiply_out"}
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class Writer:
         chains += [self._reasoned(passage, "proof") for passage in outline.passages]
         claim = tuple(map(self.shown, claim))
         members = [member for line in (*claim, *(reasoned.chain for reasoned in chains)) for member in line.members]
-        preface = (Step("setting", self._setting(members)), *self._notation(members), *notes)
+        preface = (Step("setting", self._setting(members)), *self.notation(members), *notes)
         return Written(claim, tuple(replace(step, section="setting") for step in preface), tuple(chains), self.lang)
 
     def _lemma(self, lemma: Lemma, passage: Passage | None) -> Reasoned:
@@ -86,7 +87,7 @@ class Writer:
         return self._reasoned(passage or quoted, "lemmas" if passage else "known", self.numbers[lemma])
 
     def _reasoned(self, passage: Passage, section: str, number: str | None = None) -> Reasoned:
-        members = (passage.first, *(line.expr for line in passage.lines))
+        members = tuple(passage.members)
         signs = (*"=" * (len(members) - 2), passage.last_sign)
         rules = tuple(line.grounds[0].id if isinstance(line.grounds[0], Reason) else "lemma" for line in passage.lines)
         return Reasoned(
@@ -99,13 +100,14 @@ class Writer:
         parts = [self.say("reason.lemma", numbers=", ".join(f"({number})" for number in cited))] if cited else []
         for name in dict.fromkeys(reason.id for reason in reasons):
             alike = [reason.about for reason in reasons if reason.id == name]
-            about = {key: _with_commas(dict.fromkeys(self._inline(each[key]) for each in alike)) for key in alike[0]}
-            about |= {"rule": math(rule) for rule in [statement(name, self.problem)] if rule is not None}
+            about = {key: joined(", ", dict.fromkeys(self._inline(each[key]) for each in alike)) for key in alike[0]}
+            if (rule := statement(name, self.problem)) is not None:
+                about["rule"] = Text.of(math(rule))
             key = f"{name}_backwards" if line.backwards and name in _BACKWARDS else name
             parts.append(
                 self.say(f"reason.{key}{'s' if name == 'normal_equation' and len(alike) > 1 else ''}", **about)
             )
-        return Text.of(*[piece for part in parts for piece in ("; ", part)][1:])
+        return joined("; ", parts)
 
     def _setting(self, members: Sequence[Expr]) -> Text:
         workshop, problem, model, sampling = self.workshop, self.problem, self.problem.model, self.workshop.sampling
@@ -122,7 +124,7 @@ class Writer:
             parts.append(self.say(f"setting.{method}", estimates=estimates, extras=Text.of(*extras)))
         if workshop.is_random:
             parts += self._assumptions(members)
-        return Text.of(*[piece for part in parts for piece in (" ", part)][1:])
+        return joined(" ", parts)
 
     def _settings(self) -> list[tuple[str, Expr | None]]:
         problem = self.problem
@@ -166,10 +168,11 @@ class Writer:
             visit(member)
         return list(found)
 
-    def _notation(self, members: Sequence[Expr]) -> Iterator[Step]:
+    def notation(self, members: Sequence[Expr], known: Iterable[Expr] = ()) -> Iterator[Step]:
         workshop, library, names = self.workshop, self.workshop.library, self._names(members)
         plain_means = [name for mean, name in library.means.items() if mean.args[0].function.is_Indexed]
         obvious = {
+            *known,
             *self.hats.values(),
             *plain_means,
             self.problem.weights,
@@ -180,8 +183,8 @@ class Writer:
         if any(isinstance(name, InverseEntry) for name in names):
             parts.append(self.say("setting.entries", entry=Symbol("C_jk"), rule=statement("entries", self.problem)))
         if parts:
-            yield Step("notation", self.say("setting.notation", names=_with_commas(parts)))
+            yield Step("notation", self.say("setting.notation", names=joined(", ", parts)))
 
 
-def _with_commas(items: Iterable[Text | Math | str]) -> Text:
-    return Text.of(*[piece for item in items for piece in (", ", item)][1:])
+def joined(separator: str, items: Iterable[Text | Math | str]) -> Text:
+    return Text.of(*[piece for item in items for piece in (separator, item)][1:])

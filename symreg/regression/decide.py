@@ -7,17 +7,19 @@ from itertools import product
 from random import Random
 from typing import Any
 
-from sympy import Expr, IndexedBase
+from sympy import Expr, IndexedBase, S
 
-from symreg.algebra.calculus import Definitions
+from symreg.algebra.calculus import Definitions, resolve
 from symreg.algebra.equality import Algebra, Facts
 from symreg.algebra.evaluation import Value, evaluate_resolved, same
 from symreg.algebra.failures import DividesByZero, OutOfReach, Undefined
 from symreg.algebra.grids import Grid
-from symreg.algebra.nodes import Array
+from symreg.algebra.nodes import Array, Ones
 from symreg.algebra.trees import free
+from symreg.algebra.written import minus, times
 from symreg.notation.names import HAT, accented
 from symreg.regression.glossary import Glossary
+from symreg.regression.model import PARAMETER_COUNT
 from symreg.regression.moments import WorkedOut, inverse_relations, plain_names, worked_out
 from symreg.regression.problem import Problem
 from symreg.regression.samples import Sample, samples
@@ -81,10 +83,21 @@ class Prover:
     def proves(self, claim: WorkedOut) -> bool:
         has_unknowns = any(free(side).intersection(self.problem.model.params) for side in claim.sides)
         optimum = self.facts.zeros if has_unknowns else ()
+        if (origin := self.problem.origin) is not None:
+            return self._with_columns_of(origin, claim.sides, optimum)
         relations = inverse_relations(self.problem, claim)
         if any(self._under(*zeros, *optimum).proves(*claim.sides) for zeros in relations):
             return True
         return self._under(*optimum).proves(*claim.explicit)
+
+    def _with_columns_of(self, origin: Problem, sides: Collection[Expr], optimum: Iterable[Expr]) -> bool:
+        """The matrix form of an ordinary model knows how many columns X has, and whether one of them is all 1s."""
+        count = {PARAMETER_COUNT: S(len(origin.model.params))}
+        ones = [has_ones(self.problem)] if origin.intercept is not None and any(s.has(Array) for s in sides) else []
+        zeros = [resolve(zero, self.facts.definitions) for zero in (*ones, *optimum)]
+        return self._under(*optimum).proves(*sides) or self._under(*(zero.xreplace(count) for zero in zeros)).proves(
+            *(side.xreplace(count) for side in sides)
+        )
 
     def _under(self, *zeros: Expr) -> Algebra:
         if zeros not in self.algebras:
@@ -92,6 +105,12 @@ class Prover:
                 replace(self.facts, definitions=plain_names(self.facts.definitions), zeros=zeros)
             )
         return self.algebras[zeros]
+
+
+def has_ones(problem: Problem) -> Expr:
+    """What is 0 if some combination of the columns of a matrix model's X is the column of 1s."""
+    model = problem.model
+    return minus(Ones(model.n), times(model.predictors[0], Array("_constant", model.params[0].shape)))
 
 
 def counterexample(
@@ -121,7 +140,7 @@ def counterexample(
             if not failures and holds(a, b):
                 agreed = True
                 continue
-            shown = _shown(values, problem, sample)
+            shown = _shown(values, problem, sample, names)
             sides = (None if isinstance(side, Undefined) else side for side in (a, b))
             found = Counterexample(sample.data, next(sides), next(sides), shown, at_optimum)
             if len(failures) == 2 or any(isinstance(failure, DividesByZero) for failure in failures):
@@ -164,8 +183,10 @@ def _value(expr: Expr, values: Mapping[Expr, Any]) -> Any:
         return failure
 
 
-def _shown(values: Mapping[Expr, Any], problem: Problem, sample: Sample) -> dict[str, Any]:
-    """What is not data. Beside true values, the estimates wear hats."""
-    hats = problem.model.params if any(isinstance(name, TrueValue | TrueVector) for name in values) else ()
-    others = (name for name in values if name in problem.constants or name not in sample.given)
+def _shown(values: Mapping[Expr, Any], problem: Problem, sample: Sample, used: Collection[Expr]) -> dict[str, Any]:
+    """What is not data, but for unknowns that play no part. Beside true values, the estimates wear hats."""
+    params = problem.model.params
+    hats = params if any(isinstance(name, TrueValue | TrueVector) for name in used) else ()
+    idle = () if any(param in used for param in params) else params
+    others = (name for name in values if name in problem.constants or name not in (*sample.given, *idle))
     return {accented(name.name, HAT) if name in hats else name.name: values[name] for name in others}

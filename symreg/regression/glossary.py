@@ -5,7 +5,7 @@ from functools import cached_property
 
 from sympy import Abs, Expr, IndexedBase, Pow, S, Symbol, log
 
-from symreg.algebra.nodes import Array, Diagonal, Identity, Inverted, Transposed
+from symreg.algebra.nodes import Array, Diagonal, Identity, Inverted, Ones, Transposed
 from symreg.algebra.normal import Facts
 from symreg.algebra.trees import free
 from symreg.algebra.written import minus, over, partial, plus, power, times, total
@@ -156,12 +156,12 @@ class Glossary:
 
     @cached_property
     def sst(self) -> Expr:
-        return self.define(self._squares(minus(self.model.response, self._response_mean)), "SST", "TSS")
+        return self.define(self._squares(minus(self.model.response, self.response_mean)), "SST", "TSS")
 
     @cached_property
     def ssr(self) -> Expr:
         """The explained sum of squares."""
-        return self.define(self._squares(minus(self.fitted, self._response_mean)), "SSR", "ESS")
+        return self.define(self._squares(minus(self.fitted, self.response_mean)), "SSR", "ESS")
 
     @cached_property
     def multiple_correlation(self) -> Expr:
@@ -171,10 +171,10 @@ class Glossary:
         return self.define(power(minus(1, over(self.sse, whole)), S.Half), "R")
 
     @cached_property
-    def _response_mean(self) -> Expr:
+    def response_mean(self) -> Expr:
         if not self.model.is_matrix:
             return self._centre(self.model.response)
-        ones = plus(1, times(0, self.model.response))
+        ones = Ones(self.model.n)
         weighted = times(Transposed(ones), *self._weight_matrix)
         meaning = over(times(weighted, self.model.response), times(weighted, ones))
         return self.define(meaning, accented(self.model.target.name, BAR))

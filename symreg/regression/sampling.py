@@ -9,7 +9,7 @@ from sympy import Determinant, Expr, ImmutableMatrix, IndexedBase, S, Symbol
 
 from symreg.algebra.failures import OutOfReach
 from symreg.algebra.layout import product_of, sum_of
-from symreg.algebra.nodes import Array
+from symreg.algebra.nodes import Array, Identity, Inverted
 from symreg.algebra.trees import at_index, free, rebuilt, replaced
 from symreg.algebra.written import minus, over, plus, power, times
 from symreg.notation.names import BAR, Name, accented
@@ -75,7 +75,10 @@ class Sampling:
 
     @cached_property
     def error_variance(self) -> Expr:
-        """The variance of observation i."""
+        """The variance of observation i, or of the vector of them."""
+        if self.model.is_matrix:
+            weights = self.problem.weights
+            return times(power(self.sigma, 2), Identity() if weights is None else Inverted(weights))
         if self.problem.loss.logistic:
             return times(self.mean_response, minus(1, self.mean_response))
         return product_of(power(self.sigma, 2), power(self.problem.weight, -1))
@@ -131,6 +134,8 @@ class Sampling:
         return {param: self.with_means(term) for param, term in self.typed_basis.items()}
 
     def with_means(self, expr: Expr) -> Expr:
+        if self.model.is_matrix:
+            return expr
         glossary, columns = self.glossary, (column[self.model.i] for column in self.model.predictors)
         means = {over(glossary.total(column), self.model.n): column for column in columns}
         return replaced(expr, {mean: glossary.mean(column) for mean, column in means.items() if expr.has(mean)})
