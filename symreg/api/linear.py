@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from sympy import Eq, Sum, Symbol
+from sympy import Eq, Rational, Sum, Symbol
 
 from symreg.algebra.written import minus, tidy
 from symreg.api.fitted import Fit
@@ -22,7 +22,7 @@ from symreg.fitting.formulas import source
 from symreg.fitting.inverse import predicted, solved_for
 from symreg.fitting.linear import Solution
 from symreg.fitting.rationals import Floats, nearest, square_root
-from symreg.fitting.terms import rational_value, values_of
+from symreg.fitting.terms import value_of, values_of
 from symreg.notation.printing import plain
 from symreg.pages.numbers import unindexed
 from symreg.regression.problem import Problem
@@ -55,7 +55,7 @@ class LinearFit(Fit):
         return self._data
 
     @cached_property
-    def exact(self) -> dict[str, Fraction | None]:  # type: ignore[override]
+    def exact(self) -> dict[str, Fraction | None]:
         solution = self.solution.exactly()
         if self.problem.straightened is not None:
             return {name: each.value if each.is_exact else None for name, each in self._curve(solution).items()}
@@ -167,7 +167,7 @@ class LinearFit(Fit):
             points, single = read_points(base, others, None, columns)
             values = values_of(expr, points, fitted=base)
             return float(values[0]) if single else values
-        expr = expr.xreplace({part: rational_value(part, base) for part in expr.atoms(Sum) | {model.n}})
+        expr = expr.xreplace({part: Rational(value_of(part, base)) for part in expr.atoms(Sum) | {model.n}})
         expr = tidy(unindexed(expr)).expand()
         return Eq(Symbol(name), expr if self.solution.is_exact else expr.evalf(15))
 
@@ -188,7 +188,7 @@ class LinearFit(Fit):
             "centred": self.centred,
             "adjusted_r_squared": self.adjusted_r_squared,
             "r": self.r,
-            "anova": table and {name: asdict(line) for name, line in table.items()},
+            "anova": None if table is None else {name: asdict(line) for name, line in table.items()},
         }
 
 

@@ -154,9 +154,11 @@ def number_of(cell: Any, where: Callable[[int], str], position: int = 0) -> floa
     """A float if that prints as the number given, and otherwise a fraction. NaN is a missing value."""
     if isinstance(cell, date | time | timedelta | np.datetime64 | np.timedelta64) and str(cell) != "NaT":
         raise DataError(f"{where(position)}: {cell} is a date or a time, not a number. {numerals.DATE_ADVICE}")
-    if isinstance(cell, numbers.Rational | np.bool_):
-        whole = int(getattr(cell, "denominator", 1)) == 1 and abs(int(cell)) < WHOLE
-        return float(cell) if whole else Fraction(int(cell.numerator), int(cell.denominator))  # type: ignore[union-attr]
+    if isinstance(cell, np.bool_):
+        return float(cell)
+    if isinstance(cell, numbers.Rational):
+        exact = Fraction(int(cell.numerator), int(cell.denominator))
+        return float(exact) if exact.denominator == 1 and abs(exact) < WHOLE else exact
     if isinstance(cell, np.floating) and cell.itemsize < 8:
         return float(_widened(np.array([cell]))[0])
     if isinstance(cell, numbers.Real) and (float(cell) == cell or cell != cell):

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -14,8 +13,7 @@ from symreg.errors import DataError
 from symreg.fitting.columns import Column, number_of
 from symreg.fitting.matching import listing, matches
 from symreg.fitting.rationals import Floats
-from symreg.fitting.sources import Found, find_columns, find_matrix
-from symreg.fitting.tables import DataFile
+from symreg.fitting.sources import Found, find_columns, find_matrix, is_table
 from symreg.regression.problem import Problem
 
 BORROWED_FROM = 500_000
@@ -102,14 +100,15 @@ def new_points(fitted: Gathered, posed: Problem, data: Any, columns: Mapping[str
     """The predictors at which to predict, and whether that is a single point."""
     names = [column.name for column in fitted.problem.model.predictors]
     if not posed.model.is_matrix:
+        if len(names) == 1 and not columns and data is not None and not is_table(data):
+            data, columns = None, {names[0]: data}
         return read_points(fitted, names, data, columns)
     matrix, labels = posed.model.predictors[0].name, [fitted.columns[name].label for name in names]
     given = dict(data if isinstance(data, Mapping) else {} if data is None else {matrix: data}) | dict(columns)
     source = next((given[key] for key in given if matches([matrix], [str(key)])), given)
-    is_table = hasattr(source, "columns") or isinstance(source, Mapping | str | PathLike | DataFile)
-    if is_table and not labels[0].startswith(f"{matrix}["):
+    if is_table(source) and not labels[0].startswith(f"{matrix}["):
         return read_points(fitted, names, source, {})
-    single = not is_table and len(names) > 1 and not np.ndim(next(iter(np.atleast_1d(np.asarray(source, object))), 0))
+    single = not is_table(source) and np.asarray(source, object).ndim == (len(names) > 1)
     found = find_matrix([matrix], None, {matrix: [source] if single else source})
     if len(found.columns) != len(names):
         raise DataError(f"{matrix} has {len(found.columns)} columns here, but the fitted {matrix} had {len(names)}.")

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -84,10 +85,9 @@ def read_sheets(path: Path, name: str | None = None) -> dict[str, list[Row]]:
         if name is not None and name not in book.sheet_names:
             raise DataError(f'{path.name} has no sheet "{name}". Its sheets are: {", ".join(book.sheet_names)}.')
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = {
-            title: book.get_sheet_by_name(title).to_python(skip_empty_area=False)
-            for title in (visible if name is None else [name])
-        }
+        titles = visible if name is None else [name]
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about merged cells, not used here
+            sheets = {title: book.get_sheet_by_name(title).to_python(skip_empty_area=False) for title in titles}
     except CalamineError as error:
         raise DataError(f"{path.name} cannot be opened as a workbook ({error}). Save it again as .xlsx.") from None
     return {title: rows for title, rows in sheets.items() if rows}

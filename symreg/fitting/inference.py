@@ -1,6 +1,7 @@
 """Tests and intervals. With `df` degrees of freedom a statistic is Student's t, and with `None` it is normal."""
 
 from dataclasses import dataclass
+from numbers import Real
 
 from symreg.errors import DataError
 
@@ -40,7 +41,7 @@ def critical_value(level: float, df: int | None) -> float:
     from scipy import special
 
     check_level(level)
-    tail = (1 - level) / 2
+    tail = (1 - float(level)) / 2
     return -float(special.ndtri(tail) if df is None else special.stdtrit(df, tail))
 
 
@@ -51,5 +52,5 @@ def f_tail(statistic: float, numerator_df: int, denominator_df: int) -> float:
 
 
 def check_level(level: float) -> None:
-    if not isinstance(level, int | float) or not 0 < level < 1:
+    if not isinstance(level, Real) or not 0 < float(level) < 1:
         raise DataError(f"The confidence level is {level}, but it must lie between 0 and 1. For 95%, write 0.95.")

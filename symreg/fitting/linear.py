@@ -28,7 +28,7 @@ class Solution:
 
     def __init__(self, data: Gathered, sums: Sums, exactly: bool = False) -> None:
         problem = data.problem
-        self.data, self.sums, self._formulas = data, sums, formulas(problem)
+        self.data, self.sums, made = data, sums, formulas(problem)
         self.count = count = len(problem.model.params)
         self.penalty = 0 if problem.ridge is None else data.constants[problem.ridge.name]
         self.df = data.weighed - count
@@ -36,10 +36,10 @@ class Solution:
             sums.entries = [[entry * scale for entry in row] for row in sums.entries]
             sums.denominator *= scale
         # A formula is a ratio of like powers of the sums, so their common denominator cancels and is left out.
-        self._arguments = [sums.entries[j][k] for j, k in self._formulas.places]
+        self._arguments = [sums.entries[j][k] for j, k in made.places]
         if problem.ridge is not None:
             self._arguments += [int(self.penalty * sums.denominator), data.n]
-        rows = self._formulas.equations(*self._arguments)
+        rows = made.equations(*self._arguments)
         self.swept = sweep([*rows, [*[row[count] for row in rows], sums.entries[count][count]]], count, exactly)
         self.is_exact = not (sums.errors or sums.doubt or self.swept.rounded)
         if sums.errors or self.swept.rounded:
@@ -80,7 +80,7 @@ class Solution:
 
     def floats(self) -> list[float]:
         """The estimates. Python divides whole numbers with a single rounding."""
-        tops, closed = self.swept.entries[self.count][: self.count], self._formulas.estimates
+        tops, closed = self.swept.entries[self.count][: self.count], formulas(self.data.problem).estimates
         try:
             values = [top / self.swept.determinant for top in tops] if closed is None else closed(*self._arguments)
         except OverflowError:
@@ -128,6 +128,8 @@ class Solution:
         """Whether the model has an intercept. A matrix has one if its columns can be combined into a column of ones."""
         if self.data.problem.intercept is not None or not self.data.problem.matrix:
             return self.data.problem.intercept is not None
+        if any(self.sums[j, j] and not self._centred(j, j) for j in range(self.count)):
+            return True
         kept = list(range(self.count))
         while True:
             places = [*kept, self.count + 1]

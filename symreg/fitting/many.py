@@ -110,7 +110,7 @@ def _read(given: Mapping[str, Any]) -> tuple[dict[str, Column], int, int]:
             "(data sets, points), or one row of points that all data sets share."
         )
     columns = {name: column_of(name, array.flatten()) for name, array in arrays.items()}
-    return columns, *widest
+    return columns, widest[0], widest[1]
 
 
 @dataclass(frozen=True)

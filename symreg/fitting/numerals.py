@@ -73,7 +73,7 @@ def advice(text: str) -> str:
         return DATE_ADVICE
     if text.endswith("%"):
         return "Write a percentage as a plain number: 12% as 12 or as 0.12."
-    if re.fullmatch(r"\(.*\d.*\)|.*\d-", text):
+    if re.fullmatch(r"\([\d.,]+\)|[\d.,]+-", text):
         return "Write a negative number with a minus sign in front."
     if text.startswith("#"):
         return "A spreadsheet formula failed there. Mend it, or empty the cell."

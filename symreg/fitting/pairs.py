@@ -19,7 +19,7 @@ _SPLITTER = 2.0**27 + 1
 class Pair:
     """`high + low`; one entry stands for all points. `error` is the relative rounding error of the steps so far.
 
-    Where an operation has no value or overflows, `high` is not finite.
+    Where an operation has no value or leaves the range of floats, `high` is not finite.
     """
 
     high: Floats
@@ -62,7 +62,11 @@ class Pair:
 
     def __mul__(self, other: "Pair | int") -> "Pair":
         other = _as_pair(other)
-        high = self.high * other.high
+        try:
+            with np.errstate(under="raise"):
+                high = self.high * other.high
+        except FloatingPointError:
+            return Pair(self.high * np.nan * other.high, None, PAIR_ERROR)
         (a, b), (c, d) = _halves(self.high), _halves(other.high)
         low = ((a * c - high) + a * d + b * c) + b * d
         if self.low is not None:

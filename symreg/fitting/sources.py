@@ -30,13 +30,12 @@ class _MemoryTable:
     left_out: Sequence[int] = ()
 
     def __init__(self, data: Any) -> None:
-        fields = getattr(getattr(data, "dtype", None), "names", None)
-        keys = data if isinstance(data, Mapping) else getattr(data, "column_names", getattr(data, "columns", fields))
-        if keys is None:
+        if not (hasattr(data, "__len__") and is_table(data)):
             raise DataError(
-                f"The data are a {type(data).__name__}, whose columns have no names. Give a file's path, a data frame "
+                f"The data ({type(data).__name__}) have no named columns. Give a file's path, a data frame "
                 "or a dict, or name each column, as in fit(x=[1, 2, 3], y=[2, 4, 5])."
             )
+        keys = data if isinstance(data, Mapping) else data.columns if hasattr(data, "columns") else data.dtype.names
         self._data, self._keys = data, list(keys)
         self.labels = [str(key) for key in self._keys]
 
@@ -56,6 +55,12 @@ class _MemoryTable:
 
     def columns(self, positions: Sequence[int]) -> list[Column]:
         return [column_of(self.labels[position], self.source(position)) for position in positions]
+
+
+def is_table(data: Any) -> bool:
+    """Whether `data` has named columns."""
+    has_fields = getattr(getattr(data, "dtype", None), "names", None) is not None
+    return has_fields or hasattr(data, "columns") or isinstance(data, Mapping | str | PathLike | DataFile)
 
 
 def _open(data: Any, wanted: Sequence[str]) -> FileTable | _MemoryTable:

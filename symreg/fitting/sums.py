@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import mul
 
 import numpy as np
@@ -139,7 +139,7 @@ def quick_sums(data: Gathered) -> Sums | None:
     if split is None:
         return None
     sums = layout.sums(*split.products)
-    sums.doubt = lambda left, right: layout.doubt(split, left, right)
+    sums.doubt = partial(layout.doubt, split)
     return sums
 
 

@@ -54,7 +54,8 @@ class Evaluator(Generic[Numbers]):
 
     def _compute(self, expr: Expr) -> Numbers:
         if expr.is_Indexed:
-            return self._column(expr.base.name)
+            column: Numbers = self._column(expr.base.name)
+            return column
         if expr.is_Rational:
             return self.kind.constant(Fraction(expr.p, expr.q))
         if expr.is_Symbol:
@@ -73,7 +74,7 @@ class Evaluator(Generic[Numbers]):
             if not expr.is_real:
                 raise Undefined(0)
             return self.kind.constant(Fraction(str(expr.evalf(BITS // 3))), rounded=True)
-        function = _numeric(expr.func, len(expr.args), self.kind)
+        function = _numeric(expr.func, len(expr.args), self.kind is Rationals)
         return self.kind.mapped(function, [self(argument) for argument in expr.args])
 
     def _column(self, name: str) -> Any:
@@ -119,8 +120,8 @@ class Evaluator(Generic[Numbers]):
         elif expr.is_Pow and expr.exp.is_integer and expr.exp.is_negative:
             fault, remedy = "divides by zero", "A divisor cannot be 0"
         else:
-            what = "a root or a power" if expr.is_Pow else expr.func.__name__
-            fault, remedy = f"needs {what} that is no real number, or too large", "The term has no value there"
+            what = "a power" if expr.is_Pow else expr.func.__name__
+            fault, remedy = f"needs a value of {what} that is too large, or not real", "The term has no value there"
         if not names:
             return DataError(f"With these values the model {fault}. {remedy}.")
         column = self.data.columns[names[0]]
@@ -132,11 +133,11 @@ class Evaluator(Generic[Numbers]):
 
 
 @cache
-def _numeric(function: Any, count: int, kind: type) -> Callable[..., Any]:
+def _numeric(function: Any, count: int, precise: bool) -> Callable[..., Any]:
     """A sympy function for mpmath, or with its slopes for numpy. sin(π) is 0, not the rounding error of π."""
     inputs = [Dummy(real=True) for _ in range(count)]
     value = function(*inputs)
-    if kind is Rationals:
+    if precise:
         plain: Callable[..., Any] = lambdify(inputs, value, "mpmath")
         noise = 2.0 ** (20 - BITS)
         return (lambda x: 0 if abs(y := plain(x)) < noise * abs(x) else y) if function in _PERIODIC else plain

@@ -34,7 +34,7 @@ def title(key: str, problem: Problem) -> Text:
 def data_notes(data: Gathered, lang: str) -> Paragraph:
     """How many points there are, which column was which, and what was left out."""
     notes = [say("fit.points" if data.n > 1 else "fit.point", lang, n=data.n)]
-    if any(column.file or column.label != name for name, column in data.columns.items()):
+    if any(column.label != name for name, column in data.columns.items()):
         roles = [say("fit.role", lang, name=math(Symbol(name)), label=c.label) for name, c in data.columns.items()]
         notes.append(say("fit.roles", lang, roles=listed(roles, lang)))
     if data.dropped:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
 import numpy as np
-from sympy import Expr, Integer, Rational, Sum, Symbol
+from sympy import Determinant, Expr, ImmutableMatrix, Integer, Matrix, Rational, Sum, Symbol
 
 from symreg.algebra.trees import free, replaced
 from symreg.algebra.written import Chain, is_fraction, minus, negative, over, plus, power, tidy, times, total
@@ -23,7 +23,7 @@ from symreg.regression.glossary import Glossary
 from symreg.regression.problem import Problem
 
 _MOST_ROWS, _FIRST_ROWS, _LAST_ROWS = 15, 6, 3
-_SMALL = 1000  # a denominator
+_SMALL = 100  # a denominator
 _MOST_COLUMNS = 24
 _MOST_EQUATIONS = 12
 _MOST_ELIMINATED = 6
@@ -62,26 +62,28 @@ class _Paper:
         """The members, then the exact fraction, then the decimal. The sign before `rounded_from` is ≈."""
         steps = [(member, "≈" if place == rounded_from else "=") for place, member in enumerate(members)]
         sign = "=" if rounded_from is None else "≈"
-        if is_exact and is_tidy(value, 10**12 if rounded_from is None else 10**4):
+        is_whole_decimal = is_exact and is_decimal(value, _SUM_DIGITS)
+        if is_exact and is_tidy(value, _SMALL if is_whole_decimal else 10**12 if rounded_from is None else 10**4):
             steps.append((fraction(value), sign))
             sign = "="
-        is_whole_decimal = is_exact and is_decimal(value, _SUM_DIGITS)
         steps.append((decimal(value, _SUM_DIGITS if is_whole_decimal else _DIGITS), sign if is_whole_decimal else "≈"))
         kept = [step for k, step in enumerate(steps) if not k or math(step[0]) != math(steps[k - 1][0])]
         return Chain(tuple(member for member, _ in kept), relations=tuple(sign for _, sign in kept[1:]))
 
     def blocks(self) -> Iterator[Block]:
         yield data_notes(self.data, self.lang)
-        for heading, part in (("sums", self.sums), ("solve", self.solve), ("check", self.check)):
-            yield Heading(self.say(f"heading.{heading}"))
-            yield from part()
+        yield from (Heading(self.say("heading.sums")), *self.sums())
+        yield from (Heading(self.say("heading.solve")), *self.solve(), *self.conclude())
+        yield from (Heading(self.say("heading.check")), *self.check())
 
     def table(self, columns: Mapping[Expr, Expr], totals: Mapping[Expr, Fraction], digits: int) -> Iterator[Block]:
         """`columns` gives each heading the expression that fills its column."""
         n = self.data.n
         positions = np.arange(n) if n <= _MOST_ROWS else np.r_[:_FIRST_ROWS, n - _LAST_ROWS : n]
         evaluate = Evaluator(Rationals, self.data.part(positions), self.data).given(self.solution.values)
-        values = {e: np.resize(evaluate(tidied_once(e)).fractions(), len(positions)).tolist() for e in columns.values()}
+        values = {
+            e: (evaluate(tidied_once(e)).fractions() * len(positions))[: len(positions)] for e in columns.values()
+        }
         filled = [_cells([*values[e], totals.get(heading)], digits) for heading, e in columns.items()]
         *rows, footer = zip([*(Text.of(str(k + 1)) for k in positions), self.say("total")], *filled, strict=True)
         if n > _MOST_ROWS:
@@ -119,24 +121,42 @@ class _Paper:
 
     def solve(self) -> Iterator[Block]:
         solution, system = self.solution, self.system
+        lines = [self.result([param], value, solution.is_exact) for param, value in solution.values.items()]
         if solution.count <= _MOST_EQUATIONS:
-            rows = [
-                [*map(self.evaluated, (*row, right))] for row, right in zip(system.matrix, system.right, strict=True)
-            ]
+            rows = [[*map(self.evaluated, (*row, b))] for row, b in zip(system.matrix, system.right, strict=True)]
             yield Paragraph(self.say("equations", n=Chain((self.model.n, Integer(self.data.n)))))
             yield self.equations(rows)
-            if system.closed is None and solution.count <= _MOST_ELIMINATED:
-                yield from (Paragraph(self.say("eliminate")), self.equations(_triangular(rows)))
-        if system.closed is None:
-            lines = [self.result([param], value, solution.is_exact) for param, value in solution.values.items()]
-            is_shown = solution.count <= _MOST_ELIMINATED
-            yield from (
-                Paragraph(self.say("back" if is_shown else "system")),
-                Equations(tuple(lines[:: -1 if is_shown else 1])),
-            )
+        if solution.count > _MOST_ELIMINATED:
+            yield from (Paragraph(self.say("system")), Equations(tuple(lines)))
+        elif system.closed is None:
+            yield from (Paragraph(self.say("eliminate")), self.equations(_triangular(rows)))
+            yield from (Paragraph(self.say("back")), Equations(tuple(reversed(lines))))
+        elif solution.count > 2:
+            yield from self.cramer(rows)
         else:
             yield Paragraph(self.say("formulas"))
             yield from (Equations((self.substituted(param, formula),)) for param, formula in system.closed.items())
+
+    def cramer(self, rows: Sequence[Sequence[Fraction]]) -> Iterator[Block]:
+        """Written out in sums, three unknowns' formulas would fill pages."""
+
+        def determinant(replacing: int | None = None) -> Expr:
+            places = [-1 if k == replacing else k for k in range(len(rows))]
+            return Determinant(ImmutableMatrix([[_number(row[k]) for k in places] for row in rows]))
+
+        name, value = Symbol(self.problem.free_name("D", "Delta")), Matrix([row[:-1] for row in rows]).det()
+        whole, rounded_from = Fraction(value.p, value.q), 1 if self.is_rounded else None
+        sign = "=" if _is_short(whole) else "≈"
+        yield Paragraph(self.say("cramer", name=name))
+        yield Equations((Chain((name, determinant(), _number(whole)), relations=("≈" if rounded_from else "=", sign)),))
+        for k, (param, estimate) in enumerate(self.solution.values.items()):
+            parts = (estimate * whole, whole)
+            members = [param, times(over(1, name), determinant(k)), over(*map(_number, parts))]
+            first_rounded = rounded_from or (None if all(map(_is_short, parts)) else 2)
+            yield Equations((self.result(members, estimate, self.solution.is_exact, first_rounded),))
+
+    def conclude(self) -> Iterator[Block]:
+        solution = self.solution
         yield Paragraph(self.say("fitted"))
         yield Equations((fitted_equation(self.model, {**self.given, **solution.values}, _SUM_DIGITS),))
         if (straightened := self.posed.straightened) is not None:

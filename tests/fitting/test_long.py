@@ -1,0 +1,126 @@
+"""Long columns: the quick sums against whole-number arithmetic."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from symreg import DataError, derive
+from symreg.fitting import data
+from symreg.fitting.blocks import doubt, exact_products, split_products
+from symreg.fitting.decimals import as_printed
+from symreg.fitting.linear import Solution
+from symreg.fitting.pairs import Pair
+from symreg.fitting.sums import exact_sums
+
+N = 20_011
+RANDOM = np.random.default_rng(7)
+NOISE, NORMAL, UNIFORM = RANDOM.normal(size=N), RANDOM.normal(size=N), RANDOM.uniform(1, 10, N)
+STEPS = np.arange(N)
+SPIKE = np.where(STEPS == 77, 1e12, NORMAL)
+LINE = "y = a + b*x"
+
+
+@pytest.mark.parametrize(
+    ("model", "x", "y", "settings"),
+    [
+        (LINE, NORMAL, NOISE, {}),
+        (LINE, NORMAL, 2 * NORMAL + 1 + 1e-9 * NOISE, {}),
+        (LINE, 1.7e9 + STEPS, STEPS / 1e3 + NOISE, {}),
+        (LINE, (1.7e9 + STEPS / 1e3).round(3), STEPS / 1e3 + NOISE, {}),
+        (LINE, 1_700_000_000_000_000_001 + 7 * STEPS, STEPS + NOISE, {}),
+        (LINE, SPIKE, NOISE, {}),
+        (LINE, NORMAL * 1e200, NOISE * 1e150, {}),
+        (LINE, NORMAL * 1e-200, NOISE * 1e-150, {}),
+        (LINE, NORMAL, NORMAL + NOISE, {"weights": "w"}),
+        (LINE, 1.7e9 + STEPS, NOISE, {"weights": "w"}),
+        ("y = a + b*(x - xbar)", 1.7e9 + STEPS, UNIFORM, {}),
+        ("y = a + b*x + c*x^2", 1.7e9 + STEPS, NOISE, {}),
+        ("y = a + b*x + c*x^2", NORMAL * 1e-170, NOISE * 1e-150, {}),
+        ("y = a + b/x", UNIFORM.round(1), 1 / UNIFORM + NOISE, {}),
+        ("y = a + b*ln(x)", UNIFORM.round(2), UNIFORM + NOISE, {}),
+        ("y = a + b*ln(x)", 1e9 + STEPS % 50, NOISE, {}),
+    ],
+)
+def test_thirteen_digits_whatever_the_data(model, x, y, settings):
+    fit = derive(model, **settings).fit({"x": x, "y": y, "w": UNIFORM})
+    copy = fit.data.copy()
+    exact = Solution(copy, exact_sums(copy))
+    np.testing.assert_allclose(list(fit.params.values()), exact.floats(), rtol=1e-13)
+    np.testing.assert_allclose(list(fit.stderr.values()), exact.standard_errors(), rtol=1e-13)
+    residuals = fit.residuals * np.sqrt(UNIFORM if settings else 1) / fit.residual_sd
+    assert residuals @ residuals == pytest.approx(fit.df, rel=1e-10)
+
+
+def test_repeating_the_rows_changes_no_estimate():
+    x, y = -UNIFORM[:40].round(6), NOISE[:40].round(4)
+    polynomial = derive("y = " + " + ".join(f"b{k}*x^{k}" for k in range(1, 10)) + " + b0")
+    short, long = polynomial.fit(x=x, y=y), polynomial.fit(x=np.tile(x, 300), y=np.tile(y, 300))
+    assert long.params == pytest.approx(short.params, rel=1e-14, abs=0)
+    assert long.exact == short.exact
+
+
+def test_a_perfect_line_of_decimals_is_perfect():
+    fit = derive(LINE).fit(x=STEPS / 10, y=(STEPS * 0.03).round(2))
+    assert (fit.params, fit.sse) == ({"a": 0, "b": 0.3}, 0)
+
+
+def test_sliced_products_are_exact():
+    columns = (
+        NORMAL[:9000] * np.exp(200 * UNIFORM[:9000] / 10 * np.sign(NOISE[:9000])),
+        np.r_[5e-324, 1e308, NOISE[:8998]],
+    )
+    entries, denominator = exact_products([[Pair(column) for column in columns]])
+    assert Fraction(entries[0][1], denominator) == sum(Fraction(u) * Fraction(v) for u, v in zip(*columns, strict=True))
+
+
+@pytest.mark.parametrize("x", [NORMAL, np.full(N, 0.1), np.where(STEPS % 2, 0.1, 0.7), 1e9 + UNIFORM, SPIKE])
+def test_split_products_keep_within_their_bound(x):
+    columns = [Pair(np.ones(N)), Pair(x), Pair(UNIFORM)]
+    split = split_products(N, lambda rows: [column[rows] for column in columns[1:]])
+    (rough, bottom), (exact, denominator) = split.products, exact_products([columns])
+    for j, k in np.ndindex(3, 3):
+        error = abs(Fraction(rough[j][k], bottom) - Fraction(exact[j][k], denominator))
+        assert error <= doubt(split.sizes([1], [j]), split.sizes([1], [k]))
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        NORMAL[:3000],
+        np.exp(12 * NOISE[:3000]),
+        2**30 + STEPS[:3000] / 1024,
+        np.r_[0, 0.1 + 0.2, 2.0 ** np.arange(-40, 70)],
+    ],
+)
+def test_whole_arrays_become_the_decimals_that_python_prints(values):
+    assert as_printed(values).fractions() == [Fraction(repr(value)) for value in values.tolist()]
+
+
+@pytest.mark.parametrize(
+    ("model", "columns", "words"),
+    [
+        (LINE, {"x": np.full(N, 0.1)}, "Every value of x is 0.1"),
+        (LINE, {"x": np.where(STEPS == 15_000, np.nan, NORMAL)}, "row 15001: the value is missing"),
+        ("y = a + b/x", {"x": np.where(STEPS == 17_000, np.inf, NORMAL)}, "row 17001: the value is infinite"),
+        ("y = a + b*ln(x)", {"x": np.where(STEPS == 19_000, 0, UNIFORM)}, "row 19001: at x = 0"),
+        ("y = a + b*x1 + c*x2", {"x1": UNIFORM, "x2": UNIFORM / 2.54}, "x1 and x2 are collinear"),
+    ],
+)
+def test_faults_are_found_in_borrowed_arrays_too(monkeypatch, model, columns, words):
+    monkeypatch.setattr(data, "BORROWED_FROM", N)
+    with pytest.raises(DataError, match=words):
+        derive(model).fit(y=NOISE, **columns)
+
+
+def test_an_edit_after_the_fit_is_harmless_or_refused(monkeypatch):
+    x = NORMAL.copy()
+    copied = derive(LINE).fit(x=x, y=NOISE)
+    monkeypatch.setattr(data, "BORROWED_FROM", N)
+    looked_at, borrowed = derive(LINE).fit(x=x, y=NOISE), derive(LINE).fit(x=x, y=NOISE)
+    residuals = looked_at.residuals
+    x[5] += 1e-9
+    assert (copied.residuals == residuals).all() and (looked_at.residuals == residuals).all()
+    assert borrowed.predict(x=1) == copied.predict(x=1)
+    with pytest.raises(DataError, match="changed after the fit"):
+        _ = borrowed.residuals
