@@ -1,3 +1,5 @@
+from .api.checking import Report as Report
+from .api.checking import Verdict as Verdict
 from .api.curve import CurveFit as CurveFit
 from .api.derivation import Derivation as Derivation
 from .api.derivation import derive as derive

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from symreg.cli import derive, fit, prove
+from symreg.cli import check, derive, fit, prove
 from symreg.errors import SymregError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 app.callback()(lambda: None)
 app.command("derive")(derive.command)
 app.command("fit")(fit.command)
+app.command("check", context_settings=check.CONTEXT)(check.command)
 app.command("prove")(prove.command)
 
 

@@ -179,7 +179,7 @@ class _Parser(Scanner):
             return None
         if slot := self.match(_SLOT):
             indexed = subscripted(word, slot[1].replace(" ", ""), self.vocabulary)
-            if self.vocabulary.knows(indexed) and not self.vocabulary.knows(Word(0, slot[1], BAR)):
+            if self.vocabulary.knows(indexed) and slot[1][0] in "ijkn0123456789":
                 return indexed
             self.at = start
         group = self.group()

@@ -151,14 +151,14 @@ class Calls(Formulas):
             return True
         is_whole = len(self.model.params) == 1 or self.scope.meaning(unwrapped(items[0])) is None  # type: ignore[arg-type]
         has_hat = getattr(unwrapped(items[0]), "accent", "") == HAT
-        return is_whole and not has_hat and bool(self.words & {"y", "Y", "yi", "Yi", "yn", "e", "ei", "tn"})
+        return is_whole and not has_hat and bool(self.words.keys() & {"y", "Y", "yi", "Yi", "yn", "e", "ei", "tn"})
 
     def loss_call(self, node: Call) -> Expr:
         """S(a, b), RSS(β̂₀, β̂₁; X), the loss of one point L(ŷ, y), and the loss somewhere else: S(0, 0)."""
         word, items = node.word, node.group.items
-        if self.scope.meaning(word) is None and not any(map(self.scope.is_unknown, items)):
-            raise self.unknown(word)
         meaning = self.scope.meaning(word)
+        if meaning is None and (len(word.stem) > 1 or not any(map(self.scope.is_unknown, items))):
+            raise self.unknown(word)
         is_loss = meaning is None or word.flat in ("f", "h", "R", "e", "ε", "p", "P")
         loss = self.lexicon.loss(self) if is_loss else self.word(word)
         places = [self.lower(item) for item in items if not self.scope.is_unknown(item)]
@@ -195,10 +195,9 @@ class Calls(Formulas):
     def inside_operator(self, items: tuple[Node, ...]) -> list[Expr]:
         """With no hat anywhere, an unknown inside the operator is the estimate."""
         estimates = (node for node in self.nodes if isinstance(node, Word) and self.scope.is_unknown(node))
-        outer = self.is_random
         self.bare_is_estimate = not any(word.accent or not self.scope.is_letter(word) for word in estimates)
         values = [self.lower(item) for item in items]
-        self.bare_is_estimate, self.is_random = False, outer
+        self.bare_is_estimate = False
         return values
 
     bare_is_estimate = False
@@ -210,21 +209,32 @@ class Calls(Formulas):
 
     @property
     def is_sample_statistic(self) -> bool:
-        """Whether every E, Var and Cov in the line is of whole columns, one of them a predictor, with no σ in sight."""
+        """Whether every E, Var and Cov in the line is of whole columns, with no σ or true error in sight."""
         calls = [n for n in self.nodes if isinstance(n, Call) and function_name(n.word.flat) in OPERATORS]
-        words = [word for call in calls for word in call.group.walk() if isinstance(word, Word)]
-        if self.model.is_matrix or "σ" in self.words or any(word.flat[0] in "εu" for word in words):
-            return False
         arguments = [item for call in calls for item in call.group.items if not isinstance(item, tree.Relation)]
-        if not all(any(map(self.is_column, item.walk())) for item in arguments):
+        if self.model.is_matrix or any(word[0] in "σεu" and word[1:] in ("", "i", "j") for word in self.words):
             return False
-        expectations = [call for call in calls if call.word.flat == "E"]
-        is_mean_response = len(expectations) == len(calls) and {w.flat.lower() for w in words} <= {"y", "yi"}
-        return not is_mean_response
+        columns = [
+            [(node, value) for node in item.walk() if (value := self.column(node)) is not None] for item in arguments
+        ]
+        is_summed = any(
+            getattr(n, "flat", "") == "sum" or isinstance(n, tree.Sign) for a in arguments for n in a.walk()
+        )
+        if not all(columns) or is_summed:
+            return False
+        typed, values = zip(*(pair for found in columns for pair in found), strict=True)
+        has_predictor = any(value.base in self.model.predictors for value in values)
+        if all(self.is_whole_column(node, value) for node, value in zip(typed, values, strict=True)):
+            return has_predictor or any(call.word.flat != "E" for call in calls)
+        are_data = {value.base for value in values} <= {*self.problem.columns}
+        has_unknown = any(
+            self.scope.is_unknown(node) for item in arguments for node in item.walk() if isinstance(node, Word)
+        )
+        return has_predictor and are_data and not has_unknown and len({value.indices for value in values}) == 1
 
-    def is_column(self, node: Node) -> bool:
+    def column(self, node: Node) -> Expr | None:
         meaning = self.scope.meaning(node) if isinstance(node, Word) else None
-        return meaning is not None and bool(meaning(self).is_Indexed)
+        return value if meaning and (value := meaning(self)).is_Indexed else None
 
     def statistic(self, node: Call) -> Expr:
         found = statistic_named(node.word.flat)
@@ -288,6 +298,9 @@ class Calls(Formulas):
             return Identity()
         if (name in ("se", "sd") or node.word.flat == "s") and len(items) == 1 and self.scope.is_unknown(items[0]):
             return self.estimated_variance(node, [self.lower(replace(items[0], accent=HAT))]).base  # type: ignore[call-arg]
+        if name == "bias" and len(items) == 1 and isinstance(items[0], Word) and self.scope.is_unknown(items[0]):
+            self.met_randomness, estimate = True, self.lower(replace(items[0], accent=HAT))
+            return minus(Expectation(estimate), self.lexicon.sampling.true_value(self.glossary.definitions[estimate]))
         function = _OF_MATRICES.get((name, len(items)))
         if name in ("t", "transpose") and len(items) == 1:
             return self.transposed(self.lower(items[0]))

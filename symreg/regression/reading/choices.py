@@ -1,6 +1,6 @@
 """The places where a line can be read in two ways. A reader takes the usual way unless it is told otherwise."""
 
-from collections.abc import Collection
+from collections import Counter
 from typing import Protocol
 
 from sympy import Expr
@@ -38,8 +38,8 @@ class Setting(Protocol):
     """Whether the name is being differentiated, in a line whose derivatives are all by unknowns."""
 
     @property
-    def words(self) -> Collection[str]:
-        """The names in the line, flattened."""
+    def words(self) -> Counter[str]:
+        """The names in the line, flattened, and how often each stands there."""
 
     def choose(self, question: str) -> bool:
         """Whether to take the second reading."""

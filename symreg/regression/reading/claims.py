@@ -1,5 +1,6 @@
 """Reads a claim about a problem, in each of the ways that its notation allows."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -150,7 +151,11 @@ def _read(source: Spelled, scope: Scope, line: Relation, flipped: frozenset[str]
         node for node in reader.nodes if isinstance(node, Word) and scope.is_unknown(node) and scope.is_letter(node)
     ]
     is_mixed = len({(word.flat, word.accent) for word in words}) > len({word.flat for word in words})
-    reader.is_random = (is_mixed or "random" in flipped) and ("random" in flipped) != reader.choose("true-values")
+    has_error, has_residual = (any(re.fullmatch(f"{letter}[ijk]?", word) for word in reader.words) for letter in "εe")
+    if has_error and (is_mixed or has_residual or "random" in flipped):
+        reader.is_random = True
+    elif is_mixed or "random" in flipped:
+        reader.is_random = ("random" in flipped) != reader.choose("true-values")
     try:
         members = [reader.lower(member) for member in line.members]
         if reader.met_randomness and not reader.is_random:

@@ -1,5 +1,6 @@
 """Reads one side of a claim: sums, derivatives, statistics, expectations and matrices, in a scope of names."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -35,7 +36,7 @@ class Formulas(Lowering):
         self.scope, self.lexicon, self.problem, self.model = scope, scope.lexicon, scope.problem, scope.problem.model
         self.glossary, self.flipped = self.lexicon.glossary, flipped
         self.nodes = list(line.walk())
-        self.words = {node.flat for node in self.nodes if isinstance(node, Word)}
+        self.words = Counter(node.flat for node in self.nodes if isinstance(node, Word))
         self.asked: dict[str, None] = {}
         self.is_random = self.differentiating = False
         super().__init__(spelled, self.model.i, self.model.n)

@@ -66,8 +66,9 @@ class Lexicon:
             yield key_of(param.name)[0], partial(self._bare, param)
             yield key_of(param.name)[0] + HAT, partial(self._hatted, param)
         for param, meaning in (self.problem.straightened.back if self.problem.straightened else {}).items():
-            name = key_of(param.name)[0]
-            yield f"{name} {name}{HAT}", partial(self._named, meaning, param.name)
+            if param not in self.model.params:
+                name = key_of(param.name)[0]
+                yield f"{name} {name}{HAT}", partial(self._named, meaning, param.name)
 
     def _bare(self, param: Expr, setting: Setting) -> Expr:
         return self.sampling.true_value(param) if setting.is_random else param
@@ -138,21 +139,30 @@ class Lexicon:
         return self.sampling.residual_sd
 
     def _losses(self) -> Entries:
-        yield "S Q J E cost Cost loss Loss error Error err", self.loss
-        yield "L l ℓ", self._likelihood
+        is_maximised = self.problem.loss.sign < 0
+        yield "S Q", lambda _: self.glossary.loss
+        yield "J E error Error err", partial(self.loss, may_be_negated=is_maximised, may_be_point=False)
+        yield "cost Cost loss Loss", partial(self.loss, may_be_negated=is_maximised)
+        yield "L", self._likelihood
+        yield "l ℓ", partial(self._likelihood, may_be_negated=not is_maximised)
         yield "LL ll loglik", lambda _: self.log_likelihood
         if self.problem.loss.logistic:
-            yield "NLL nll CE BCE", self.loss
+            yield "NLL nll CE BCE", partial(self.loss, may_be_negated=is_maximised)
         else:
             yield "SSE RSS Sr SSres SSRes SSerr SSerror SSe sse rss ssres", self._squared_errors
             yield "MSE mse", self._mean_square
 
-    def loss(self, setting: Setting) -> Expr:
+    def loss(self, setting: Setting, may_be_negated: bool = False, may_be_point: bool = True) -> Expr:
+        """Some letters stand by custom for a log-likelihood, for its negative, or for the loss of one point."""
         loss = self.glossary.loss
-        if self.problem.loss.logistic and setting.choose("other-sign"):
+        if self.problem.loss.logistic and may_be_negated and setting.choose("other-sign"):
             return negative(loss)
         is_natural = self.problem.loss.logistic and not setting.differentiating
-        if not self.model.is_matrix and setting.choose("point-loss" if is_natural else "one-point"):
+        if (
+            (may_be_point or is_natural)
+            and not self.model.is_matrix
+            and setting.choose("point-loss" if is_natural else "one-point")
+        ):
             return self.point_loss
         return loss
 
@@ -171,11 +181,11 @@ class Lexicon:
         is_residual = self.problem.style.residual == "observed-fitted"
         return self.glossary.residual if setting.choose("residual-sign") != is_residual else self.glossary.error
 
-    def _likelihood(self, setting: Setting) -> Expr:
+    def _likelihood(self, setting: Setting, may_be_negated: bool = False) -> Expr:
         is_gaussian = not self.problem.loss.logistic and "σ" in setting.words
         if (self.problem.loss.logistic or is_gaussian) and not self.model.is_matrix and setting.choose("likelihood"):
             return self.glossary.define(self.likelihood, "Lambda" if self.glossary.loss.name == "L" else "L")
-        return self.log_likelihood if is_gaussian else self.loss(setting)
+        return self.log_likelihood if is_gaussian else self.loss(setting, may_be_negated)
 
     @cached_property
     def likelihood(self) -> Expr:
@@ -196,14 +206,14 @@ class Lexicon:
     def _squared_errors(self, setting: Setting) -> Expr:
         """SSE names the loss, whatever its scale; where nothing is differentiated it may keep its own meaning."""
         if self.problem.loss.id == "sse" and self.problem.ridge is None:
-            return self.glossary.ssr if "SSR" in setting.words and setting.choose("ssr") else self.loss(setting)
+            return self.glossary.ssr if "SSR" in setting.words and setting.choose("ssr") else self.glossary.loss
         if setting.differentiating:
-            return self.glossary.sse if setting.choose("plain-sse") else self.loss(setting)
-        return self.loss(setting) if setting.choose("named-loss") else self.glossary.sse
+            return self.glossary.sse if setting.choose("plain-sse") else self.glossary.loss
+        return self.glossary.loss if setting.choose("named-loss") else self.glossary.sse
 
     def _mean_square(self, setting: Setting) -> Expr:
         if self.problem.loss.mean and not (setting.is_random or setting.choose("biased")):
-            return self.loss(setting)
+            return self.glossary.loss
         if setting.differentiating or (not self.problem.loss.mean and setting.choose("divisor-n")):
             return over(self.glossary.sse, self.model.n)
         return self.sampling.residual_variance
@@ -219,8 +229,8 @@ class Lexicon:
             yield "H", _always(hessian)
             yield "W D V", _always(Diagonal(Entrywise(fitted, minus(1, fitted))))
         else:
-            yield "H P", lambda s: hessian if s.choose("hessian") else glossary.hat_matrix
-            yield f"{key_of(self.model.target.name)[0]}{BAR}", lambda _: glossary._response_mean
+            yield "H P", lambda s: hessian if s.words["H"] == 1 and s.choose("hessian") else glossary.hat_matrix
+            yield f"{key_of(self.model.target.name)[0]}{BAR}", lambda _: glossary.response_mean
 
     def _data(self) -> Entries:
         glossary, model = self.glossary, self.model

@@ -1,6 +1,7 @@
 """The names in force at one place in a piece of work: the writer's own, the model's, the textbook's, the usual."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -11,7 +12,7 @@ from symreg.algebra.nodes import Array
 from symreg.algebra.trees import at_index
 from symreg.notation.names import BAR, HAT
 from symreg.notation.reading.tree import Group, Node, Number, Relation, Terms, Word, unwrapped
-from symreg.notation.reading.words import name_for
+from symreg.notation.reading.words import DIFFERENTIALS, name_for
 from symreg.regression.problem import Problem
 from symreg.regression.reading.choices import Setting
 from symreg.regression.reading.elementary import ELEMENTARY, function_name
@@ -29,7 +30,9 @@ OPERATORS = {
     "cov": "Cov",
     "covariance": "Cov",
 }
-OTHER_FUNCTIONS = "t transpose inv pinv solve matmul tr trace det diag eye identity diff derivative eq rational prod se"
+OTHER_FUNCTIONS = (
+    "t transpose inv pinv solve matmul tr trace det diag eye identity bias diff derivative eq rational prod se"
+)
 SIGMOIDS = ("σ", "g", "φ", "s", "S", "f", "h", "Λ", "sig")
 _SLOPES = ("D", "S", "Q", "J", "E", "g")
 """With an unknown below it, each of these is a partial derivative of the loss."""
@@ -112,12 +115,18 @@ class Scope:
         param = self.lexicon.letters.get((word.below.replace(",", ""), "")) if word.stem in _SLOPES else None
         if param and param(_USUAL) in self.problem.model.params:
             return partial(self.lexicon.slope_of_loss, param(_USUAL))
+        if (pair := re.fullmatch(r"[hH]([ijk])([ijk]?)", word.flat)) and word.below and self._has_leverage(word):
+            return lambda s: self.lexicon.sampling.leverage(s.point(pair[1]), s.point(pair[2] or pair[1]))
         for key, point in self._splits(word):
             if found := self._at_point(key, point):
                 return found
         if word.above in ("t", "k", "old", "new", "t+1", "k+1") and not self._varies((word.flat, word.accent)):
             return self.lexicon.letters.get((word.flat, word.accent))
         return None
+
+    def _has_leverage(self, word: Word) -> bool:
+        is_own = (word.stem, "") in self.own or (word.stem, "") in self.lexicon.letters
+        return self.problem.kind == "linear" and not (self.problem.model.is_matrix or is_own or word.accent)
 
     def _splits(self, word: Word) -> Iterator[tuple[Key, str]]:
         """The ways to take a word apart into a name and a data point."""
@@ -182,8 +191,13 @@ class Scope:
             name.name.partition("_")[0] for name in names if name.is_Symbol or isinstance(name, IndexedBase | Array)
         }
 
+    def is_function(self, word: Word) -> bool:
+        return _is_function(word.stem) or word.stem in ("σ", "E", "V", "P")
+
     def applies(self, word: Word, group: Group) -> bool:
         key, items = (word.flat, word.accent), group.items
+        if word.flat in DIFFERENTIALS and key not in self.own:
+            return False
         if key in self.own:
             return self.own[key].arguments is not None or len(items) > 1 or self._are_unknowns(items)
         if len(items) != 1 or group.given or isinstance(items[0], Relation):
@@ -244,7 +258,7 @@ class _Usual:
     """The setting in which every name has its usual meaning."""
 
     is_random = differentiating = False
-    words = ()
+    words = Counter[str]()
 
     def choose(self, question: str) -> bool:
         return False

@@ -1,0 +1,140 @@
+"""`check` and `check_work`, and their results as users hold them."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from fractions import Fraction
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from symreg.algebra.evaluation import Approximate
+from symreg.algebra.grids import Grid
+from symreg.checking import verdict as plain
+from symreg.checking.checker import checker_of
+from symreg.checking.datasets import DataSet
+from symreg.checking.verdict import Status
+from symreg.documents.model import Document
+from symreg.documents.shown import Shown
+from symreg.errors import SymregError
+from symreg.messages import Text, say
+from symreg.regression.problem import Problem
+
+if TYPE_CHECKING:
+    from symreg.fitting.data import Gathered
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict(plain.Verdict, Shown):
+    """The verdict on one line. It is true only if the line is correct."""
+
+    lang: str = "en"
+
+    @classmethod
+    def of(cls, verdict: plain.Verdict, lang: str) -> "Verdict":
+        return cls(**{field.name: getattr(verdict, field.name) for field in fields(verdict)}, lang=lang)
+
+    def __bool__(self) -> bool:
+        return self.status == Status.CORRECT
+
+    def __repr__(self) -> str:
+        return Shown.__repr__(self)
+
+    def document(self) -> Document:
+        from symreg.pages.checking import headline, verdict_blocks
+
+        return Document(headline(self, self.lang), verdict_blocks(self, self.lang), self.lang)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Numbers that are not whole are text, such as "4/5"."""
+        names = ("status", "line", "source", "column", "read_as", "mistake", "hint")
+        found = self.counterexample and {name: _jsonable(value) for name, value in vars(self.counterexample).items()}
+        return {name: getattr(self, name) for name in names} | {"counterexample": found}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), ensure_ascii=False, indent=2)
+
+
+@dataclass(frozen=True, repr=False)
+class Report(plain.Report, Shown):
+    """The verdicts on a whole piece of work. It is true only if every line is correct."""
+
+    verdicts: tuple[Verdict, ...]
+
+    def __bool__(self) -> bool:
+        return self.status == Status.CORRECT
+
+    def __repr__(self) -> str:
+        return Shown.__repr__(self)
+
+    def document(self) -> Document:
+        from symreg.pages.checking import report_blocks
+
+        lang = self.problem.style.lang
+        return Document(say("checking.page.work", lang), report_blocks(self, lang), lang)
+
+    def to_json(self) -> str:
+        summary = {name: getattr(self, name) for name in ("status", "first_wrong", "milestones", "answered")}
+        return json.dumps(summary | {"verdicts": [v.to_dict() for v in self.verdicts]}, ensure_ascii=False, indent=2)
+
+
+def check(problem: Problem, answer: str, *, asks: str | None = None, data: Any = None, **options: Any) -> Verdict:
+    """The options are `constants`, `digits`, `tolerance` and `given`."""
+    try:
+        data = dataset(problem, data, options.pop("constants", None))
+        verdict = checker_of(problem).check(answer, asks=asks, data=data, **options)
+    except SymregError as error:
+        verdict = _unusable(error)
+    return Verdict.of(verdict, problem.style.lang)
+
+
+def check_work(problem: Problem, text: Any, *, asks: str | None = None, data: Any = None, **options: Any) -> Report:
+    """`text` is the work itself, or a file's path."""
+    try:
+        data = dataset(problem, data, options.pop("constants", None))
+        report = checker_of(problem).check_work(text_of(text), asks=asks, data=data, **options)
+    except SymregError as error:
+        report = plain.Report(problem, (_unusable(error),))
+    return shown(report)
+
+
+def shown(report: plain.Report) -> Report:
+    verdicts = tuple(Verdict.of(verdict, report.problem.style.lang) for verdict in report.verdicts)
+    return Report(report.problem, verdicts, report.answered)
+
+
+def dataset(problem: Problem, data: Any, constants: Any = None) -> DataSet | None:
+    """Data with their estimates, to be passed as `data` to many checks. Raises `SymregError` for unusable data."""
+    return None if data is None else checker_of(problem).dataset(data, constants, _estimates)
+
+
+def text_of(work: Any) -> Any:
+    """Text is a file's name only if it is one line that ends in the suffix of a kind of file that is read."""
+    is_name = isinstance(work, str) and "\n" not in work and work.lower().endswith((".tex", ".md", ".txt", ".ipynb"))
+    if not (is_name or isinstance(work, PathLike)):
+        return work
+    from symreg.checking.files import work_in
+
+    return work_in(Path(work))
+
+
+def _estimates(data: "Gathered") -> Mapping[str, float]:
+    from symreg.api.iterative import fit
+
+    return fit(data.problem, data).params
+
+
+def _unusable(error: SymregError) -> plain.Verdict:
+    return plain.Verdict(Status.UNDECIDED, Text.of(str(error)))
+
+
+def _jsonable(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {name: _jsonable(entry) for name, entry in value.items()}
+    if isinstance(value, Grid | list | tuple):
+        return [_jsonable(entry) for entry in (value.rows if isinstance(value, Grid) else value)]
+    if isinstance(value, Approximate) or (isinstance(value, Fraction) and value.denominator > 10**30):
+        return str(Approximate(value))
+    if isinstance(value, Fraction) and value.denominator == 1:
+        return value.numerator
+    return value if isinstance(value, int | None) else str(value)

@@ -1,0 +1,230 @@
+"""Checks an answer, or a whole derivation, against one problem."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+from sympy import Rational
+
+from symreg.algebra.failures import OutOfReach, Undefined
+from symreg.checking.datasets import DataSet, Estimator, dataset
+from symreg.checking.marking import Marker
+from symreg.checking.milestones import are_normal_equations, milestones_of, profiles
+from symreg.checking.mistakes.naming import mistaken_values
+from symreg.checking.numbers import Precision
+from symreg.checking.questions import Question, question_of
+from symreg.checking.slips import Slips
+from symreg.checking.terms import resolved, value_of
+from symreg.checking.truth import Demands
+from symreg.checking.verdict import Report, Status, Verdict
+from symreg.errors import DataError, NotationError
+from symreg.messages import Text, say
+from symreg.notation.reading.markup import without_markup
+from symreg.notation.reading.spellings import spelled, unescaped
+from symreg.notation.reading.statements import Statement, passages, statements
+from symreg.regression.problem import Problem
+from symreg.regression.reading.claims import scope_of
+
+LONGEST_ANSWER = 5_000
+LONGEST_WORK = 200_000
+MOST_FORMULAS = 1_000
+_DERIVATIVE = re.compile(r"[∂∇ð]|\b[dD] ?[\w(){}]+ ?/ ?\(?[dD]|⅟ ?\{+d|diff\(|\b[SQJLE]'")
+_CONTINUATION = re.compile(r"[ &\u2003⦙]*[=≈]")
+_ZERO = re.compile(r"= *\{*0\}* *(?:[=⏎⦙.,\n\u2003]|$)")
+
+
+@lru_cache(maxsize=128)
+def checker_of(problem: Problem) -> "Checker":
+    return Checker(problem)
+
+
+@dataclass(frozen=True)
+class Checker:
+    """Nothing that a student types raises. A question or data that cannot be used do: they are the teacher's."""
+
+    problem: Problem
+
+    def dataset(self, data: Any, constants: Any = None, estimator: Estimator | None = None) -> DataSet:
+        return dataset(self.problem, data, constants, estimator)
+
+    def question(self, asks: str, data: DataSet | None = None) -> Question:
+        return question_of(data.problem if data else self.problem, asks)
+
+    def expected(self, asks: str, data: Any) -> Fraction:
+        """The true value of what is asked for."""
+        data = self.dataset(data)
+        question = self.question(asks, data)
+        if question.claim is not None and question.target is not None:
+            value = value_of(resolved(question.claim, question.target), data.values)
+            if isinstance(value, Fraction):
+                return value
+        raise DataError(f"{asks} is not one number on these data.")
+
+    def mistaken_values(self, asks: str, data: Any) -> dict[str, Fraction]:
+        """For each catalogued mistake that applies, the number that it most likely leads to."""
+        data = self.dataset(data)
+        target = self.question(asks, data).target
+        return {} if target is None else dict(reversed(list(mistaken_values(data, target, whole_only=True))))
+
+    def check(self, answer: str, *, asks: str | None = None, data: Any = None, **options: Any) -> Verdict:
+        """The verdict on the worst formula in the answer. The options are `digits`, `tolerance` and `given`."""
+        report = self._report(answer, asks, data, is_work=False, **options)
+        worst = next(verdict for verdict in reversed(report.verdicts) if verdict.status == report.status)
+        if worst.status == Status.INCORRECT:
+            return next(verdict for verdict in report.verdicts if verdict.status == worst.status)
+        claims = [verdict.claim for verdict in report.verdicts if verdict.claim]
+        if worst.claim is None or len(claims) == 1:
+            return worst
+        chains = tuple(chain for claim in claims for chain in claim.chains)
+        return replace(worst, claim=replace(claims[-1], chains=chains), source=answer.strip(), column=None)
+
+    def check_work(self, text: str, *, asks: str | None = None, data: Any = None, **options: Any) -> Report:
+        return self._report(text, asks, data, is_work=True, **options)
+
+    def _report(
+        self,
+        text: str,
+        asks: str | None,
+        data: Any,
+        is_work: bool,
+        digits: int | None = None,
+        tolerance: float | Fraction | None = None,
+        given: Mapping[str, Any] | None = None,
+    ) -> Report:
+        data = None if data is None else self.dataset(data)
+        problem = data.problem if data else self.problem
+        question = None if asks is None else self.question(asks, data)
+        longest = LONGEST_WORK if is_work else LONGEST_ANSWER
+        if not isinstance(text, str | int | float) or len(text := str(text)) > longest:
+            return Report(problem, (self._refusal("too-long" if isinstance(text, str) else "not-text", limit=longest),))
+        precision = Precision(max(digits or 2, 2), None if tolerance is None else Fraction(str(tolerance)))
+        marker = Marker(
+            spelled(without_markup(unescaped(text))),
+            scope_of(problem),
+            _given(problem, given),
+            question,
+            data,
+            precision,
+            is_work,
+        )
+        verdicts = list(_Walk(marker).verdicts()) or [self._refusal("no-formula")]
+        if is_work or (question and question.claim is None):
+            verdicts = [_with_milestones(verdict) for verdict in verdicts]
+        if question is None:
+            return Report(problem, tuple(verdicts))
+        answered = _is_answered(problem, question, verdicts, data is not None, is_work)
+        if not answered and verdicts[-1].earns:
+            kind = (
+                "numerals"
+                if data and question.target is not None
+                else "question"
+                if question.target is not None
+                else "goal"
+            )
+            advice = say(f"checking.incomplete.{kind}", problem.style.lang)
+            verdicts[-1] = replace(verdicts[-1], status=Status.INCOMPLETE, advice=advice)
+        return Report(problem, tuple(verdicts), answered)
+
+    def _refusal(self, note: str, **arguments: int) -> Verdict:
+        return Verdict(Status.UNREADABLE, say(f"checking.notes.{note}", self.problem.style.lang, **arguments))
+
+
+def _given(problem: Problem, given: Mapping[str, Any] | None) -> Slips:
+    """The student's own earlier values, as slips that later numbers may follow from."""
+    params = {param.name: param for param in problem.model.params}
+    if unknown := set(given or ()) - set(params):
+        raise DataError(f"`given` names {min(unknown)}, but the model's unknowns are {', '.join(params)}.")
+    return Slips(problem).fixing(
+        {params[name]: Rational(Fraction(str(value))) for name, value in (given or {}).items()}
+    )
+
+
+def _with_milestones(verdict: Verdict) -> Verdict:
+    if verdict.claim is None or not verdict.earns:
+        return verdict
+    return replace(verdict, reaches=milestones_of(verdict.claim, verdict.status == Status.FOLLOWS))
+
+
+def _is_answered(problem: Problem, question: Question, verdicts: list[Verdict], has_data: bool, is_work: bool) -> bool:
+    claims = [verdict.claim for verdict in verdicts if verdict.claim and verdict.earns]
+    try:
+        if question.claim is None:
+            forms = dict.fromkeys(claim.problem for claim in claims)
+            found = ([p for claim in claims if claim.problem is form for p in profiles(claim)] for form in forms)
+            return any(map(are_normal_equations, forms, found))
+        steps = sum(len(chain.members) - 1 for claim in claims for chain in claim.chains)
+        is_shown = question.target is not None or steps > len(question.claim.chains)
+        return is_shown and any(question.is_answered_by(claim, has_data) for claim in reversed(claims))
+    except (OutOfReach, Undefined):
+        return False
+
+
+class _Walk:
+    """Goes through a text, and gives each formula its verdict and its place."""
+
+    def __init__(self, marker: Marker) -> None:
+        self.marker, self.source = marker, marker.source
+        self.line_starts = [0, *(found.end() for found in re.finditer("\n", self.source.source))]
+        self.passages = list(passages(self.source))
+        first = _DERIVATIVE.search(self.source.text)
+        self.first_derivative = first.start() if first else 0
+
+    def verdicts(self) -> Iterator[Verdict]:
+        count = 0
+        for place, passage in enumerate(self.passages):
+            found = statements(self.source, self.marker.scope, *passage)
+            for statement in found:
+                if (count := count + 1) > MOST_FORMULAS:
+                    advice = self.marker.say("notes.too-many", limit=MOST_FORMULAS)
+                    yield self._placed(Verdict(Status.UNREADABLE, advice), statement)
+                    return
+                below = self._continuation(place) if statement is found[-1] else ""
+                verdict = self._placed(self._marked(statement, below), statement)
+                if not (below and len(verdict.chains) == 1 and len(verdict.chains[0].members) == 1):
+                    yield verdict
+
+    def _continuation(self, place: int) -> str:
+        """The lines below that begin with an equals sign."""
+        text, lines = self.source.text, []
+        for start, end in self.passages[place + 1 : place + 30]:
+            if not _CONTINUATION.match(text, start, end):
+                break
+            lines.append(text[start:end])
+        return "\n".join(lines)
+
+    def _marked(self, statement: Statement, below: str) -> Verdict:
+        marker = self.marker
+        whole_loss = statement.end <= self.first_derivative or bool(marker.question and marker.question.is_for_loss)
+        demands = Demands(whole_loss, reaches_zero=bool(_ZERO.search(below)))
+        before = replace(marker)
+        verdict = self._attempt(marker, statement, demands)
+        if verdict.status not in (Status.INCORRECT, Status.UNREADABLE):
+            return verdict
+        stray = re.compile(r"[^\W\d][\w{}]* +(?=[^ =≈+*/·])").match(self.source.text, statement.start, statement.end)
+        if statement.loose and stray:  # "with respect to m dS/dm = ..."
+            other = replace(before)
+            shorter = self._attempt(other, replace(statement, start=stray.end()), demands)
+            if shorter.earns:
+                self.marker = other
+                return shorter
+        if statement.hedged and verdict.status == Status.INCORRECT:
+            self.marker = before
+            return marker.undecided("hedged", verdict.claim)
+        return verdict
+
+    def _attempt(self, marker: Marker, statement: Statement, demands: Demands) -> Verdict:
+        try:
+            return marker.mark(statement, demands)
+        except NotationError as error:
+            marker.thread = None
+            column = None if error.position is None else max(0, error.position - self.source.places[statement.start])
+            return Verdict(Status.UNREADABLE, Text.of(error.reason), column=column)
+
+    def _placed(self, verdict: Verdict, statement: Statement) -> Verdict:
+        at = self.source.places[max(statement.start, self.marker.wrong_at if verdict.status == Status.INCORRECT else 0)]
+        source = self.source.excerpt(statement.start, statement.end)
+        return replace(verdict, line=bisect_right(self.line_starts, at), source=source)

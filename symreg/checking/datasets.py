@@ -1,0 +1,68 @@
+"""The student's own data, with the true estimates on them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from sympy import Expr
+
+from symreg.algebra.evaluation import Approximate
+from symreg.algebra.failures import OutOfReach, Undefined
+from symreg.errors import DataError
+from symreg.regression.problem import Problem
+from symreg.regression.samples import Sample, least_squares
+
+if TYPE_CHECKING:
+    from symreg.fitting.data import Gathered
+
+MOST_POINTS = 20_000
+Estimator = Callable[["Gathered"], Mapping[str, float]]
+"""Finds the estimates of a model that has no closed form."""
+
+
+@dataclass(frozen=True, eq=False)
+class DataSet:
+    """`problem` is never a matrix model: that is written out for the columns of its X."""
+
+    problem: Problem
+    sample: Sample
+
+    @cached_property
+    def values(self) -> dict[Expr, Any]:
+        """The data and the estimates, ready for evaluation."""
+        return {**self.sample.given, **(self.sample.optimum or {})}
+
+
+def dataset(problem: Problem, data: Any, constants: Any = None, estimator: Estimator | None = None) -> DataSet:
+    """A mapping may hold the constants too, beside the columns."""
+    from symreg.fitting.data import gather
+
+    if isinstance(data, DataSet):
+        return data
+    if isinstance(data, Mapping):
+        numbers = {constant.name: data[constant.name] for constant in problem.constants if constant.name in data}
+        data, constants = {k: v for k, v in data.items() if k not in numbers}, numbers | dict(constants or {}) or None
+    gathered = gather(problem, data, None, constants)
+    if gathered.n > MOST_POINTS:
+        raise DataError(f"Answers are checked on at most {MOST_POINTS:,} points, and these data have {gathered.n:,}.")
+    problem, model = gathered.problem, gathered.problem.model
+    columns = {name: column.exact().fractions() for name, column in gathered.columns.items()}
+    given: dict[Expr, Any] = {column: columns[column.name] for column in problem.columns} | {model.n: gathered.n}
+    given |= {constant: gathered.constants[constant.name] for constant in problem.constants}
+    elsewhere = {param: Fraction(2 * k + 3, 7) for k, param in enumerate(model.params)}
+    return DataSet(problem, Sample(columns, given, _estimates(gathered, given, estimator), elsewhere))
+
+
+def _estimates(gathered: "Gathered", given: Mapping[Expr, Any], estimator: Estimator | None) -> dict[Expr, Any]:
+    problem = gathered.problem
+    if problem.kind == "linear":
+        try:
+            return least_squares(problem, given)
+        except (Undefined, OutOfReach):
+            raise DataError("These data do not determine the model's unknowns. Try `fit` on them to see why.") from None
+    if estimator is None:
+        raise DataError("This model has no closed form, so numbers for it must be checked through `check`.")
+    estimates = estimator(gathered)
+    return {param: Approximate(estimates[param.name]) for param in problem.model.params}

@@ -1,0 +1,77 @@
+"""Lines such as Σ(x − x̄)² ≥ 0 and ∂²SSE/∂A² > 0.
+
+A strict sign is taken to speak of data that determine the model, as textbooks mean it.
+"""
+
+import operator
+from fractions import Fraction
+from itertools import product
+
+from sympy import Abs, Expr, Rational, S, Sum, exp
+
+from symreg.algebra.evaluation import same
+from symreg.algebra.failures import OutOfReach, Undefined
+from symreg.algebra.nodes import Logistic, Norm, Transposed
+from symreg.algebra.trees import free
+from symreg.algebra.written import minus, power, tidy, times
+from symreg.checking.terms import places, resolved, value_of
+from symreg.regression.decide import Counterexample, Decision, decide, trials
+from symreg.regression.reading.claims import Claim
+from symreg.regression.reading.lexicon import lexicon_of
+from symreg.regression.samples import samples
+
+_TESTS = {"<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge, "≠": operator.ne}
+
+
+def decide_inequality(claim: Claim, left: Expr, sign: str, right: Expr) -> Decision:
+    try:
+        sides = resolved(claim, left), resolved(claim, right)
+    except (OutOfReach, Undefined):
+        return Decision()
+    for sample in samples(claim.problem):
+        for values in trials(claim.problem, sample, free(sides[0]) | free(sides[1]), at_optimum=True):
+            a, b = (value_of(side, values) for side in sides)
+            if not (isinstance(a, Fraction) and isinstance(b, Fraction)):
+                return Decision()
+            if not _TESTS[sign](a, a if same(a, b) else b):
+                return Decision(counterexample=Counterexample(sample.data, a, b, {}, at_optimum=True))
+    larger, smaller = sides[::-1] if sign in "<≤" else sides
+    excess = larger if smaller == 0 else minus(larger, smaller)
+    return Decision(proved=_is_never_negative(claim, excess) or _is_multiple_of_squares(claim, excess))
+
+
+def _is_never_negative(claim: Claim, expr: Expr) -> bool:
+    """By its form alone."""
+    problem = claim.problem
+    if expr.is_Number or expr == problem.model.n or expr == problem.ridge or expr.is_Symbol:
+        return bool(expr.is_nonnegative or expr == problem.ridge)
+    if isinstance(expr, exp | Logistic | Abs | Norm) or (expr.is_Indexed and expr.base == problem.weights):
+        return True
+    if expr.is_Pow:
+        return bool(expr.exp.is_even or expr.exp == S.Half or _is_never_negative(claim, expr.base))
+    if isinstance(expr, Sum):
+        return _is_never_negative(claim, expr.function) or _is_never_negative(claim, tidy(expr.function).factor())
+    if expr.is_Add and isinstance(tidy(1 - expr), Logistic):
+        return True
+    if expr.is_Mul and len(expr.args) == 2 and expr.args[0] == Transposed(expr.args[1]):
+        return True
+    return bool(expr.is_Add or expr.is_Mul) and all(_is_never_negative(claim, part) for part in expr.args)
+
+
+def _is_multiple_of_squares(claim: Claim, expr: Expr) -> bool:
+    """Whether it is a positive multiple of one of the usual sums of squares, as nΣx² − (Σx)² is of S_xx."""
+    problem, glossary = claim.problem, lexicon_of(claim.problem).glossary
+    if problem.terms is None:
+        return False
+    squares = [S.One, glossary.sse, glossary.ssr, glossary.sst]
+    for term in problem.terms.basis:
+        squares += [glossary.weighted_total(power(term, 2)), glossary.centred_total(term, term)]
+    sizes = [S.One, glossary.weighted_total(), *(power(problem.model.n, k) for k in (1, -1, -2))]
+    known = Claim(problem, (), glossary.definitions)
+    for square, size in product(squares, sizes):
+        unit = resolved(known, times(size, square))
+        values = [(value_of(expr, at), value_of(unit, at)) for at in places(problem, [expr], at_optimum=True, count=3)]
+        ratios = {Fraction(a / b).limit_denominator(1000) if a and b else 0 for a, b in values}
+        if len(ratios) == 1 and min(ratios) > 0:
+            return decide(problem, expr, times(Rational(min(ratios)), unit), at_optimum=True).proved
+    return False

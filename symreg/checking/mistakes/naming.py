@@ -1,0 +1,229 @@
+"""Chooses the tag of a wrong line. It follows the value of what was written, since intentions cannot be seen."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+from sympy import Derivative, Expr, Rational
+
+from symreg.algebra.evaluation import same
+from symreg.algebra.failures import OutOfReach, Undefined
+from symreg.algebra.trees import free, replaced
+from symreg.algebra.written import minus, negative, times
+from symreg.checking.datasets import DataSet
+from symreg.checking.mistakes.edits import SLIPS, Rule, edited, edited_throughout
+from symreg.checking.mistakes.variants import Variant, edited_variants, usual_forms, whole_variants
+from symreg.checking.numbers import agree, rounds_to, typed_number
+from symreg.checking.terms import Values, is_zero, places, resolved, value_of, without_hats
+from symreg.checking.truth import Pair
+from symreg.checking.verdict import Typed
+from symreg.regression.objective import gradient
+from symreg.regression.problem import Problem
+from symreg.regression.reading.claims import Claim
+from symreg.regression.reading.lexicon import lexicon_of
+from symreg.regression.reading.products import open_indexes
+from symreg.regression.samples import least_squares
+
+OTHER = "other"
+_MOST_REPAIRS = 80
+_LONGEST_MENDED = 400
+
+
+def mistake_in(claim: Claim, pair: Pair, data: DataSet | None) -> str:
+    try:
+        if data is not None and (number := _typed_for(claim, pair, data)):
+            return _in_number(data, *number)
+        return next(_Formula(claim, pair).tags(), OTHER)
+    except (OutOfReach, Undefined, ValueError, TypeError):
+        return OTHER
+
+
+def _target(claim: Claim, member: Expr) -> Expr | None:
+    """The member, if it is one of the usual names (or its square), or a derivative of one."""
+    member, known = without_hats(claim, member), lexicon_of(claim.problem).glossary.definitions
+    inner = member.expr if isinstance(member, Derivative) else member.base if member.is_Pow else member
+    return member if inner in known or inner in claim.problem.model.params else None
+
+
+class _Formula:
+    """A wrong pair of formulas, and a few places at which to compare values."""
+
+    def __init__(self, claim: Claim, pair: Pair) -> None:
+        self.problem, self.at_optimum = claim.problem, pair.at_optimum
+        left = pair.head if _target(claim, pair.head) is not None and not is_zero(pair.right) else pair.left
+        right = pair.right
+        if _target(claim, left) is None and _target(claim, right) is not None:
+            left, right = right, left
+        self.target = _target(claim, left)
+        self.left, self.right = resolved(claim, left), resolved(claim, right)
+        self.places = list(places(self.problem, (self.left, self.right), pair.at_optimum, count=2))
+
+    def equal(self, left: Expr, right: Expr, tried: Iterable[Values] | None = None) -> bool:
+        values = ((value_of(left, at), value_of(right, at)) for at in tried or self.places)
+        return all(a is not None and b is not None and same(a, b) for a, b in values)
+
+    def matching(self, variants: Iterable[Variant]) -> Iterator[str]:
+        written = [value_of(self.right, at) for at in self.places]
+        for tag, variant in variants if None not in written else ():
+            values = (value_of(variant, at) for at in self.places)
+            if all(value is not None and same(value, w) for value, w in zip(values, written, strict=True)):
+                yield tag
+
+    def tags(self) -> Iterator[str]:
+        """The tags that fit, the best first."""
+        if bool(open_indexes(self.left)) != bool(open_indexes(self.right)) and not self._is_per_point():
+            yield "index-outside-sum"
+        if self.target is not None:
+            yield from self.matching(whole_variants(self.problem, self.target))
+        elif self.equal(self.left, negative(self.right)):
+            yield "sign-flipped"
+        yield from self._true_in_another_setting()
+        for tag, rule in SLIPS.items():
+            if any(self.equal(*sides) for sides in islice(self._repairs(rule), _MOST_REPAIRS)):
+                yield tag
+        if self.target is not None:
+            yield from self.matching(edited_variants(self.problem, self.target))
+        yield from self._of_equation()
+        for tag in ("dropped-n", "sign-of-term", "n-vs-n-minus-1"):
+            twice = (more for sides in self._repairs(SLIPS[tag]) for more in self._repairs(SLIPS[tag], sides))
+            if any(self.equal(*sides) for sides in islice(twice, _MOST_REPAIRS * 2)):
+                yield tag
+
+    def _is_per_point(self) -> bool:
+        return self.target is not None and bool(open_indexes(self.left))
+
+    def _repairs(self, rule: Rule, sides: tuple[Expr, Expr] | None = None) -> Iterator[tuple[Expr, Expr]]:
+        left, right = sides or (self.left, self.right)
+        if sum(1 for _ in islice(_parts(right), _LONGEST_MENDED)) == _LONGEST_MENDED:
+            return
+        yield from ((left, new) for new in edited(right, rule, self.problem))
+        mended = edited_throughout(right, rule, self.problem)
+        yield left, mended
+        if self.target is None:
+            yield from ((new, right) for new in edited(left, rule, self.problem))
+            yield edited_throughout(left, rule, self.problem), mended
+            if rule is SLIPS["dropped-n"]:
+                yield from ((left, times(size, right)) for size in (self.problem.model.n, 1 / self.problem.model.n))
+
+    def _true_in_another_setting(self) -> Iterator[str]:
+        """Without the penalty, with equal weights, or with letters exchanged."""
+        problem, model = self.problem, self.problem.model
+        if model.is_matrix:
+            return
+        if problem.ridge is not None and self.equal(self.left, self.right, self._changed({problem.ridge: 0})):
+            yield "ridge-penalty"
+        if problem.weights is not None:
+            ones = [self._at({problem.weights: [1] * at[model.n]}, at) for at in self.places]
+            if self.equal(self.left, self.right, ones):
+                yield "weights-dropped"
+        fixed = self.target is not None and self.target not in model.params
+        if len(model.params) == 2:
+            exchange = dict(zip(model.params, model.params[::-1], strict=True))
+            if self.equal(self.left if fixed else replaced(self.left, exchange), replaced(self.right, exchange)):
+                yield "slope-intercept-swapped"
+        if len(model.predictors) == 1:
+            x, y = model.predictors[0], model.target
+            pairs = [
+                (value_of(self.left, at if fixed else swap), value_of(self.right, swap))
+                for at in self.places
+                for swap in [{**at, x: at[y], y: at[x]}]
+            ]
+            if all(a is not None and b is not None and same(a, b) for a, b in pairs):
+                yield "x-y-swapped"
+
+    def _changed(self, changes: Values) -> list[Values]:
+        return [self._at(changes, at) for at in self.places]
+
+    def _at(self, changes: Values, place: Values) -> Values:
+        values = {**place, **changes}
+        return (
+            values | least_squares(self.problem, values)
+            if self.at_optimum and self.problem.kind == "linear"
+            else values
+        )
+
+    def _of_equation(self) -> Iterator[str]:
+        """A wrong normal equation, as a multiple of a derivative with a slip in it."""
+        if self.problem.model.is_matrix:
+            return
+        gap = minus(self.left, self.right)
+        tried = list(places(self.problem, [gap], at_optimum=False, count=3))
+        written = [value_of(gap, at) for at in tried]
+        for slope in (
+            gradient(self.problem)[:4] if all(isinstance(value, Fraction) and value for value in written) else ()
+        ):
+            values = [value_of(edited_throughout(slope, SLIPS["sigmoid-dropped"], self.problem), at) for at in tried]
+            if self.problem.loss.logistic and len({value / w for value, w in zip(values, written, strict=True)}) == 1:
+                yield "sigmoid-dropped"
+
+
+def _parts(expr: Expr) -> Iterator[Expr]:
+    yield expr
+    for part in () if expr.is_Indexed else expr.args[:1] if hasattr(expr, "limits") else expr.args:
+        yield from _parts(part)
+
+
+def _typed_for(claim: Claim, pair: Pair, data: DataSet) -> tuple[Expr, Typed] | None:
+    """What a wrong number stands for, and that number. In a fitted equation it is the first wrong coefficient."""
+    if typed := typed_number(pair.right):
+        target = _target(claim, pair.left)
+        return resolved(claim, pair.left) if target is None else target, typed
+    problem, line = data.problem, resolved(claim, pair.right)
+    if problem.kind != "linear" or not open_indexes(line) or free(line) & {*problem.model.params, problem.model.target}:
+        return None
+    if problem.model.response != problem.model.target[problem.model.i]:
+        return None
+    heights = [value_of(line, {**data.values, problem.model.i: k + 1}) for k in range(data.values[problem.model.n])]
+    coefficients = least_squares(problem, {**data.values, problem.model.target: heights})
+    literals = {abs(typed.value): typed for number in line.atoms(Rational) if (typed := typed_number(number))}
+    for param, value in coefficients.items():
+        like = literals.get(abs(value), Typed(value))
+        typed = Typed(value, like.digits, like.unit)
+        if not rounds_to(data.values[param], typed) or (typed.digits == 1 and value != data.values[param]):
+            return param, typed
+    return None
+
+
+def mistaken_values(data: DataSet, target: Expr, whole_only: bool = False) -> Iterator[tuple[str, Fraction]]:
+    """The numbers that catalogued mistakes give for `target` on these data, the likeliest first."""
+    for variants in (whole_variants,) if whole_only else (whole_variants, edited_variants):
+        for tag, variant in variants(data.problem, target):
+            value = value_of(variant, data.values)
+            if isinstance(value, Fraction):
+                yield tag, value
+
+
+def _in_number(data: DataSet, target: Expr, typed: Typed) -> str:
+    glossary = lexicon_of(data.problem).glossary
+    true = value_of(resolved(Claim(data.problem, (), glossary.definitions), target), data.values)
+    if not isinstance(true, Fraction):
+        return OTHER
+    is_cut_off = 0 <= abs(true) - abs(typed.value) < typed.unit and true * typed.value > 0
+    if rounds_to(true, typed) or is_cut_off:
+        return "rounding"
+    is_close = abs(typed.value - true) < abs(true) / 10
+    if is_close and _comes_from_rounding(data, target, typed):
+        return "rounding"
+    found = (tag for tag, value in mistaken_values(data, target) if rounds_to(value, typed) and not agree(value, true))
+    return next(found, "rounding" if abs(typed.value - true) < min(2 * typed.unit, abs(true) / 50) else OTHER)
+
+
+def _comes_from_rounding(data: DataSet, target: Expr, typed: Typed) -> bool:
+    """Whether a usual form gives the number once its estimates, or its means and sums too, are rounded."""
+    problem = data.problem
+    known = Claim(problem, (), lexicon_of(problem).glossary.definitions)
+    for form in (resolved(known, form) for form in usual_forms(problem, target)):
+        means = [
+            part
+            for part in _parts(form)
+            if part.is_Mul and not open_indexes(part) and not free(part) & set(problem.model.params)
+        ]
+        for parts in (problem.model.params, (*problem.model.params, *(part for part in means if part != form))):
+            exact = {part: value_of(part, data.values) for part in parts}
+            for digits in range(5):
+                rounded = {part: round(value, digits) for part, value in exact.items() if isinstance(value, Fraction)}
+                value: Any = value_of(form, data.values | rounded)
+                if isinstance(value, Fraction) and rounds_to(value, typed):
+                    return True
+    return False

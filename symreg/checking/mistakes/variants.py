@@ -1,0 +1,187 @@
+"""What each catalogued mistake makes of a right answer, for any model."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import combinations, islice
+
+from sympy import Derivative, Expr, Integer, S
+
+from symreg.algebra.calculus import resolve
+from symreg.algebra.trees import at_index, free, replaced
+from symreg.algebra.written import minus, negative, over, plus, power, times
+from symreg.checking.mistakes.edits import SLIPS, edited, edited_throughout
+from symreg.derivation.system import normal_system
+from symreg.regression.objective import gradient, objective, summed
+from symreg.regression.problem import Problem
+from symreg.regression.reading.lexicon import lexicon_of
+
+Variant = tuple[str, Expr]
+"""A mistake's tag, and the resolved expression that it leads to."""
+
+_MOST_EDITS = 12
+
+
+@lru_cache(maxsize=512)
+def whole_variants(problem: Problem, target: Expr) -> list[Variant]:
+    """Mistakes that change the answer as a whole. `target` is a name, or a derivative of the loss."""
+    definitions = lexicon_of(problem).glossary.definitions
+    found = [("sign-flipped", negative(target)), ("inverted-ratio", power(target, -1))]
+    if target in problem.model.params:
+        found += _of_estimate(problem, target)
+    elif (target.expr if isinstance(target, Derivative) else target) in _losses(problem):
+        found += _of_loss(problem, target)
+    else:
+        found += _of_statistic(problem, target)
+    return [(tag, resolve(expr, definitions)) for tag, expr in found]
+
+
+@lru_cache(maxsize=512)
+def edited_variants(problem: Problem, target: Expr) -> list[Variant]:
+    """One slip of the pen in one of the usual forms of the answer."""
+    definitions, found = lexicon_of(problem).glossary.definitions, []
+    forms = [resolve(form, definitions) for form in usual_forms(problem, target)]
+    for tag, rule in SLIPS.items():
+        for form in forms:
+            edits = dict.fromkeys(
+                (edited_throughout(form, rule, problem), *islice(edited(form, rule, problem), _MOST_EDITS))
+            )
+            found += [(tag, edit) for edit in edits if edit != form]
+    return found
+
+
+def _losses(problem: Problem) -> list[Expr]:
+    glossary = lexicon_of(problem).glossary
+    return [glossary.loss, *(() if problem.loss.logistic else (glossary.sse,))]
+
+
+def usual_forms(problem: Problem, target: Expr) -> list[Expr]:
+    model, glossary = problem.model, lexicon_of(problem).glossary
+    if target not in model.params:
+        is_gradient = isinstance(target, Derivative) and target.expr == glossary.loss and len(target.variables) == 1
+        if is_gradient and not model.is_matrix and target.variables[0] in model.params:
+            return [gradient(problem)[model.params.index(target.variables[0])]]
+        return [target]
+    if problem.kind != "linear" or model.is_matrix or len(model.params) > 2:
+        return []
+    forms = [_closed(problem, target)]
+    if line := _line(problem):
+        slope, x, y = line
+        means = [over(glossary.weighted_total(column), glossary.weighted_total()) for column in (x, y)]
+        if target == problem.intercept:
+            forms.insert(0, minus(means[1], times(slope, means[0])))
+        elif problem.intercept is not None and problem.ridge is None:
+            forms.append(over(glossary.centred_total(x, y), glossary.centred_total(x, x)))
+    return forms
+
+
+def _closed(problem: Problem, param: Expr) -> Expr:
+    system = normal_system(problem)
+    assert system.closed is not None
+    return system.show(system.closed[param])
+
+
+def _line(problem: Problem) -> tuple[Expr, Expr, Expr] | None:
+    """The slope of a straight line, what it multiplies, and the response."""
+    slopes = [param for param in problem.model.params if param != problem.intercept]
+    if problem.kind != "linear" or problem.terms is None or len(slopes) != 1:
+        return None
+    return slopes[0], problem.terms.basis[problem.model.params.index(slopes[0])], problem.model.response
+
+
+def _of_estimate(problem: Problem, param: Expr) -> Iterator[Variant]:
+    model, glossary, n = problem.model, lexicon_of(problem).glossary, problem.model.n
+    yield from (("slope-intercept-swapped", other) for other in model.params if other != param)
+    if problem.kind == "linear" and not model.is_matrix and len(model.params) <= 3:
+        if problem.ridge is not None:
+            factors = (S.Zero, S(2), S.Half, S.NegativeOne, n, 1 / n)
+            closed = _closed(problem, param)
+            yield from (("ridge-penalty", replaced(closed, {problem.ridge: k * problem.ridge})) for k in factors)
+            yield "ridge-penalty", _closed(_penalising_all(problem), param)
+        if problem.weights is not None:
+            yield "weights-dropped", _closed(_without_weights(problem), param)
+    if line := _line(problem):
+        slope, x, y = line
+        sxy, sxx, syy = (glossary.centred_total(*pair) for pair in ((x, y), (x, x), (y, y)))
+        xy, xx, yy = (glossary.weighted_total(*pair) for pair in ((x, y), (x, x), (y, y)))
+        mean_x, mean_y = (over(glossary.weighted_total(column), glossary.weighted_total()) for column in (x, y))
+        centred = problem.intercept is not None
+        swapped = over(sxy, syy) if centred else over(xy, yy)
+        if param != slope:
+            yield "x-y-swapped", minus(mean_x, times(swapped, mean_y))
+            yield "x-y-swapped", minus(mean_x, times(slope, mean_y))
+        else:
+            yield "x-y-swapped", swapped
+            yield "through-origin-mixup", over(xy, xx) if centred else over(sxy, sxx)
+            yield "r-as-slope", over(sxy, power(times(sxx, syy), S.Half))
+            yield "cancelled-across-sum", over(mean_y, mean_x)
+            yield from (("cancelled-across-sum", over(glossary.total(over(y, x)), size)) for size in (1, n))
+            for first, second in combinations((S.One, n, Integer(2), n - 1), 2):
+                rise, run = (minus(at_index(c, model.i, second), at_index(c, model.i, first)) for c in (y, x))
+                yield "two-point-slope", over(rise, run)
+    yield from _divisors(param, n)
+
+
+def _divisors(target: Expr, n: Expr) -> Iterator[Variant]:
+    yield from (("n-vs-n-minus-1", times(target, ratio)) for ratio in (n / (n - 1), (n - 1) / n))
+    yield from (("dropped-n", times(target, ratio)) for ratio in (n, 1 / n))
+
+
+@lru_cache(maxsize=64)
+def _without_weights(problem: Problem) -> Problem:
+    return replace(problem, weights=None)
+
+
+@lru_cache(maxsize=64)
+def _penalising_all(problem: Problem) -> Problem:
+    return replace(problem, matrix=True)
+
+
+def _of_loss(problem: Problem, target: Expr) -> Iterator[Variant]:
+    model, n = problem.model, problem.model.n
+    variables = target.variables if isinstance(target, Derivative) else ()
+
+    def of(other: Problem) -> Expr:
+        return Derivative(objective(other), *variables, evaluate=False) if variables else objective(other)
+
+    if problem.ridge is not None:
+        plain = of(replace(problem, ridge=None))
+        for penalised in (target, *([] if model.is_matrix else [of(_penalising_all(problem))])):
+            shares = (S.Zero, S.One, S(2), S.Half, S.NegativeOne, n, 1 / n)
+            yield from (("ridge-penalty", plus(plain, times(k, minus(penalised, plain)))) for k in shares)
+    if problem.weights is not None:
+        yield "weights-dropped", of(_without_weights(problem))
+    for scale in (S(2), n, 2 * n, n / 2):
+        yield from (("loss-scale", times(ratio, target)) for ratio in (scale, 1 / scale))
+    if len(variables) == 1 and not model.is_matrix:
+        yield from _of_derivative(problem, target)
+    if not variables and not problem.loss.logistic:
+        yield "missing-square", power(target, S.Half)
+        expanded = edited(objective(problem), SLIPS["square-term-by-term"], problem)
+        yield from (("square-term-by-term", wrong) for wrong in expanded)
+
+
+def _of_derivative(problem: Problem, target: Expr) -> Iterator[Variant]:
+    model, glossary = problem.model, lexicon_of(problem).glossary
+    outer = times(glossary.error, *((problem.loss.sign,) if problem.loss.logistic else (2,)))
+    outer = times(abs(problem.scale) / problem.scale, outer) if problem.loss.logistic else outer
+    columns = [column[model.i] for column in model.predictors[:4]]
+    inners = [S.One, *columns, *(problem.terms.basis if problem.terms else ()), *model.params[:4], model.response]
+    inners += [times(2, column) for column in columns] + [times(target.variables[0], column) for column in columns]
+    if problem.loss.logistic:
+        inners += [times(glossary.fitted, minus(1, glossary.fitted), inner) for inner in (S.One, *columns)]
+    wrongs = [summed(problem, times(outer, inner)) for inner in dict.fromkeys(inners)]
+    wrongs += [Derivative(target.expr, other, evaluate=False) for other in model.params[:4]]
+    for wrong in wrongs:
+        yield from (("chain-rule-factor", times(sign, wrong)) for sign in (1, -1))
+
+
+def _of_statistic(problem: Problem, target: Expr) -> Iterator[Variant]:
+    n = problem.model.n
+    yield from (("missing-square", power(target, exponent)) for exponent in (S.Half, 2))
+    yield "missing-square", negative(power(target, S.Half))
+    yield from _divisors(target, n)
+    for ratio in ((n - 1) / n, n / (n - 1), (n - 2) / n, (n - 2) / (n - 1)):
+        yield "n-vs-n-minus-1", times(target, power(ratio, S.Half))
+    if free(target) and isinstance(target, Derivative):
+        yield from (("loss-scale", times(ratio, target)) for ratio in (2, S.Half))

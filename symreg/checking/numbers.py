@@ -1,0 +1,197 @@
+"""Whether numbers are right on the student's data, to the digits that were typed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
+from itertools import chain, product
+from typing import Any
+
+from sympy import Expr, MatrixBase, Rational
+
+from symreg.algebra.evaluation import Approximate
+from symreg.algebra.grids import Grid
+from symreg.algebra.trees import free, rebuilt, replaced
+from symreg.algebra.written import is_fraction
+from symreg.checking.datasets import DataSet
+from symreg.checking.terms import Values, is_zero, resolved, value_of
+from symreg.checking.truth import Demands, Finding, Pair, judged_pair, pairs_of
+from symreg.checking.verdict import Typed
+from symreg.notation.numerals import Numeral
+from symreg.regression.decide import trials
+from symreg.regression.reading.claims import Claim
+from symreg.regression.reading.products import open_indexes
+
+_FLOAT_NOISE = Fraction(1, 10**9)
+_MOST_POINTS_TRIED = 12
+
+
+@dataclass(frozen=True)
+class Precision:
+    """A question may ask for more than two significant digits, or accept anything within a tolerance."""
+
+    digits: int = 2
+    tolerance: Fraction | None = None
+
+    def accepts(self, typed: Typed, true: Fraction) -> bool:
+        if agree(typed.value, true):
+            return True
+        if self.tolerance is not None:
+            return abs(typed.value - true) <= self.tolerance
+        return typed.digits >= self.digits and rounds_to(true, typed)
+
+
+def agree(first: Fraction, second: Fraction) -> bool:
+    is_inexact = isinstance(first, Approximate) or isinstance(second, Approximate)
+    return abs(first - second) <= (max(abs(first), Fraction(1, 1000)) * _FLOAT_NOISE if is_inexact else 0)
+
+
+def rounds_to(true: Fraction, typed: Typed) -> bool:
+    """A tie may round either way."""
+    return abs(true - typed.value) <= typed.unit / 2 or agree(typed.value, true)
+
+
+def typed_number(member: Expr) -> Typed | None:
+    """The number that a member is: a decimal, perhaps with a power of ten or a per cent sign, or else arithmetic."""
+    if free(member) or isinstance(member, MatrixBase) or not isinstance(value := value_of(member, {}), Fraction):
+        return None
+    literal, *scales = [part for part in member.args if part != -1] if member.is_Mul else [member]
+    is_scaled = all(scale.is_Pow and (scale.base == 10 or (scale.base, scale.exp) == (100, -1)) for scale in scales)
+    is_percentage = isinstance(literal, Numeral) or not is_fraction(member)
+    if not (literal.is_Integer or isinstance(literal, Numeral)) or not is_scaled or not is_percentage:
+        return Typed(value)
+    text = Decimal(literal.text if isinstance(literal, Numeral) else str(literal))
+    unit = Fraction(10) ** int(text.as_tuple().exponent)
+    return Typed(value, len(text.as_tuple().digits), unit * abs(value / Fraction(text)) if value else unit)
+
+
+def judged_on(claim: Claim, demands: Demands, data: DataSet, precision: Precision) -> Finding:
+    """Each number is compared with the formula that it stands for, and never with another rounded number."""
+    open_finding = None
+    for pair in pairs_of(claim, demands):
+        if _has_digits(pair.left) and not _has_digits(pair.head):
+            pair = replace(pair, left=pair.head)
+        elif not free(pair.left) and free(pair.right):
+            pair = replace(pair, left=pair.right, right=pair.left)
+        finding = _judged_pair(claim, pair, data, precision, is_last=pair.place == len(claim.chains[0].members) - 1)
+        if finding.holds is False:
+            return finding
+        if finding.holds is None:
+            open_finding = open_finding or finding
+    return open_finding or Finding(True)
+
+
+def _has_digits(member: Expr) -> bool:
+    """Whether it holds a number that came from the data, and not only the 1s and 2s of formulas."""
+    return not free(member) or any(isinstance(n, Numeral) or abs(n) > 2 for n in _literals(member))
+
+
+def _literals(expr: Expr) -> Iterator[Expr]:
+    if expr.is_Rational:
+        yield expr
+    elif not expr.is_Indexed:
+        parts = (
+            [expr.base] if expr.is_Pow and expr.exp.is_Integer else expr if isinstance(expr, MatrixBase) else expr.args
+        )
+        yield from chain.from_iterable(map(_literals, parts))
+
+
+def _judged_pair(claim: Claim, pair: Pair, data: DataSet, precision: Precision, is_last: bool) -> Finding:
+    is_formula = not _has_digits(pair.left) and (is_zero(pair.right) or not _has_digits(pair.right))
+    in_general = judged_pair(claim, pair) if is_formula or pair.sign not in "=≈" else None
+    if in_general and in_general.holds:
+        return in_general
+    left, right = resolved(claim, pair.left), resolved(claim, pair.right)
+    if (free(left) | free(right)) - {*data.values, *open_indexes(left), *open_indexes(right)} or pair.sign not in "=≈":
+        return in_general or Finding(None, pair, note="no-proof")
+    if open_indexes(left) and not free(right):
+        return Finding(None, pair, note="which-point") if not is_formula or is_zero(right) else Finding(False, pair)
+    holds = _holds(pair, left, right, data, precision, is_last)
+    if holds is False:
+        return in_general if in_general and in_general.holds is False else Finding(False, pair)
+    if holds and in_general and free(right):
+        return Finding(None, pair, note="only-these-data")
+    return Finding(holds, pair, note="" if holds else "rounded-inside")
+
+
+def _places(pair: Pair, data: DataSet, names: frozenset[Expr]) -> list[Values]:
+    modes = (True,) if pair.at_optimum or not free(pair.right) else (True, False)
+    tried = (
+        zip(range(_MOST_POINTS_TRIED), trials(data.problem, data.sample, names, mode), strict=False) for mode in modes
+    )
+    return [values for each in tried for _, values in each]
+
+
+def _holds(pair: Pair, left: Expr, right: Expr, data: DataSet, precision: Precision, is_last: bool) -> bool | None:
+    places = _places(pair, data, free(left) | free(right))
+    truths = [value_of(left, values) for values in places]
+    if truths[0] is None:
+        return None
+    if isinstance(right, MatrixBase) and isinstance(truths[0], Grid) and not free(right):
+        numbers = map(typed_number, right)
+        is_alike = len(right) == len(truths[0].entries)
+        return is_alike and all(n and precision.accepts(n, t) for n, t in zip(numbers, truths[0].entries, strict=True))
+    typed = typed_number(right)
+    if typed and isinstance(truths[0], Fraction) and not _has_digits(pair.left):
+        if precision.accepts(typed, truths[0]):
+            return True
+        if not typed.is_fraction:
+            return False
+    for candidate in (right, *_unrounded(right, data, precision)):
+        if all(_agree(true, value_of(candidate, values)) for true, values in zip(truths, places, strict=True)):
+            return True
+    if not all(_is_within_rounding(left, right, values) for values in places):
+        return False
+    is_fitted_line = open_indexes(left) and not _has_digits(pair.left) and right.is_Add
+    if is_fitted_line and len(right.args) == len(data.problem.model.params) == len({*_literals(right)} - {-1}):
+        return False
+    return True if not is_last or (_has_digits(pair.left) and free(left)) else None
+
+
+def _agree(first: Any, second: Any) -> bool:
+    if isinstance(first, Grid) and isinstance(second, Grid):
+        return first.shape == second.shape and all(map(agree, first.entries, second.entries))
+    return isinstance(first, Fraction) and isinstance(second, Fraction) and agree(first, second)
+
+
+def _unrounded(expr: Expr, data: DataSet, precision: Precision) -> Iterator[Expr]:
+    """A fitted equation, with each number replaced by an estimate that it is the rounding of."""
+    problem = data.problem
+    estimates = [*problem.model.params, *(problem.straightened.back.values() if problem.straightened else ())]
+    options = []
+    for literal in list(dict.fromkeys(_literals(expr)))[:12]:
+        typed, found = typed_number(literal), []
+        for estimate, sign in product(estimates, (1, -1)) if typed else ():
+            true = value_of(estimate, data.values)
+            if typed and true is not None and precision.accepts(typed, true if sign == 1 else type(true)(-true)):
+                found.append((literal, sign * estimate))
+        options.append([*found, *[(literal, literal)] * (literal.is_Integer or not found)])
+    for _, choice in zip(range(64), product(*options), strict=False):
+        yield _outside_exponents(expr, dict(choice))
+
+
+def _outside_exponents(expr: Expr, replacements: dict[Expr, Expr]) -> Expr:
+    if expr in replacements or expr.is_Indexed:
+        return replacements.get(expr, expr)
+    if expr.is_Pow and expr.exp.is_Integer:
+        return rebuilt(expr, lambda part: part if part is expr.exp else _outside_exponents(part, replacements))
+    return rebuilt(expr, lambda part: _outside_exponents(part, replacements))
+
+
+def _is_within_rounding(left: Expr, right: Expr, values: Values) -> bool:
+    """Whether the rounding of the decimals on both sides can account for the difference between them."""
+
+    def entries(a: Expr, b: Expr) -> list[Fraction] | None:
+        first, second = value_of(a, values), value_of(b, values)
+        if isinstance(first, Grid) and isinstance(second, Grid) and first.shape == second.shape:
+            return [x - y for x, y in zip(first.entries, second.entries, strict=True)]
+        return [first - second] if isinstance(first, Fraction) and isinstance(second, Fraction) else None
+
+    if (gaps := entries(left, right)) is None:
+        return False
+    slack = [Fraction(0)] * len(gaps)
+    for numeral in {*left.atoms(Numeral), *right.atoms(Numeral)}:
+        moved = {numeral: Rational(numeral.p, numeral.q) + Rational(numeral.unit / 2)}
+        shifted = entries(replaced(left, moved), replaced(right, moved)) or gaps
+        slack = [room + abs(new - old) for room, new, old in zip(slack, shifted, gaps, strict=True)]
+    return all(abs(gap) <= room * Fraction(101, 100) for gap, room in zip(gaps, slack, strict=True))

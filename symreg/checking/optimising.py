@@ -1,0 +1,78 @@
+"""Lines that are not equations of values: `θ := θ − α ∂J/∂θ`, and `β̂ = argmin Σeᵢ²`."""
+
+import re
+from dataclasses import replace
+
+from sympy import Expr, MatrixBase, S, Symbol
+
+from symreg.algebra.written import Chain, partial, plus, times
+from symreg.notation.reading.spellings import Spelled
+from symreg.notation.reading.tree import Relation, Terms, Word, unwrapped
+from symreg.regression.reading.claims import Claim
+from symreg.regression.reading.scope import Own, Scope
+
+RATES = ("α", "η", "γ", "lr", "learningrate", "rate", "step")
+RATE = Symbol("alpha", positive=True)
+_LIMIT = r"(?: *_ *(?:\{(?:[^{}]|\{[^{}]*\})*\}|\w(?:_\w)?))?"
+EXTREME = re.compile(rf"(?:\{{ *)?(?<![A-Za-z])(arg[ {{}}]*)?(?:min|max)(?:imi[sz]e)?(?![A-Za-z])(?(1) *\}}*|){_LIMIT}")
+
+
+def is_update(scope: Scope, line: Relation) -> bool:
+    """Whether the line gives an unknown a new value: itself, and a step."""
+    first, second = unwrapped(line.members[0]), unwrapped(line.members[min(1, len(line.members) - 1)])
+    if not (isinstance(first, Word) and isinstance(second, Terms) and len(second.terms) > 1):
+        return False
+    old = unwrapped(second.terms[0][1][0][1])
+    if not isinstance(old, Word) or len(second.terms[0][1]) > 1 or old.stem != first.stem:
+        return False
+    is_unknown = scope.is_unknown(replace(first, above="")) or scope.is_unknown(Word(0, first.stem))
+    return is_unknown and (line.signs[0] in "←≔" or first.above != old.above or rate_in(scope, line) is not None)
+
+
+def rate_in(scope: Scope, line: Relation) -> Word | None:
+    words = (node for node in line.members[1].walk() if isinstance(node, Word))
+    return next((word for word in words if word.flat in RATES and not scope.is_letter(word)), None)
+
+
+def with_rate(scope: Scope, line: Relation) -> Scope:
+    rate = rate_in(scope, line)
+    return scope if rate is None else replace(scope, own={**scope.own, (rate.flat, ""): Own(RATE)})
+
+
+def as_descent(claim: Claim, loss: Expr) -> Claim:
+    """An update as the claim that it is a step of gradient descent."""
+    sign = claim.problem.loss.sign
+
+    def descent(chain: Chain) -> Chain:
+        old, *new = chain.members
+        if isinstance(old, MatrixBase):
+            step = old.applyfunc(lambda param: plus(param, times(-sign, RATE, partial(loss, param))))
+        else:
+            step = plus(old, times(-sign, RATE, partial(loss, old)))
+        return Chain((step, *new))
+
+    return replace(claim, chains=tuple(map(descent, claim.chains)))
+
+
+def without_extremes(source: Spelled, start: int, end: int) -> tuple[Spelled, bool]:
+    """The text with `min` and `argmin` blanked out, and whether there was an `argmin`."""
+    found = list(EXTREME.finditer(source.text, start, end))
+    text = source.text
+    for extreme in found:
+        if text[extreme.start() - 1 : extreme.start()] not in ("_", "{") and not re.match(r"\}", text[extreme.end() :]):
+            text = text[: extreme.start()] + " " * len(extreme[0]) + text[extreme.end() :]
+    return (
+        (replace(source, text=text), any(extreme[1] for extreme in found)) if text != source.text else (source, False)
+    )
+
+
+def as_stationary(claim: Claim) -> Claim:
+    """`β̂ = argmin f` holds only if the derivatives of f vanish at the optimum."""
+    functions = [member for member in claim.chains[0].members if not _is_unknowns(claim, member)]
+    params = claim.problem.model.params
+    return replace(claim, chains=tuple(Chain((partial(f, param), S.Zero)) for f in functions for param in params))
+
+
+def _is_unknowns(claim: Claim, member: Expr) -> bool:
+    entries = member if isinstance(member, MatrixBase) else [member]
+    return all(claim.definitions.get(entry, entry) in claim.problem.model.params for entry in entries)

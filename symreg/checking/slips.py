@@ -1,0 +1,179 @@
+"""One slip costs once: a wrong line takes the place of its true counterpart, and later lines may follow from it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+from sympy import Expr, MatrixBase
+
+from symreg.algebra.calculus import resolve
+from symreg.algebra.evaluation import Approximate, evaluate_resolved
+from symreg.algebra.failures import OutOfReach, Undefined
+from symreg.algebra.grids import Grid
+from symreg.algebra.trees import free, replaced
+from symreg.algebra.written import minus, partial, plus
+from symreg.checking.datasets import DataSet
+from symreg.checking.terms import is_loss, is_zero, loss_variables, resolved, without_hats
+from symreg.checking.truth import Pair
+from symreg.regression.decide import counterexample
+from symreg.regression.objective import objective
+from symreg.regression.problem import Problem
+from symreg.regression.reading.claims import Claim
+from symreg.regression.reading.lexicon import lexicon_of
+from symreg.regression.samples import Sample, samples
+
+System = tuple[Expr, ...]
+"""Resolved expressions that vanish at a solution, one for each unknown."""
+
+_MOST_SYSTEMS = 8
+_STEP = Fraction(1, 10**30)
+
+
+@dataclass(frozen=True)
+class Slips:
+    """`systems` holds each way in which the wrong equations so far can stand in for the normal equations.
+
+    `names` gives what the work has wrongly said that a name stands for, and `rewrites` the same for anything longer.
+    """
+
+    problem: Problem
+    systems: tuple[System, ...] = ()
+    names: Mapping[Expr, Expr] = field(default_factory=dict)
+    rewrites: Mapping[Expr, Expr] = field(default_factory=dict)
+
+    def fixing(self, values: Mapping[Expr, Expr]) -> "Slips":
+        """These slips, with some unknowns held at the student's own values."""
+        gaps = {param: minus(param, value) for param, value in values.items()}
+        systems = (tuple(map(gaps.get, self.problem.model.params, system)) for system in self._systems) if gaps else ()
+        return replace(self, systems=tuple(systems))
+
+    def after(self, claim: Claim, pair: Pair, has_data: bool) -> "Slips":
+        """These slips, and the one in a wrong line."""
+        if claim.problem is not self.problem or claim.is_random:
+            return replace(self, rewrites={**self.rewrites, pair.head: pair.right}) if free(pair.head) else self
+        try:
+            return self._after(claim, pair, has_data)
+        except (OutOfReach, Undefined):
+            return self
+
+    def _after(self, claim: Claim, pair: Pair, has_data: bool) -> "Slips":
+        chain = next(chain for chain in claim.chains if chain.members[0] == pair.head)
+        members = [without_hats(claim, member) for member in chain.members]
+        head, said = members[0], next((member for member in reversed(members[1:]) if not is_zero(member)), members[-1])
+        params, glossary = self.problem.model.params, lexicon_of(self.problem).glossary
+        wrong = resolve(replaced(said, self.rewrites), {**claim.definitions, **self.names})
+        if is_loss(claim, head):
+            return replace(self, systems=(_gradient(wrong, params),), names={**self.names, head: wrong})
+        if variables := loss_variables(claim, head):
+            entries = dict(zip(variables, wrong if isinstance(wrong, MatrixBase) else [wrong], strict=False))
+            systems = tuple(tuple(map(entries.get, params, system)) for system in self._systems)
+            return replace(self, systems=systems, rewrites={**self.rewrites, head: wrong})
+        if head in (glossary.residual, glossary.error, glossary.fitted) and not self.problem.model.is_matrix:
+            y = self.problem.model.response
+            fitted = wrong if head == glossary.fitted else plus(y, wrong) if head == glossary.error else minus(y, wrong)
+            loss = objective(replace(self.problem, model=replace(self.problem.model, prediction=fitted)))
+            return replace(
+                self, systems=(_gradient(loss, params),), names={**self.names, head: wrong, glossary.loss: loss}
+            )
+        gap = wrong if any(map(is_zero, members)) and len(members) > 2 else minus(resolved(claim, head), wrong)
+        if not free(gap) & set(params) or not pair.at_optimum or (head in claim.definitions and free(said)):
+            return (
+                replace(self, rewrites={**self.rewrites, head: said})
+                if free(head) and (has_data or free(said))
+                else self
+            )
+        if not has_data and not free(gap) & set(self.problem.columns):
+            return self  # a bare guess
+        places = [params.index(head)] if head in params and has_data else range(len(params))
+        systems = tuple((*system[:k], gap, *system[k + 1 :]) for system in self._systems for k in places)
+        return replace(self, systems=systems[:_MOST_SYSTEMS])
+
+    @property
+    def _systems(self) -> tuple[System, ...]:
+        return self.systems or (_gradient(objective(self.problem), self.problem.model.params),)
+
+    def variants(self, claim: Claim) -> Iterator[Claim]:
+        """The line as the slips would have it: with their meanings put in, or with them taken back."""
+        definitions = {**claim.definitions, **self.names}
+        backwards = {new: old for old, new in self.rewrites.items()}
+        for rewrites in (self.rewrites, backwards) if self.rewrites else ({},) if self.names or self.systems else ():
+            chains = tuple(
+                replace(chain, members=tuple(replaced(without_hats(claim, m), rewrites) for m in chain.members))
+                for chain in claim.chains
+            )
+            yield replace(claim, chains=chains, definitions=definitions)
+
+    def worlds(self, tried: Sequence[Sample]) -> Iterator[list[Sample]]:
+        """The samples, with the solution of each changed system as their optimum."""
+        if self.rewrites or not self.systems:
+            yield list(tried)
+        for system in self.systems:
+            solved = [replace(sample, optimum=solution(system, sample)) for sample in tried]
+            if found := [sample for sample in solved if sample.optimum is not None]:
+                yield found
+
+    def explain(self, claim: Claim, pairs: Sequence[Pair]) -> bool:
+        """Whether all the pairs of a line hold in one of the changed systems."""
+        if not (self.systems or self.names or self.rewrites):
+            return False
+        tried = list(islice(samples(claim.problem), 1, 4))
+        worlds = list(self.worlds(tried)) if claim.problem is self.problem else [tried]
+        for variant in self.variants(claim):
+            try:
+                sides = [[resolved(variant, m) for m in _members(claim, variant, pair)] for pair in pairs]
+            except (OutOfReach, Undefined):
+                continue
+            for world in worlds:
+                checks = zip(sides, pairs, strict=True)
+                if not any(counterexample(claim.problem, *both, world, pair.at_optimum) for both, pair in checks):
+                    return True
+        return False
+
+    def datasets(self, data: DataSet) -> Iterator[DataSet]:
+        return (replace(data, sample=world[0]) for world in self.worlds([data.sample]))
+
+
+def _members(claim: Claim, variant: Claim, pair: Pair) -> tuple[Expr, ...]:
+    chain = next(new for old, new in zip(claim.chains, variant.chains, strict=True) if old.members[0] == pair.head)
+    return chain.members[pair.place - 1 : pair.place + 1]
+
+
+def _gradient(loss: Expr, params: Sequence[Expr]) -> System:
+    return tuple(resolve(partial(loss, param), {}) for param in params)
+
+
+def solution(system: System, sample: Sample) -> dict[Expr, Any] | None:
+    """By Newton's method from the true optimum. A linear system takes one step, which is exact."""
+    start = sample.optimum or sample.elsewhere
+    point = _flat(start.values())
+
+    def shaped(numbers: Sequence[Fraction]) -> dict[Expr, Any]:
+        is_vector = isinstance(next(iter(start.values())), Grid)
+        return dict(zip(start, [Grid.of([x] for x in numbers)] if is_vector else numbers, strict=True))
+
+    def gaps(numbers: Sequence[Fraction]) -> list[Fraction]:
+        return _flat(evaluate_resolved(equation, {**sample.given, **shaped(numbers)}) for equation in system)
+
+    try:
+        for steps in range(12):
+            here = gaps(point)
+            if len(here) != len(point):
+                return None
+            if steps and max(map(abs, here)) < _STEP / 10**5:
+                is_exact = not any(here) and not any(isinstance(gap, Approximate) for gap in here)
+                return shaped(point if is_exact else list(map(Approximate, point)))
+            moved = (gaps([x + _STEP * (j == k) for j, x in enumerate(point)]) for k in range(len(point)))
+            slopes = Grid.of([(new - old) / _STEP for new, old in zip(column, here, strict=True)] for column in moved)
+            change = slopes.transposed().solve(Grid.of([gap] for gap in here))
+            point = [Fraction(x - d).limit_denominator(10**50) for x, d in zip(point, change.entries, strict=True)]
+            if max(map(abs, point)) > 10**9:
+                return None
+    except (OutOfReach, Undefined):
+        return None
+    return None
+
+
+def _flat(values: Any) -> list[Fraction]:
+    return [entry for value in values for entry in (value.entries if isinstance(value, Grid) else [value])]

@@ -1,0 +1,71 @@
+"""Small questions about the members of a claim, and their values."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+from sympy import Derivative, Expr, MatrixBase, Subs
+
+from symreg.algebra.evaluation import evaluate_resolved
+from symreg.algebra.failures import OutOfReach, Undefined
+from symreg.algebra.trees import free, replaced
+from symreg.regression.decide import trials
+from symreg.regression.moments import worked_out
+from symreg.regression.problem import Problem
+from symreg.regression.reading.claims import Claim
+from symreg.regression.reading.lexicon import lexicon_of
+from symreg.regression.samples import samples
+
+Values = Mapping[Expr, Any]
+
+
+def resolved(claim: Claim, expr: Expr) -> Expr:
+    """In data and unknowns alone. Raises `OutOfReach` or `Undefined`."""
+    return worked_out(claim.problem, [expr], claim.definitions).explicit[0]
+
+
+def value_of(expr: Expr, values: Values) -> Any:
+    """The value of a resolved expression, or `None` where it has none."""
+    try:
+        return evaluate_resolved(expr, values)
+    except (Undefined, OutOfReach):
+        return None
+
+
+def places(problem: Problem, exprs: Iterable[Expr], at_optimum: bool, count: int = 2) -> Iterator[Values]:
+    """A few sets of values for resolved expressions, on samples of different sizes."""
+    names = frozenset().union(*map(free, exprs))
+    for sample in islice(samples(problem), 1, 1 + count):
+        yield from islice(trials(problem, sample, names, at_optimum), 1)
+
+
+def without_hats(claim: Claim, expr: Expr) -> Expr:
+    """Hats on estimates are optional."""
+    params = claim.problem.model.params
+    return replaced(expr, {name: param for name in free(expr) if (param := claim.definitions.get(name)) in params})
+
+
+def unknowns_in(claim: Claim, expr: Expr) -> frozenset[Expr]:
+    return free(resolved(claim, expr)) & frozenset(claim.problem.model.params)
+
+
+def is_zero(member: Expr) -> bool:
+    """A literal 0, or a column of them."""
+    return all(entry == 0 for entry in member) if isinstance(member, MatrixBase) else bool(member == 0)
+
+
+def is_loss(claim: Claim, member: Expr) -> bool:
+    return bool(member == lexicon_of(claim.problem).glossary.loss)
+
+
+def loss_variables(claim: Claim, member: Expr) -> tuple[Expr, ...]:
+    """The unknowns by which the member is a derivative of the loss; none if it is something else."""
+    member = without_hats(claim, member.expr if isinstance(member, Subs) else member)
+    if isinstance(member, MatrixBase):
+        entries = [loss_variables(claim, entry) for entry in member]
+        return sum(entries, ()) if all(len(entry) == 1 for entry in entries) else ()
+    if not isinstance(member, Derivative) or not set(member.variables) <= set(claim.problem.model.params):
+        return ()
+    if is_loss(claim, member.expr):
+        return tuple(member.variables) if len(member.variables) == 1 else ()
+    return ()

@@ -1,0 +1,135 @@
+"""Whether a line is true for all data: each pair of its members, identically or at the optimum."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from sympy import Derivative, Expr, S
+
+from symreg.algebra.evaluation import same
+from symreg.algebra.failures import OutOfReach, Undefined
+from symreg.algebra.trees import free
+from symreg.algebra.written import Chain
+from symreg.checking.inequalities import decide_inequality
+from symreg.checking.terms import is_loss, is_zero, loss_variables, places, resolved, value_of
+from symreg.regression.decide import Counterexample, Decision, decide
+from symreg.regression.reading.claims import Claim
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two neighbours in a chain. `head` is the chain's first member, and `place` that of `right` in it."""
+
+    left: Expr
+    right: Expr
+    sign: str
+    at_optimum: bool
+    head: Expr
+    place: int
+
+
+@dataclass(frozen=True)
+class Demands:
+    """What the rest of the work asks of a line.
+
+    `settled` members were judged on the lines above, and `reaches_zero` says that a line below ends the chain in 0.
+    """
+
+    whole_loss: bool = False
+    reaches_zero: bool = False
+    settled: int = 1
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`holds` is `None` if the line is undecided, and `note` then names the reason. A false line has its `pair`."""
+
+    holds: bool | None
+    pair: Pair | None = None
+    counterexample: Counterexample | None = None
+    note: str = ""
+
+
+def pairs_of(claim: Claim, demands: Demands) -> Iterator[Pair]:
+    for chain in claim.chains:
+        members = chain.members
+        is_rewriting = _is_rewriting(claim, chain, demands)
+        for place in range(max(demands.settled, 1), len(members)):
+            left, right = members[place - 1 : place + 1]
+            is_identity = is_rewriting or _joins_derivative(claim, members, place, demands)
+            at_optimum = claim.is_random or is_zero(left) or is_zero(right) or not is_identity
+            yield Pair(left, right, chain.signs[place - 1], at_optimum, members[0], place)
+
+
+def _is_rewriting(claim: Claim, chain: Chain, demands: Demands) -> bool:
+    """At the optimum too much is 0, so a chain of such members must hold everywhere. So must a loss that is in use."""
+    if demands.whole_loss and any(is_loss(claim, member) for member in chain.members):
+        return True
+    if demands.reaches_zero or claim.is_random or any(map(_has_zero, chain.members)) or set(chain.signs) != {"="}:
+        return False
+    return all(_vanishes(claim, member) for member in chain.members)
+
+
+def _has_zero(member: Expr) -> bool:
+    return is_zero(member) or ((member.is_Add or member.is_Mul) and any(map(_has_zero, member.args)))
+
+
+def _vanishes(claim: Claim, member: Expr) -> bool:
+    try:
+        expr = resolved(claim, member)
+    except (OutOfReach, Undefined):
+        return False
+    values = (value_of(expr, place) for place in places(claim.problem, [expr], at_optimum=True))
+    return all(value is not None and same(value, Fraction(0)) for value in values)
+
+
+def _joins_derivative(claim: Claim, members: tuple[Expr, ...], place: int, demands: Demands) -> bool:
+    """Whether a derivative stands in the stretch of the chain, between literal zeros, that holds this pair."""
+    zeros = [k for k, member in enumerate(members) if is_zero(member)]
+    start, stop = max((k for k in zeros if k < place), default=-1), min((k for k in zeros if k >= place), default=None)
+    stretch = members[start + 1 : stop]
+    if (zeros or demands.reaches_zero) and all(loss_variables(claim, member) for member in stretch):
+        return False  # ∂S/∂a = ∂S/∂b = 0
+    return any(member.has(Derivative) for member in stretch)
+
+
+def judged(claim: Claim, demands: Demands) -> Finding:
+    """The first false pair, or else the first that is undecided."""
+    open_finding = None
+    for pair in pairs_of(claim, demands):
+        finding = judged_pair(claim, pair)
+        if finding.holds is False:
+            return finding
+        if finding.holds is None:
+            open_finding = open_finding or finding
+    return open_finding or Finding(True)
+
+
+def judged_pair(claim: Claim, pair: Pair) -> Finding:
+    if pair.sign in "=≈←":
+        decision = decide(
+            claim.problem, pair.left, pair.right, at_optimum=pair.at_optimum, definitions=claim.definitions
+        )
+    else:
+        decision = decide_inequality(claim, pair.left, pair.sign, pair.right)
+    if decision.proved or decision.if_normal:
+        return Finding(True, note="if-normal" * decision.if_normal)
+    if decision.counterexample is None:
+        return Finding(None, pair, note="no-proof")
+    if note := _excuse(claim, pair, decision):
+        return Finding(None, pair, note=note)
+    return Finding(False, pair, decision.counterexample)
+
+
+def _excuse(claim: Claim, pair: Pair, decision: Decision) -> str:
+    """Why a line that is false in general may be no mistake: it states a condition, or speaks of particular data."""
+    if pair.sign in "≈←":
+        return "needs-data" if pair.right.is_Number else "approximate"
+    if pair.sign != "=":
+        return "" if pair.head.has(Derivative) else "condition"
+    if not pair.right.is_Number or pair.right is S.Zero or pair.head.has(Derivative) or claim.is_random:
+        return ""
+    left = resolved(claim, pair.left)
+    is_guess = pair.right.is_Integer and free(left) & set(claim.problem.model.params)
+    values = {str(value_of(left, place)) for place in places(claim.problem, [left], at_optimum=True, count=3)}
+    return "needs-data" if len(values) > 1 and not is_guess else ""

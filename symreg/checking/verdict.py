@@ -1,0 +1,119 @@
+"""What the checker says of one line, and of a whole piece of work."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+from functools import cached_property
+
+from symreg.algebra.written import Chain
+from symreg.messages import Text
+from symreg.notation.printing import latex
+from symreg.regression.decide import Counterexample
+from symreg.regression.problem import Problem
+from symreg.regression.reading.claims import Claim
+
+MILESTONES = ("loss", "derivative", "normal-equation", "solution")
+
+
+class Status(StrEnum):
+    """From the worst to the best: an answer of several formulas has the status of its worst."""
+
+    INCORRECT = "incorrect"
+    UNREADABLE = "unreadable"
+    UNDECIDED = "undecided"
+    FOLLOWS = "follows"
+    INCOMPLETE = "incomplete"
+    CORRECT = "correct"
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+@dataclass(frozen=True)
+class Milestone:
+    """`kind` is one of `MILESTONES`. The loss has no `param`."""
+
+    kind: str
+    param: str = ""
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A number as the student gave it. `unit` is the value of its last digit; a fraction has none."""
+
+    value: Fraction
+    digits: int = 0
+    unit: Fraction = Fraction(0)
+
+    @property
+    def is_fraction(self) -> bool:
+        return not self.unit
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`source` is the text that was judged, and `column` the place in it of what could not be read.
+
+    `sides` holds the two members of the line that the counterexample tells apart.
+    """
+
+    status: Status
+    advice: Text = Text(())  # noqa: RUF009
+    claim: Claim | None = None
+    mistake: str | None = None
+    counterexample: Counterexample | None = None
+    sides: Chain | None = None
+    typed: Typed | None = None
+    reaches: frozenset[Milestone] = frozenset()
+    line: int = 1
+    source: str = ""
+    column: int | None = None
+
+    @property
+    def chains(self) -> tuple[Chain, ...]:
+        return self.claim.chains if self.claim else ()
+
+    @cached_property
+    def read_as(self) -> str:
+        """The line as it was read, in LaTeX."""
+        return r",\quad ".join(map(latex, self.chains))
+
+    @property
+    def hint(self) -> str | None:
+        return str(self.advice) or None
+
+    @property
+    def earns(self) -> bool:
+        """Whether the line is right, but perhaps for an earlier slip."""
+        return self.status in (Status.CORRECT, Status.FOLLOWS)
+
+
+@dataclass(frozen=True)
+class Report:
+    """`answered` says whether the work answers what was asked, and is `None` if nothing was."""
+
+    problem: Problem
+    verdicts: tuple[Verdict, ...]
+    answered: bool | None = None
+
+    @property
+    def first_wrong(self) -> int | None:
+        return next((verdict.line for verdict in self.verdicts if verdict.status == Status.INCORRECT), None)
+
+    @property
+    def status(self) -> Status:
+        """The status of its worst line."""
+        return min((verdict.status for verdict in self.verdicts), key=list(Status).index, default=Status.UNREADABLE)
+
+    @property
+    def reached(self) -> frozenset[Milestone]:
+        return frozenset().union(*(verdict.reaches for verdict in self.verdicts if verdict.earns))
+
+    @property
+    def milestones(self) -> dict[str, bool]:
+        """Whether each milestone is reached for every unknown."""
+        params, reached = [param.name for param in self.problem.model.params], self.reached
+        return {
+            kind: Milestone(kind) in reached or all(Milestone(kind, name) in reached for name in params)
+            for kind in MILESTONES
+        }
