@@ -1,20 +1,38 @@
 """`Derivation.fit`, `fit_many` and `source`."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from symreg.api.fitted import Fit
 from symreg.api.linear import LinearFit
 from symreg.errors import DataError, ModelError
 from symreg.fitting import formulas
-from symreg.fitting.data import gather, written_out
-from symreg.fitting.linear import solve
+from symreg.fitting.data import Gathered, gather, written_out
+from symreg.fitting.few import Few, solve_few
+from symreg.fitting.linear import Solution, solve
 from symreg.regression.problem import Problem
 
 __all__ = ["Fit", "fit", "fit_many", "source"]
 
 if TYPE_CHECKING:
     from symreg.api.many import Fits
+
+
+class _FewPointsFit(LinearFit):
+    """Has its estimates and standard errors, and works out the rest when that is asked for."""
+
+    def __init__(self, problem: Problem, few: Few) -> None:
+        self.problem = problem
+        self._columns, self.params, self.stderr, self.df = few
+
+    @cached_property
+    def solution(self) -> Solution:  # type: ignore[override]
+        return solve(self._data)
+
+    @cached_property
+    def _data(self) -> Gathered:  # type: ignore[override]
+        return gather(self.problem, None, self._columns)
 
 
 def fit(
@@ -32,6 +50,9 @@ def fit(
 
         gathered = gather(problem, data, columns, constants, drop_missing)
         return iterative.fit(problem, gathered, start=start, method=method)
+    named = columns if data is None else None if columns or type(data) is not dict else data
+    if named and constants is None and (few := solve_few(problem, named)):
+        return _FewPointsFit(problem, few)
     return LinearFit(problem, solve(gather(problem, data, columns, constants, drop_missing, borrow=True)))
 
 

@@ -1,5 +1,6 @@
 """The fit of a model that is linear in its unknowns."""
 
+from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from fractions import Fraction
@@ -30,7 +31,24 @@ from symreg.regression.problem import Problem
 Bounds = tuple[float, float] | tuple[Floats, Floats]
 
 
-class LinearFit(Fit):
+class LeastSquaresFit(Fit):
+    """A fit with a residual standard deviation, and so with intervals at new points."""
+
+    def confidence_interval(self, data: Any = None, /, *, level: float = 0.95, **columns: Any) -> Bounds | None:
+        """Where the mean response at new points lies. For a transformed response, the ends are turned back into y."""
+        return self._interval(data, columns, level, None)
+
+    def prediction_interval(self, data: Any = None, /, *, level: float = 0.95, **columns: Any) -> Bounds | None:
+        """Where a new observation lies. In a weighted fit its weight may be given as a keyword, and is otherwise 1."""
+        weights = self.problem.weights
+        return self._interval(data, columns, level, 1 if weights is None else columns.pop(weights.name, 1))
+
+    @abstractmethod
+    def _interval(self, data: Any, columns: dict[str, Any], level: float, weight: Any) -> Bounds | None:
+        """For the mean response if `weight` is `None`."""
+
+
+class LinearFit(LeastSquaresFit):
     """SSE, R² and the residuals are of the response as the model writes it, such as ln y; `predict` gives y itself."""
 
     def __init__(self, problem: Problem, solution: Solution) -> None:
@@ -137,15 +155,6 @@ class LinearFit(Fit):
         """The data, of which a prediction needs the values only for a mean or to undo a transformation."""
         model = self._data.problem.model
         return self.data if model.prediction.has(Sum) or not model.response.is_Indexed else self._data
-
-    def confidence_interval(self, data: Any = None, /, *, level: float = 0.95, **columns: Any) -> Bounds | None:
-        """Where the mean response at new points lies. For a transformed response, the ends are turned back into y."""
-        return self._interval(data, columns, level, None)
-
-    def prediction_interval(self, data: Any = None, /, *, level: float = 0.95, **columns: Any) -> Bounds | None:
-        """Where a new observation lies. In a weighted fit its weight may be given as a keyword, and is otherwise 1."""
-        weights = self.problem.weights
-        return self._interval(data, columns, level, 1 if weights is None else columns.pop(weights.name, 1))
 
     def _interval(self, data: Any, columns: dict[str, Any], level: float, weight: Any) -> Bounds | None:
         points, single = new_points(self._data, self.problem, data, columns)

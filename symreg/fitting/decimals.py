@@ -2,7 +2,8 @@
 
 import math
 from decimal import Decimal
-from operator import mul
+from itertools import repeat
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,13 @@ from numpy.typing import NDArray
 from symreg.fitting.pairs import Pair
 from symreg.fitting.rationals import Floats, Rationals
 
-_FEW = 64
+FEW = 64
 _TENS = [10**places for places in range(24)]
 
 
 def as_decimals(values: NDArray[np.floating[Any]]) -> tuple[Floats, int] | None:
     """Whole numbers and a count of decimal places, if these give the values in no more digits than their type keeps."""
-    limit, places, doubtful = 10.0 ** np.finfo(values.dtype).precision, 0, values[:: len(values) // _FEW + 1]
+    limit, places, doubtful = 10.0 ** np.finfo(values.dtype).precision, 0, values[:: len(values) // FEW + 1]
     for sample in (doubtful, values):
         wide = doubtful = sample.astype(np.float64, copy=False)
         largest = float(np.abs(wide).max(initial=0))
@@ -33,7 +34,7 @@ def as_decimals(values: NDArray[np.floating[Any]]) -> tuple[Floats, int] | None:
 
 def as_printed(values: Floats) -> Rationals:
     """Each value as the shortest decimal that gives it, which is the one that Python prints."""
-    if len(values) <= _FEW:
+    if len(values) <= FEW:
         return _from_text(values.tolist())
     if scaled := as_decimals(values):
         return Rationals(scaled[0].astype(np.int64).astype(object), _TENS[scaled[1]])
@@ -50,16 +51,19 @@ def as_printed(values: Floats) -> Rationals:
 
 
 def _from_text(values: list[float]) -> Rationals:
-    if all(map(float.is_integer, values)) and max(map(abs, values), default=0) < 1e15:
-        return Rationals(np.array(list(map(int, values)), object))
+    if printed := printed_digits(values):
+        return Rationals(np.array(printed[0], object), printed[1])
+    return Rationals.of([Decimal(repr(value)).as_integer_ratio() for value in values])
+
+
+def printed_digits(values: list[float]) -> tuple[list[int], int] | None:
+    """Numerators and a power of ten, if all values print as plain decimals, with no exponent."""
     text = repr(values)[1:-1]
-    if "e" in text:
-        return Rationals.of([Decimal(repr(value)).as_integer_ratio() for value in values])
-    tails = [len(part) - part.index(".") for part in text.split(",")]
-    longest = max(tails)
-    digits = map(int, text.replace(".", "").split(","))
-    numerators = map(mul, digits, [_TENS[longest - tail] for tail in tails])
-    return Rationals(np.fromiter(numerators, object, len(tails)), _TENS[longest - 1])
+    if not values or "e" in text or "n" in text:
+        return None
+    parts = text.replace(".", ",").split(",")
+    places = max(map(len, parts[1::2]))
+    return list(map(int, map(add, parts[::2], map(str.ljust, parts[1::2], repeat(places), repeat("0"))))), _TENS[places]
 
 
 def _shortest(values: Floats) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.bool_]]:

@@ -23,7 +23,7 @@ from symreg.fitting.rationals import Floats, Rationals
 from symreg.fitting.sums import Sums
 from symreg.fitting.terms import Evaluator, summed_columns
 
-_SUSPECT = 10**9  # a term's squared length over that of what the others leave of it
+SUSPECT = 10**9  # a term's squared length over that of what the others leave of it
 _SAMPLE = 48
 _FEWEST_DIGITS = 6
 
@@ -43,7 +43,7 @@ def check_rounding(data: Gathered, sums: Sums, swept: Swept) -> None:
     count = len(data.problem.model.params)
     for j in range(count):
         spread = -swept.entries[j][j]
-        if spread * sums.entries[j][j] > _SUSPECT * swept.determinant:
+        if spread * sums.entries[j][j] > SUSPECT * swept.determinant:
             combination = [Fraction(-entry, spread) for entry in swept.entries[j][:count]]
             remainder = Fraction(swept.determinant, spread * sums.denominator)
             sizes = [factor**2 * sums[k, k] for k, factor in enumerate(combination)]

@@ -225,3 +225,14 @@ def test_what_is_undefined_is_said_to_be(x, y, undefined, note):
     assert json.loads(fit.to_json())[undefined] is None
     assert fit.p_values == {"a": None, "b": None}
     assert note in " ".join(str(fit).split())
+
+
+@pytest.mark.parametrize("model", ["y = a", "y = b*x1", "y = b*x1 + a", "y = a + b*x1 + c*x2"])
+@pytest.mark.parametrize("places", [0, 2, 20])
+def test_a_few_plain_points_give_what_the_general_route_gives(model, places):
+    derivation, random = derive(model), np.random.default_rng(places)
+    columns = {name: random.normal(0, 30, 9).round(places) for name in ("x1", "x2", "y") if name in model}
+    quick, general = derivation.fit(**columns), derivation.fit(pd.DataFrame(columns))
+    columns["y"][0] += 1
+    assert type(quick) is not type(general)
+    assert quick.to_dict() == general.to_dict()
