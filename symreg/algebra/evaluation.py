@@ -56,7 +56,7 @@ def evaluate_resolved(expr: Expr, values: Values) -> Value:
 
 def same(left: Value, right: Value) -> bool:
     """Equal, with a wide margin for rounding if a side is approximate. A number equals a matrix only if both are 0."""
-    if not left and not right:
+    if _vanishes(left) and _vanishes(right):
         return True
     if isinstance(left, Scaling) and isinstance(right, Scaling):
         return same(left.factor, right.factor)
@@ -70,6 +70,10 @@ def same(left: Value, right: Value) -> bool:
         return False
     inexact = isinstance(left, Approximate) or isinstance(right, Approximate)
     return abs(left - right) <= ((1 + abs(left)) / 10**25 if inexact else 0)
+
+
+def _vanishes(value: Value) -> bool:
+    return all(same(entry, Fraction(0)) for entry in value.entries) if isinstance(value, Grid) else not value
 
 
 def _each(value: Any, change: Callable[[Any], Any]) -> Any:

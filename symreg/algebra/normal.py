@@ -131,6 +131,8 @@ class NormalForms:
         number = exponent.expression()
         if number is S.NegativeOne:
             return reciprocal(self.of(base))
+        if number.is_Integer and number.is_even and base.is_Pow and base.exp is S.Half:
+            return self._scalar(base.base) ** (number.p // 2)
         if number.is_Rational and number.q <= 2:
             return (self._scalar(base) if number.q == 1 else self.functions.sqrt(self._scalar(base))) ** number.p
         return self.functions.exp(exponent * self.functions.log(self._scalar(base)))

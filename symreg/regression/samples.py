@@ -9,22 +9,24 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from random import Random
-from typing import Any, cast
+from typing import Any
 
-from sympy import Expr, ImmutableMatrix
+from sympy import Expr
 
-from symreg.algebra.evaluation import Value, approximate, evaluate_resolved, floated
+from symreg.algebra.evaluation import Value, evaluate_resolved
 from symreg.algebra.failures import OutOfReach, Undefined
 from symreg.algebra.grids import Grid
+from symreg.algebra.nodes import Logistic
 from symreg.algebra.written import minus, over
 from symreg.regression.glossary import weight_vector
 from symreg.regression.model import PARAMETER_COUNT
-from symreg.regression.objective import gradient, hessian
+from symreg.regression.newton import root_of_gradient
 from symreg.regression.problem import Problem
 
 _SPARE_POINTS = (1, 2, 3, 3, 2)
 _SPARE_POINTS_LARGE = (6, 11)
-_TRIES = 60
+_TRIES = 200
+_STARTS = (0.25, 0.5, 0.5, 1, 1, 2, 3, 12, 20, 20)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +58,7 @@ def _sample(problem: Problem, spare: int, seed: int) -> Sample | None:
     size = max(len(problem.model.params) + spare, least)
     for attempt in range(_TRIES):
         try:
-            sample = _drawn(problem, size, random, signed=(seed > 0 and attempt < _TRIES // 2))
+            sample = _drawn(problem, size, random, signed=(seed > 0 and attempt < _TRIES // 4))
         except (Undefined, OutOfReach):
             continue
         if sample.optimum is not None:
@@ -66,40 +68,36 @@ def _sample(problem: Problem, spare: int, seed: int) -> Sample | None:
 
 
 def _drawn(problem: Problem, size: int, random: Random, signed: bool) -> Sample:
-    model = problem.model
-    reach = range(1, max(8, size + 3))
+    model, count = problem.model, len(problem.model.params)
     given: dict[Expr, Any] = {model.n: size} | {constant: random.randint(2, 7) for constant in problem.constants}
     for column in model.predictors:
-        given[column] = [-x if signed and k % 3 == 0 else x for k, x in enumerate(random.sample(reach, size))]
+        sizes = random.sample(range(1, max(8, size + 3)), size)
+        given[column] = [-x if signed and k % 3 == 0 else x for k, x in enumerate(sizes)]
     if model.predictors:
         given[model.predictors[0]].sort()
     if problem.weights is not None:
         given[problem.weights] = [2, *(random.randint(1, 4) for _ in range(size - 2)), 3]
-    elsewhere = {
-        param: Fraction(k)
-        for param, k in zip(
-            model.params, random.sample(range(2, 4 + len(model.params)), len(model.params)), strict=True
-        )
-    }
-    start: dict[Expr, Any] = dict.fromkeys(model.params, Fraction(0))
-    if problem.kind == "logistic":
-        given[model.target] = random.sample([k % 2 for k in range(size)], size)
-    elif problem.kind == "nonlinear":
-        start = {
-            param: Fraction(random.choice((1, 1, 1, 2, 4, 6, 24, 40)), random.choice((2, 2, 4)))
-            for param in model.params
-        }
-        curve = _column(model.prediction, problem, given | start)
-        if max(map(abs, curve)) > 200:
-            raise OutOfReach("no small numbers")
-        given[model.target] = [round(value) + random.choice((-1, 0, 1)) for value in curve]
-    else:
-        signs = (-1, 1, 1) if signed and model.response.is_Indexed else (1,)
-        given[model.target] = [y * random.choice(signs) for y in random.sample(range(1, max(10, size + 3)), size)]
+    elsewhere = dict(zip(model.params, map(Fraction, random.sample(range(2, 4 + count), count)), strict=True))
+    start = {param: Fraction(random.choice(_STARTS) if problem.kind == "nonlinear" else 0) for param in model.params}
+    given[model.target] = _responses(problem, given | start, random, signed)
     _column(minus(model.prediction, model.response), problem, given | elsewhere)  # raises outside the model's domain
     data = {column.name: list(given[column]) for column in problem.columns}
-    optimum = least_squares(problem, given) if problem.kind == "linear" else _root_of_gradient(problem, given, start)
+    optimum = least_squares(problem, given) if problem.kind == "linear" else root_of_gradient(problem, given, start)
     return Sample(data, given, optimum if optimum and _is_ordinary(problem, given, optimum) else None, elsewhere)
+
+
+def _responses(problem: Problem, values: Mapping[Expr, Any], random: Random, signed: bool) -> list[int]:
+    """Labels, or numbers at random; for a nonlinear model, points near its curve, so that an optimum is near too."""
+    model, size = problem.model, values[problem.model.n]
+    if problem.kind == "logistic" or isinstance(model.prediction, Logistic):
+        return random.sample([k % 2 for k in range(size)], size)
+    if problem.kind == "linear":
+        signs = (-1, 1, 1) if signed and model.response.is_Indexed else (1,)
+        return [y * random.choice(signs) for y in random.sample(range(1, max(10, size + 3)), size)]
+    curve = _column(model.prediction, problem, values)
+    if max(map(abs, curve)) > 200 or max(curve) - min(curve) < 4:
+        raise OutOfReach("a curve that small whole numbers cannot trace")
+    return [round(value) + random.choice((-1, 0, 1)) for value in curve]
 
 
 def _column(expr: Expr, problem: Problem, values: Mapping[Expr, Any]) -> list[Any]:
@@ -132,27 +130,6 @@ def least_squares(problem: Problem, given: Mapping[Expr, Any]) -> dict[Expr, Any
         raise Undefined("dependent columns")
     kind = next((type(x) for column in columns for x in column if type(x) is not Fraction), Fraction)
     return dict(zip(model.params, map(kind, solution.entries), strict=True))
-
-
-def _root_of_gradient(problem: Problem, given: Mapping[Expr, Any], start: Mapping[Expr, Any]) -> dict[Expr, Any] | None:
-    """Newton's method, which doubles its digits at a true optimum and creeps or wanders where there is none."""
-    slopes, curvature = _derivatives(problem)
-    at = dict(start)
-    for _ in range(16):
-        bend, slope = (cast(Grid, evaluate_resolved(part, {**given, **at})) for part in (curvature, slopes))
-        step = bend.solve(slope)
-        moved = zip(at.items(), step.entries, strict=True)
-        at = {param: approximate(floated(x - d)) for (param, x), d in moved}
-        if max(map(abs, at.values())) > 100:
-            return None
-        if max(map(abs, step.entries)) < 1e-28:
-            return at if bend.determinant() * problem.loss.sign ** len(at) > 1e-12 else None
-    return None
-
-
-@lru_cache(maxsize=64)
-def _derivatives(problem: Problem) -> tuple[Expr, Expr]:
-    return ImmutableMatrix(gradient(problem)), hessian(problem)
 
 
 def _stacked(problem: Problem, spare: int, seed: int) -> Sample | None:
