@@ -4,10 +4,13 @@ import math
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from symreg.errors import DataError
 from symreg.fitting import numerals
 from symreg.fitting.files import Cell, Row
 from symreg.fitting.matching import matches
+from symreg.fitting.rationals import Floats
 
 TOTALS = ("total", "gesamt", "summe", "합계", "총계", "소계", "총합")
 
@@ -94,6 +97,15 @@ def _sums_up(row: Row, above: list[Row]) -> bool:
             if not any(math.isclose(float(text), x, abs_tol=reach) for x in (total, total / max(len(values), 1))):
                 return False
     return not any(cell == other for cell in row if _matches(_STATISTIC, cell) for line in above for other in line)
+
+
+def ends_in_totals(columns: Sequence[Floats]) -> bool:
+    """Whether the last row adds up three or more above it. On a line through the origin, that is no coincidence."""
+    if len(columns) < 2 or len(columns[0]) < 4:
+        return False
+    if not all(column[-1] and math.isclose(column[-1], np.nansum(column[:-1])) for column in columns):
+        return False
+    return not all(np.allclose(column / column[-1], columns[0] / columns[0][-1]) for column in columns)
 
 
 def _holds_units(row: Row, below: Row) -> bool:

@@ -16,7 +16,16 @@ from symreg.fitting import numerals
 from symreg.fitting.columns import SHORT, WHOLE, Column, column_of_cells, number_in, number_of, place
 from symreg.fitting.files import HEAD_ROWS, Cell, Delimited, Row, is_workbook, read_delimited, read_sheets
 from symreg.fitting.matching import matches
-from symreg.fitting.rows import TOTALS, data_rows, filled, find_header, is_labelled, is_missing, is_number
+from symreg.fitting.rows import (
+    TOTALS,
+    data_rows,
+    ends_in_totals,
+    filled,
+    find_header,
+    is_labelled,
+    is_missing,
+    is_number,
+)
 
 
 @dataclass(frozen=True)
@@ -59,7 +68,13 @@ class FileTable:
         return [k for k, column in cells.items() if 2 * sum(map(is_number, column)) > len(column)]
 
     def columns(self, positions: Sequence[int]) -> list[Column]:
-        return self._loaded(positions) or [self._column(position) for position in positions]
+        columns = self._loaded(positions) or [self._column(position) for position in positions]
+        if ends_in_totals([column.values for column in columns]):
+            raise DataError(
+                f"{columns[0].place(-1)}: each number in this row is the sum of those above it, so it looks like a row "
+                "of totals. Delete it or label it Total; if it is a point, move it up."
+            )
+        return columns
 
     def _label(self, position: int) -> str:
         return self.labels[position] or str(position + 1)

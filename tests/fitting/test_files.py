@@ -166,3 +166,12 @@ def test_a_long_file_gives_what_its_arrays_give(saved, text):
 def test_a_long_file_counts_its_rows_from_the_top(saved):
     with pytest.raises(DataError, match=f'row {ROWS + 4}, column "y"'):
         LINE.fit(saved("Title\n" + LONG + "\na,1,\n"))
+
+
+def test_an_unlabelled_row_of_totals_is_not_taken_for_a_point(tmp_path):
+    path = tmp_path / "sheet.csv"
+    path.write_text("x,y\n1,2\n2,3\n3,5\n4,4\n10,14\n")
+    with pytest.raises(DataError, match=r"row 6.*row of totals"):
+        derive("y = a + b*x").fit(path)
+    path.write_text("x,y\n1,2\n2,4\n3,6\n6,12\n")
+    assert derive("y = a + b*x").fit(path).n == 4
