@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from symreg.api.fitted import Fit
 from symreg.api.given import Reading
-from symreg.api.linear import Bounds
+from symreg.api.linear import Bounds, LeastSquaresFit
 from symreg.api.run import Run
 from symreg.documents.model import Document
 from symreg.documents.shown import Shown
@@ -18,7 +17,7 @@ from symreg.fitting.iterative.predictors import Curve
 from symreg.fitting.rationals import Floats
 
 
-class CurveFit(Reading, Fit):
+class CurveFit(Reading, LeastSquaresFit):
     """Standard errors and intervals are those of the model's tangent plane at the optimum. R² is about the mean."""
 
     def __init__(self, run: Run, minimum: Place) -> None:
@@ -62,15 +61,6 @@ class CurveFit(Reading, Fit):
     def covariance(self) -> Floats | None:
         """Of the estimates, in the model's order."""
         return None if self.residual_sd is None else self.residual_sd**2 * self._root.T @ self._root
-
-    def confidence_interval(self, data: Any = None, /, *, level: float = 0.95, **columns: Any) -> Bounds | None:
-        """Where the mean response at new points lies."""
-        return self._interval(data, columns, level, None)
-
-    def prediction_interval(self, data: Any = None, /, *, level: float = 0.95, **columns: Any) -> Bounds | None:
-        """Where a new observation lies. In a weighted fit its weight may be given as a keyword, and is otherwise 1."""
-        weights = self.problem.weights
-        return self._interval(data, columns, level, 1 if weights is None else columns.pop(weights.name, 1))
 
     def _interval(self, data: Any, columns: dict[str, Any], level: float, weight: Any) -> Bounds | None:
         points, single = new_points(self._data, self.problem, data, columns)

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sympy import Sum, Symbol
+from sympy import Sum, Symbol, log
 
+from symreg.algebra.nodes import Logistic
 from symreg.documents.model import Document
 from symreg.documents.shown import Shown
 from symreg.errors import DataError, ModelError
@@ -40,10 +41,15 @@ class Reading:
     def solve_for(self, name: str, /, **columns: Any) -> float | Floats:
         """The value of a predictor at which the model gives this y, as in `solve_for("x", y=0.5)`."""
         data, model = self._data, self._data.problem.model
-        plain = replace(data.problem, model=replace(model, prediction=in_plain_sympy(model.prediction)))
-        expr = solved_for(replace(data, problem=plain), self.values, name)
         others = [column.name for column in (*model.predictors, model.target) if column.name != name]
+        plain = replace(model, prediction=in_plain_sympy(model.prediction))
+        if isinstance(model.prediction, Logistic):
+            odds = model.response / (1 - model.response)
+            plain = replace(model, response=log(odds), prediction=model.prediction.args[0])
+        expr = solved_for(replace(data, problem=replace(data.problem, model=plain)), self.values, name)
         points, single = read_points(data, others, None, columns)
+        if data.problem.loss.logistic and not all(0 < y < 1 for y in points.floats(model.target.name)):
+            raise DataError(f"{model.target.name} is a probability here, so it must lie strictly between 0 and 1.")
         values = values_of(expr, points, fitted=data)
         return float(values[0]) if single else values
 

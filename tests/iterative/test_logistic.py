@@ -89,6 +89,7 @@ def test_a_parabola_in_time_stamps_predicts_as_it_does_in_seconds():
     near, far = parabola.fit(x=X, y=Y), parabola.fit(x=[1_700_000_000 + k for k in X], y=Y)
     assert far.params["c"] == pytest.approx(near.params["c"], rel=1e-11)
     assert far.predict(x=1_700_000_005) == pytest.approx(near.predict(x=5), rel=1e-11)
+    assert LOGIT.fit(x=[1_700_000_000 + k for k in X], y=Y).solve_for("x", y=0.5) == 1_700_000_007.5
     assert far.confidence_interval(x=1_700_000_005) == pytest.approx(near.confidence_interval(x=5), rel=1e-11)
 
 
@@ -159,6 +160,13 @@ def test_one_rare_group_of_a_single_class_separates_long_data(options):
     data["x2"][np.flatnonzero(data["y"])[:3]] = 1
     with pytest.raises(symreg.FitError, match="separated"):
         PLANE.fit(data, **options)
+
+
+def test_a_hair_decides_between_overlap_and_separation():
+    labels = [0, 0, 0, 1, 1, 1]
+    assert LOGIT.fit(x=[0, 1, 2, 2 - 1e-9, 4, 5], y=labels).predict(x=2) == pytest.approx(0.5)
+    with pytest.raises(symreg.FitError, match="are separated"):
+        LOGIT.fit(x=[0, 1, 2, 2 + 1e-9, 4, 5], y=labels)
 
 
 def test_collinear_columns_are_named():

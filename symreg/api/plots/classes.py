@@ -7,11 +7,13 @@ from matplotlib.colors import LinearSegmentedColormap
 from symreg.api.logistic import LogisticFit
 from symreg.api.plots.canvas import BLUE, GREY, ORANGE, dots, letter
 from symreg.api.plots.scene import Scene, Span
-from symreg.errors import SymregError
+from symreg.errors import DataError, SymregError
 from symreg.fitting.iterative.formulas import logistic
+from symreg.fitting.rationals import Floats
 
 _SHADES = LinearSegmentedColormap.from_list("classes", [BLUE, "white", ORANGE])
-_GRID_STRIDE = 6
+_GRID = 50
+_MARGIN = 0.06
 
 
 def compare(axes: Axes, fit: LogisticFit, span: Span | None = None) -> None:
@@ -34,12 +36,10 @@ def boundary(axes: Axes, fit: LogisticFit) -> None:
     if not scene.varying:
         raise SymregError("A model with no predictor has no boundary: it gives every point the same probability.")
     names, labels = scene.varying[:2], scene.data.floats(scene.target)
-    grids = [np.append(grid[::_GRID_STRIDE], grid[-1]) for grid in map(scene.grid, names)]
-    if len(names) == 1:
-        grids.append(np.array([-0.15, 1.15]))
-    across, up = np.meshgrid(*grids)
-    points = scene.points(dict(zip(names, (across.ravel(), up.ravel()), strict=False)))
-    log_odds = np.reshape(fit.log_odds(points), across.shape)
+    try:
+        across, up, log_odds = _plane(scene, fit, names, _MARGIN)
+    except DataError:  # a term such as ln x has no value in the margin
+        across, up, log_odds = _plane(scene, fit, names, 0)
     axes.contourf(across, up, logistic(log_odds), np.linspace(0, 1, 11), cmap=_SHADES, alpha=0.3)
     vertical = [*names, scene.target][1]
     x, y = scene.data.floats(names[0]), scene.data.floats(vertical)
@@ -51,6 +51,14 @@ def boundary(axes: Axes, fit: LogisticFit) -> None:
         axes.plot([], [], color=GREY, label=scene.words("boundary"))
     title = scene.words("title.boundary" if len(scene.varying) <= 2 else "title.slice")
     letter(axes, title, scene.label(names[0]), scene.label(vertical))
+
+
+def _plane(scene: Scene, fit: LogisticFit, names: list[str], margin: float) -> tuple[Floats, Floats, Floats]:
+    """A grid over the data, with the log-odds on it. For a single predictor, the labels are the second axis."""
+    columns = [scene.data.floats(name) for name in [*names, scene.target][:2]]
+    across, up = np.meshgrid(*(x.min() + np.ptp(x) * np.linspace(-margin, 1 + margin, _GRID) for x in columns))
+    points = scene.points(dict(zip(names, (across.ravel(), up.ravel()), strict=False)))
+    return across, up, np.reshape(fit.log_odds(points), across.shape)
 
 
 def by_log_odds(axes: Axes, fit: LogisticFit) -> None:

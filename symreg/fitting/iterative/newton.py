@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from symreg.errors import FitError
-from symreg.fitting.iterative.frames import Design, Frame, inverse_root
+from symreg.fitting.iterative.frames import EPSILON, Design, Frame, inverse_root
 from symreg.fitting.iterative.paths import Path
 from symreg.fitting.iterative.predictors import Straight
 from symreg.fitting.iterative.separation import is_separated
@@ -34,8 +34,10 @@ class Optimum:
 
     @property
     def params(self) -> list[Fraction]:
-        """With more digits than a float has: on time stamps, a prediction needs them."""
-        return self.frame.unseen(self.point)
+        """With more digits than a float has: on time stamps, a prediction needs them. Mere rounding is 0."""
+        noise = 8 * EPSILON * np.abs(self.root @ self.frame.matrix).max(axis=0)
+        pairs = zip(self.frame.unseen(self.point), noise.tolist(), strict=True)
+        return [value if abs(value) > least else Fraction(0) for value, least in pairs]
 
     def spread(self, design: Design) -> Floats:
         """A column for each point, whose length is the standard error of its predictor."""
@@ -128,7 +130,7 @@ def newton(
         stuck = path.steps == steps or not np.isfinite(step).all() or view.frame.cancelled > _MOST_CANCELLATION
         # From zero, separated points gain about 1 a step, so they cannot sink below rounding before it is noticed.
         doubtful = path.steps == _SUSPICIOUS_STEPS or (is_free_start if settled else stuck)
-        if doubtful and not overlap_known and is_separated(surface, first_rows):
+        if doubtful and not overlap_known and is_separated(surface, first_rows, view.misses(spot.point, slice(None))):
             path.outcome = "separated"
             return path, None
         if settled:

@@ -7,14 +7,20 @@ from symreg.fitting.iterative.surface import Surface
 from symreg.fitting.rationals import Floats
 
 _ON_THE_BOUNDARY = 1e-12
+_SOLVER_SLACK = 1e-8
 _POINTS_A_ROUND = 200
 
 
-def is_separated(surface: Surface, rows: Floats) -> bool:
-    """`rows` is the design in a well-conditioned frame, with each point turned so that its miss is `params @ rows`."""
+def is_separated(surface: Surface, rows: Floats, misses: Floats) -> bool:
+    """`rows` is the design in a well-conditioned frame, with each point turned so that its miss is `params @ rows`.
+
+    `misses` are those of the latest step. If all are negative, that step is itself a boundary.
+    """
     if surface.penalties.any():
         # Only an intercept can be free of the penalty, and it runs off only if there is just one class.
         return not surface.penalties.all() and len(_classes(surface)) == 1
+    if surface.problem.terms and surface.problem.terms.offset == 0 and (misses < 0).all():
+        return True
     return _has_boundary(rows if surface.weights is None else rows[:, surface.weights > 0])
 
 
@@ -52,7 +58,10 @@ def _has_boundary(rows: Floats) -> bool:
         if program.x is None:
             return False
         misses = points @ program.x
-        wrong = np.flatnonzero((misses > _ON_THE_BOUNDARY) & ~chosen)
+        wrong = np.flatnonzero((misses > _SOLVER_SLACK) & ~chosen)
         if not wrong.size:
+            # The solver is content with nearly: move the boundary exactly onto the points that it touches.
+            touching = misses > -_SOLVER_SLACK
+            misses -= points @ np.linalg.lstsq(points[touching], misses[touching], rcond=_ON_THE_BOUNDARY / 10)[0]
             return bool(misses.max() <= _ON_THE_BOUNDARY and misses.min() < -1e-6)
         chosen[wrong[np.argsort(-misses[wrong])[:_POINTS_A_ROUND]]] = True
