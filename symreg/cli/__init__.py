@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from symreg.cli import check, derive, fit, prove
+from symreg.cli import check, classroom, derive, fit, prove
 from symreg.errors import SymregError
 
 app = typer.Typer(
@@ -20,6 +20,8 @@ app.command("derive")(derive.command)
 app.command("fit")(fit.command)
 app.command("check", context_settings=check.CONTEXT)(check.command)
 app.command("prove")(prove.command)
+app.command("worksheet")(classroom.worksheet)
+app.command("grade")(classroom.grade)
 
 
 def main() -> None:

@@ -166,8 +166,9 @@ class Tex(Face):
         widths = [max(cell.width for cell in column) + _COLUMN_GAP for column in zip(*cells, strict=True)]
         heights = [max(cell.height for cell in entries) for entries in cells]
         # Without the extra space, sums and fractions in neighbouring rows would touch.
-        newline = r" \\[3pt] " if self.sized else r" \\ "
-        height = sum(heights) + 0.25 * (len(cells) - 1)
+        spacing = 7 if max(heights) > 1.3 else 3
+        newline = rf" \\[{spacing}pt] " if self.sized else r" \\ "
+        height = sum(heights) + spacing / 12 * (len(cells) - 1)
 
         kind = "bmatrix" if fences == "[]" else "vmatrix"
         runs = column_blocks(widths, self.room - 6)

@@ -116,6 +116,7 @@ class Unicode(Face):
             rows = self.fenced(
                 self.joined(", ", [self.fenced(self.joined(", ", entries), "[]") for entries in cells]), "[]"
             )
+            rows = self.fenced(self.joined(", ", cells[0]), "[]") if len(cells) == 1 else rows
             return rows if fences == "[]" else row(self.function("det"), self.fenced(rows), rank=Rank.POWER)
         widths = [int(max(cell.width for cell in column)) for column in zip(*cells, strict=True)]
         runs = column_blocks([width + _COLUMN_GAP for width in widths], self.room - 12)

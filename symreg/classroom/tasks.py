@@ -1,0 +1,270 @@
+"""A question together with its mathematics: how it is put, what is right, and which data suit it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from math import floor, log10
+from typing import Any
+
+from sympy import Dummy, Expr, Rational, Symbol, solve
+
+from symreg.algebra.evaluation import Approximate
+from symreg.algebra.failures import OutOfReach, Undefined
+from symreg.algebra.trees import replaced
+from symreg.algebra.written import Chain, chain, tidy
+from symreg.api.checking import dataset
+from symreg.api.derivation import Derivation
+from symreg.api.proof import Proof, find, prove
+from symreg.checking import questions
+from symreg.checking.checker import Checker, checker_of
+from symreg.checking.datasets import DataSet
+from symreg.checking.numbers import agree
+from symreg.checking.terms import resolved
+from symreg.checking.verdict import MILESTONES, Milestone
+from symreg.classroom.assignment import Assignment, Question
+from symreg.classroom.key import Data
+from symreg.derivation.results import steps_of
+from symreg.documents.model import Document
+from symreg.errors import AssignmentError, SymregError
+from symreg.notation.numerals import Numeral
+from symreg.notation.printing import plain
+from symreg.notation.printing.layout import statements
+from symreg.pages.numbers import fraction, is_decimal, unindexed
+from symreg.regression.problem import Problem
+from symreg.regression.samples import samples
+from symreg.regression.settings import pose
+
+_SHOWN_DIGITS, _SMALL_FRACTION = 6, 10_000
+
+
+def number(value: Fraction) -> Expr:
+    """A number that was typed, as a decimal."""
+    return Rational(value) if value.denominator == 1 else Numeral(repr(float(value)))
+
+
+@lru_cache(maxsize=256)
+def _dataset(problem: Problem, data: Data) -> DataSet:
+    columns = {column.name: data.columns[column.name] for column in problem.columns}
+    found = dataset(problem, columns, {each.name: data.given[each.name] for each in problem.constants} or None)
+    assert found is not None
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    source: str
+    question: Question
+    problem: Problem
+
+    @property
+    def checker(self) -> Checker:
+        return checker_of(self.problem)
+
+    @property
+    def lang(self) -> str:
+        return self.problem.style.lang
+
+    @cached_property
+    def asks(self) -> str | None:
+        """In the checker's terms. Work that asks for nothing in particular is for all the estimates."""
+        return plain(self._prediction()) if self.question.predict else self.question.asks or self.question.prove or None
+
+    @cached_property
+    def goal(self) -> questions.Question | None:
+        return None if self.asks is None else self.checker.question(self.asks)
+
+    @property
+    def target(self) -> Expr | None:
+        return self.goal.target if self.goal else None
+
+    @property
+    def is_proof(self) -> bool:
+        return bool(self.goal and self.goal.claim and self.target is None)
+
+    @property
+    def needs_proof(self) -> bool:
+        """Whether its solution is a proof: of a claim, or of what an expectation or a variance comes to."""
+        return self.is_proof or bool(self.goal and self.goal.claim and self.goal.claim.is_random)
+
+    @property
+    def is_for_equations(self) -> bool:
+        return bool(self.goal and self.goal.claim is None)
+
+    def _prediction(self) -> Expr:
+        model, at = self.problem.model, self.question.predict
+        if set(at) != (names := {column.name for column in model.predictors}):
+            raise AssignmentError(f"`predict` needs a value for each of {', '.join(sorted(names))}, and no others.")
+        value = replaced(unindexed(model.prediction), {Symbol(name): number(x) for name, x in at.items()})
+        if model.response.is_Indexed:
+            return value
+        y, fitted = Dummy(positive=True), Dummy(positive=True)
+        inverse = solve(tidy(model.response).xreplace({model.target[model.i]: y}) - fitted, y)
+        if len(inverse) != 1 or inverse[0].free_symbols != {fitted}:
+            raise AssignmentError(f"{model.target} cannot be found from this model's left side. Use `asks`.")
+        return replaced(inverse[0], {fitted: value})
+
+    # Numbers
+
+    def require(self, data: Data, student: str) -> None:
+        names = {*data.columns, *data.given}
+        needed = (*self.problem.columns, *self.problem.constants) if self.question.kind == "number" else ()
+        if lacking := [each.name for each in needed if each.name not in names]:
+            raise AssignmentError(
+                f"The key has no {lacking[0]} for {student}, which question {self.question.id} needs. "
+                f"Use the key that was made with {self.source}."
+            )
+
+    def dataset(self, data: Data) -> DataSet:
+        return _dataset(self.problem, data)
+
+    def expected(self, data: Data) -> Fraction:
+        assert self.asks is not None
+        return self.checker.expected(self.asks, self.dataset(data))
+
+    def right_value(self, data: Data) -> Chain:
+        """`4/5 = 0.8`, `2/3 ≈ 0.666667`, or a decimal alone."""
+        value, digits = self.expected(data), max(_SHOWN_DIGITS, self.question.digits or 0)
+        if is_decimal(value, digits) and not isinstance(value, Approximate):
+            return chain(number(value))
+        rounded = Numeral(f"{float(value):#.{digits}g}".rstrip("."))
+        is_small = value.denominator < _SMALL_FRACTION and not isinstance(value, Approximate)
+        return chain(fraction(value), rounded, relations="≈") if is_small else chain(rounded)
+
+    def worked(self, data: Data) -> Document:
+        given = {each.name: data.given[each.name] for each in self.problem.constants}
+        fit = Derivation(self.problem).fit(self.dataset(data).sample.data, constants=given or None)
+        return fit.worked().document()
+
+    def tells_mistakes_apart(self, data: Data) -> bool:
+        """Whether no catalogued mistake would pass, in this answer or in the estimates that it is built on."""
+        own = {} if self.asks is None or self.question.kind != "number" else {self.asks: self.question}
+        asked: dict[str, Any] = dict.fromkeys(param.name for param in self.problem.model.params) | own
+        return all(_shows_mistakes(self.problem, asks, data, *_precision(question)) for asks, question in asked.items())
+
+    # Formulas
+
+    @cached_property
+    def proof(self) -> Proof:
+        assert self.asks is not None
+        return (prove if self.is_proof else find)(self.problem, self.asks)
+
+    @cached_property
+    def milestones(self) -> tuple[Milestone, ...]:
+        """Those on the way to what is asked for; none if it is not a part of the derivation."""
+        on_the_way = [milestone for milestone in _derived(self.problem) if self._needs(milestone)]
+        return tuple(sorted(on_the_way, key=lambda milestone: MILESTONES.index(milestone.kind)))
+
+    def _needs(self, milestone: Milestone) -> bool:
+        if self.goal is None or self.is_for_equations:
+            return self.goal is None or milestone.kind != "solution"
+        model, target = self.problem.model, self.target
+        if target in model.params:
+            return milestone.kind != "solution" or milestone.param in ("", target.name)
+        if target is not None and target.is_Derivative and len(target.variables) == 1:
+            own = milestone.kind == "derivative" and milestone.param in ("", target.variables[0].name)
+            return own or milestone.kind == "loss"
+        return False
+
+    @cached_property
+    def right_lines(self) -> tuple[Chain, ...]:
+        """A model answer, taken from the derivation where that has one."""
+        derived = _derived(self.problem)
+        if self.is_for_equations and self.question.kind == "formula":
+            return tuple(dict.fromkeys(derived[each] for each in self.milestones if each.kind == "normal-equation"))
+        if self.question.kind == "work" and self.milestones:
+            return tuple(dict.fromkeys(derived[each] for each in self.milestones))
+        assert self.goal is not None and self.goal.claim is not None
+        if self.target is None:
+            return self.goal.claim.chains
+        return next(((line,) for line in self._formulas() if self._is_right(line)), ())
+
+    def _formulas(self) -> Iterator[Chain]:
+        assert self.goal is not None and self.goal.claim is not None and self.target is not None
+        claim, target = self.goal.claim, self.target
+        if claim.is_random:
+            yield chain(target, self.proof.claim[-1].rhs)
+        yield from (chain(*line.members[:2]) for line in _derived(self.problem).values() if line.members[0] == target)
+        if target in claim.definitions:
+            yield chain(target, claim.definitions[target])
+        yield chain(target, replaced(target, claim.definitions))
+        yield chain(target, resolved(claim, target))
+        yield from (
+            chain(target, value) for name, value in Derivation(self.problem).solution.items() if name == str(target)
+        )
+
+    def _is_right(self, line: Chain) -> bool:
+        return self.checker.check(plain(line), asks=self.asks).status == "correct"
+
+
+def _precision(question: Question | None) -> tuple[Any, Any]:
+    return (question.digits or 2, question.tolerance) if question else (2, None)
+
+
+@lru_cache(maxsize=256)
+def _shows_mistakes(problem: Problem, asks: str, data: Data, digits: int, tolerance: Any) -> bool:
+    checker, numbers = checker_of(problem), _dataset(problem, data)
+    if not (true := checker.expected(asks, numbers)):
+        return False
+    margin = tolerance.around(true) if tolerance else Fraction(10) ** (floor(log10(abs(true))) + 1 - digits)
+    mistaken = checker.mistaken_values(asks, numbers)
+    return all(abs(value - true) > margin for tag, value in mistaken.items() if tag not in _harmless(problem, asks))
+
+
+@lru_cache(maxsize=256)
+def _harmless(problem: Problem, asks: str) -> frozenset[str]:
+    """The mistakes that make no difference to this answer on any data."""
+    sample = next((each for each in samples(problem, large=True) if each.optimum), None)
+    if sample is None:
+        return frozenset()
+    checker, numbers = checker_of(problem), DataSet(problem, sample)
+    true = checker.expected(asks, numbers)
+    return frozenset(tag for tag, value in checker.mistaken_values(asks, numbers).items() if agree(value, true))
+
+
+@lru_cache(maxsize=64)
+def _derived(problem: Problem) -> dict[Milestone, Chain]:
+    """The numbered line of the derivation that reaches each milestone; for a normal equation, the most worked out."""
+    found: dict[Milestone, Chain] = {}
+    lines = (line for step in steps_of(problem) for line in step.lines if line.number)
+    for line in (Chain(each.members, None, each.relations) for shown in lines for each in statements(shown)):
+        for milestone in sorted(checker_of(problem).check_work(plain(line)).reached, key=str):
+            if milestone not in found or (milestone.kind == "normal-equation" and not _is_solution(line, problem)):
+                found[milestone] = line
+    return found
+
+
+def _is_solution(line: Chain, problem: Problem) -> bool:
+    return bool(line.members[0].is_Symbol) and line.members[0] not in problem.columns
+
+
+def tasks_of(assignment: Assignment) -> list[Task]:
+    """Questions with the same settings share one problem, and so all that has been worked out about it."""
+    problems: dict[str, Problem] = {}
+    tasks = []
+    for question in assignment.questions:
+        try:
+            key = repr(sorted(question.settings.items()))
+            problems[key] = problems.get(key) or pose(**question.settings)
+            tasks.append(Task(assignment.source, question, problems[key]))
+            _require_sense(tasks[-1])
+        except (SymregError, OutOfReach, Undefined) as error:
+            raise AssignmentError(f"{assignment.source}, question {question.id}: {error}") from None
+    constants = {constant.name for problem in problems.values() for constant in problem.constants}
+    if strays := sorted(set(assignment.given) - constants):
+        raise AssignmentError(
+            f"{assignment.source}: `given` has {strays[0]}, which `constants` and `ridge` do not name."
+        )
+    return tasks
+
+
+def _require_sense(task: Task) -> None:
+    kind = task.question.kind
+    if kind == "number" and task.problem.model.is_matrix:
+        raise AssignmentError("a question on numbers needs a model with named columns, such as y = b0 + b1*x.")
+    if task.is_proof != bool(task.question.prove) and (kind != "work" or task.question.prove):
+        raise AssignmentError('`asks` names one quantity, as in "b1"; `prove` takes an equation, as in "sum(e) = 0".')
+    if kind == "number" and task.target is None:
+        raise AssignmentError(f'"{task.asks}" is not one number. Ask for each in a question of its own.')
+    if kind == "number" and task.asks:
+        _harmless(task.problem, task.asks)  # raises unless what is asked for comes to one number

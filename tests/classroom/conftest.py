@@ -1,0 +1,87 @@
+import csv
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from symreg.classroom import grading, report, worksheets
+
+HEAD = 'format = 1\ntitle = "Homework"\nmodel = "y = b0 + b1*x"\nseed = 7\n'
+
+# Slope 4/5 and intercept 3/2; slope 17/21 = 0.8095… and intercept 19/6; slope 203/100.
+DATA = {
+    "001": {"x": [1, 2, 3, 4], "y": [2, 3, 5, 4]},
+    "002": {"x": [1, 2, 4, 7], "y": [4, 5, 6, 9]},
+    "003": {"x": [-1, 0, 1], "y": [1, 4, 5.06]},
+}
+
+
+def quietly(items, total, label):
+    return items
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def write_rows(path, rows):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+@dataclass
+class Course:
+    """A teacher's folder."""
+
+    folder: Path
+
+    @property
+    def out(self):
+        return self.folder / "out"
+
+    @property
+    def source(self):
+        return self.folder / "assignment.toml"
+
+    def set(self, *questions, head=HEAD, tail=""):
+        parts = (f'[[question]]\nid = "q{k}"\n{question}\n' for k, question in enumerate(questions, 1))
+        self.source.write_text(head + "".join(parts) + tail, encoding="utf-8")
+
+    def issue(self, students, force=False):
+        roster = write_rows(self.folder / "roster.csv", [["student"], *([student] for student in students)])
+        worksheets.issue(self.source, roster, self.out, suffix=".md", force=force, track=quietly)
+        return json.loads((self.out / "teacher" / "key.json").read_text(encoding="utf-8"))["students"]
+
+    def key(self):
+        students = {id: {"data": data, "aliases": [f"s{int(id)}@example.edu"]} for id, data in DATA.items()}
+        (self.folder / "key.json").write_text(json.dumps({"format": 1, "students": students}))
+        return self.folder / "key.json"
+
+    def grade(self, responses):
+        """`responses` is a path or rows of cells. Gives the grades by student."""
+        path = responses if isinstance(responses, Path) else write_rows(self.folder / "responses.csv", responses)
+        lines = grading.grade(
+            self.source, path, self.out, key_path=self.key(), roster=None, suffix=".md", track=quietly
+        )
+        self.said = "\n".join(lines)
+        return {row["student"]: row for row in self.rows("grades.csv")}
+
+    def rows(self, name):
+        return rows_of(self.out / name)
+
+    def edit(self, name, change):
+        rows = self.rows(name)
+        for row in rows:
+            change(row)
+        write_rows(self.out / name, [list(rows[0]), *(row.values() for row in rows)])
+
+
+@pytest.fixture
+def course(tmp_path, monkeypatch):
+    """Marks in this process and draws no chart, which the tests of the commands do."""
+    monkeypatch.setattr(grading, "results", lambda make, jobs, seconds: map(make(), jobs))
+    monkeypatch.setattr(report, "_chart", lambda counts, lang: b"")
+    return Course(tmp_path)

@@ -1,0 +1,103 @@
+import openpyxl
+import pytest
+
+NUMBERS = ['asks = "b1"\nkind = "number"\npoints = 2', 'asks = "b0"\nkind = "number"\npoints = 2']
+WORK = [
+    "SSE = sum((y - b0 - b1*x)^2)",
+    "dSSE/db0 = -2*sum(y - b0 - b1*x)",
+    "dSSE/db1 = -2*sum(x*(y - b0 - b1*x))",
+    "sum(y) = n*b0 + b1*sum(x)",
+    "sum(x*y) = b0*sum(x) + b1*sum(x^2)",
+    "b1 = Sxy/Sxx",
+    "b0 = ybar - b1*xbar",
+]
+
+
+@pytest.mark.parametrize(
+    ("student", "slope", "intercept", "marks"),
+    [
+        ("001", "4/5", "1.5", ("2", "2")),
+        ("001", "", "1.5", ("0", "2")),
+        ("001", "1.25", "0.375", ("0", "2")),  # the reciprocal, carried through
+        ("001", "1.25", "0.5", ("0", "0")),
+        ("001", "0", "3.5", ("0", "0")),  # a bare guess
+        ("001", "0.6", "2", ("0", "2")),
+        ("002", "0.81", "3.165", ("2", "2")),  # from the rounded slope
+        ("002", "0.809", "3.2", ("1", "2")),  # cut off
+        ("001", "5-Apr", "1.5", ("", "2")),
+        ("001", "4/5/2026", "9", ("", "")),
+        ("001", "46117", "#NAME?", ("", "")),
+        ("003", "2", "3.35", ("", "2")),  # 2.0 would be right
+    ],
+)
+def test_numbers(course, student, slope, intercept, marks):
+    course.set(*NUMBERS)
+    row = course.grade([["student", "q1", "q2"], [student, slope, intercept]])[student]
+    assert (row["q1"], row["q2"]) == marks
+    assert row["total"] == ("" if "" in marks else str(sum(map(int, marks))))
+
+
+@pytest.mark.parametrize(
+    ("setting", "answer", "mark"),
+    [
+        ("digits = 3", "0.81", ""),
+        ("digits = 4", "0.8095", "1"),
+        ("digits = 4", "b1 = 0.81", "0.5"),
+        ("tolerance = 0.02", "0.79", "1"),
+        ('tolerance = "1%"', "0.7", "0"),
+    ],
+)
+def test_a_question_sets_its_own_precision(course, setting, answer, mark):
+    course.set(f'asks = "b1"\nkind = "number"\n{setting}')
+    assert course.grade([["student", "q1"], ["002", answer]])["002"]["q1"] == mark
+
+
+def test_a_workbook_tells_typed_text_from_numbers_and_errors(course):
+    course.set(*NUMBERS)
+    book = openpyxl.Workbook()
+    for row in [["student", "q1", "q2"], [1, "#NAME?", 1.5], ["002", 17 / 21, "=ybar"], ["003", "2", None]]:
+        book.active.append(row)
+    book.save(course.folder / "r.xlsx")
+    grades = course.grade(course.folder / "r.xlsx")
+    assert [(id, row["q1"], row["q2"]) for id, row in grades.items()] == [
+        ("001", "", "2"),
+        ("002", "2", ""),
+        ("003", "1", "0"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("lines", "mark"),
+    [
+        (WORK, "8"),
+        (WORK[-2:], "2"),
+        (WORK[:3], "4"),
+        ([WORK[0], "dSSE/db0 = 2*sum(y - b0 - b1*x)", *WORK[2:]], "7"),
+        ([*WORK[:3], "sum(y) = b0 + b1*sum(x)", WORK[4], "b0 = sum(y) - b1*sum(x)"], "6"),
+        ([WORK[0], "b1 = 0", "b0 = ybar"], "2"),
+        ([*WORK[:5], "b1 = (Sxy/"], ""),
+    ],
+)
+def test_work_earns_points_by_milestone(course, lines, mark):
+    course.set('kind = "work"\npoints = 8')
+    assert course.grade([["student", "q1"], ["001", "\n".join(lines)]])["001"]["q1"] == mark
+
+
+@pytest.mark.parametrize(
+    ("answer", "mark"),
+    [
+        ("sum(e) = 0\nsum(x*e) = 0\nsum(yhat*e) = b0*sum(e) + b1*sum(x*e) = 0", "3"),
+        ("sum(yhat*e) = 0", "0"),
+        ("sum(yhat*e) = 0\nsum(yhat*e) = 0", "0"),
+        ("sum(yhat*e) = sum(e*yhat) = 0", ""),
+    ],
+)
+def test_a_proof_needs_steps_and_grounds(course, answer, mark):
+    course.set('prove = "sum(yhat*e) = 0"\npoints = 3')
+    assert course.grade([["student", "q1"], ["001", answer]])["001"]["q1"] == mark
+
+
+def test_the_teacher_can_change_the_defaults(course):
+    course.set(*NUMBERS, 'asks = "b1"', tail="[marks]\nrounding = 0.25\nfollows = 0.5\nincomplete = 0.1")
+    rows = [["student", "q1", "q2", "q3"], ["001", "1.25", "0.375", "b1 = b1"], ["002", "0.809", "", "Sxy/Sxx"]]
+    assert [row["total"] for row in course.grade(rows).values()] == ["1.1", "1.5"]

@@ -1,0 +1,109 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from symreg import AssignmentError
+
+SLOPE, INTERCEPT = 'asks = "b1"\nkind = "number"', 'asks = "b0"\nkind = "number"'
+
+
+def test_data_are_own_small_tidy_and_show_every_mistake(course):
+    course.set(SLOPE, INTERCEPT)
+    students = course.issue([f"{k:05}" for k in range(60)])
+    assert len({str(entry["data"]) for entry in students.values()}) == 60
+    for id, entry in students.items():
+        x, y = (np.array([Fraction(value) for value in entry["data"][name]]) for name in "xy")
+        dx, dy = x - x.sum() / 5, y - y.sum() / 5
+        slope = (dx @ dy) / (dx @ dx)
+        intercept = (y.sum() - slope * x.sum()) / 5
+        assert max(*x, *y) <= 25 and (10 * slope).denominator == (10 * intercept).denominator == 1
+        assert any(y - intercept - slope * x)
+        mistaken = [
+            -slope,
+            1 / slope,
+            intercept,
+            (dx @ dy) / (dy @ dy),
+            (x @ y) / (x @ x),
+            (y[-1] - y[0]) / (x[-1] - x[0]),
+        ]
+        assert all(f"{float(value):.2g}" != f"{float(slope):.2g}" for value in mistaken)
+        assert f"| ${x[0]}$ | ${y[0]}$ |" in (course.out / "students" / f"{id}.md").read_text(encoding="utf-8")
+
+
+def test_a_new_student_changes_nobody_and_a_new_seed_needs_force(course):
+    course.set(SLOPE)
+    before = course.issue(["b", "c"])
+    assert course.issue(["a", "b", "c"], force=True).items() >= before.items()
+    assert course.issue(["a", "d"]).items() >= before.items()
+    course.set(SLOPE, head='model = "y = b0 + b1*x"\nseed = 8\n')
+    with pytest.raises(AssignmentError, match="--force"):
+        course.issue(["b"])
+    assert course.issue(["b"], force=True)["b"] != before["b"]
+
+
+def test_old_data_that_lack_a_column_are_not_replaced_unasked(course):
+    course.set(SLOPE)
+    course.issue(["a"])
+    course.set(SLOPE + '\nweights = "w"')
+    with pytest.raises(AssignmentError, match="--force"):
+        course.issue(["a"])
+
+
+@pytest.mark.parametrize(
+    ("settings", "basis"),
+    [
+        ('model = "y = b1*x"', lambda d: [d["x"]]),
+        ('model = "y = b0 + b1*x + b2*x^2"', lambda d: [d["x"], d["x"] ** 0, d["x"] ** 2]),
+        ('model = "y = b0 + b1*x1 + b2*x2"', lambda d: [d["x1"], d["x1"] ** 0, d["x2"]]),
+        ('model = "y = b0 + b1*ln(x)"\nlang = "ko"', lambda d: [np.log(d["x"]), d["x"] ** 0]),
+        ('model = "y = b0 + b1*x"\nweights = "w"', lambda d: [d["x"], d["x"] ** 0]),
+    ],
+)
+def test_the_answers_agree_with_numpy(course, settings, basis):
+    course.set(SLOPE, 'asks = "dSSE/db1"', 'asks = "normal equations"', 'kind = "work"', head=settings + "\n")
+    data = {name: np.array(column, float) for name, column in course.issue(["a"])["a"]["data"].items()}
+    root = np.sqrt(data.get("w", np.ones_like(data["y"])))
+    slope = np.linalg.lstsq((np.array(basis(data)) * root).T, data["y"] * root)[0][0]
+    assert float(course.rows("teacher/answers.csv")[0]["q1"]) == pytest.approx(slope, rel=1e-5)
+
+
+def test_the_sheet_states_the_precision_and_gives_nothing_away(course):
+    head = 'model = "y = b0 + b1*x"\nridge = "lambda"\ngiven = { lambda = 2 }\n'
+    course.set(SLOPE + "\ndigits = 4", 'predict = { x = 20 }\ntolerance = "1%"', 'asks = "J"', head=head)
+    course.issue(["a"])
+    sheet = (course.out / "students" / "a.md").read_text(encoding="utf-8")
+    assert "4 significant digits" in sheet and "within 1%" in sheet and r"\lambda = 2" in sheet
+    assert r"\sum" not in sheet
+
+
+def test_no_name_leads_outside_the_folder(course):
+    course.set(SLOPE)
+    ids = ["../../up", "a/b", "a_b", "CON", "C:\\x", "..", "x" * 300, "김민수"]
+    course.issue(ids)
+    assert len(list((course.out / "students").iterdir())) == len(ids)
+    assert {path.name for path in course.folder.iterdir()} == {"assignment.toml", "roster.csv", "out"}
+
+
+@pytest.mark.parametrize(
+    ("question", "tail", "message"),
+    [
+        ('asks = "b1"\npoint = 2', "", 'question q1: there is no key "point". Did you mean "points"?'),
+        ('asks = "b1"\nkind = "numbr"', "", 'Did you mean "number"?'),
+        ('asks = "b1"\npoints = "two"', "", "`points` must be a number"),
+        ('asks = "b1"\nseed = 3', "", "Move it above"),
+        ('asks = "b1"', "[marks]\nroundng = 1", 'Did you mean "rounding"?'),
+        ('asks = "b1 +"', "", "question q1: "),
+        ('asks = "b1"\ndigits = 3', "", 'only where kind = "number"'),
+        ("predict = { z = 3 }", "", "a value for each of x"),
+        ('prove = "sum(y*e) = 0"', "", "No sheet was issued"),
+        ("asks = b1", "", "not valid TOML"),
+        ('asks = "b1"', '[[question]]\nid = "Q1"\nasks = "b0"', "is taken"),
+    ],
+)
+def test_a_fault_in_the_assignment_is_named(course, question, tail, message):
+    course.set(question, tail=tail)
+    with pytest.raises(AssignmentError) as raised:
+        course.issue(["a"])
+    assert message in str(raised.value)
+    assert not course.out.exists()
