@@ -52,12 +52,12 @@ def derive(
 
     Args:
         model: An equation, such as `y = a + b*x`, `ln(y) = a + b*x` or `y = logistic(w*x + b)`.
-        params: Names of the unknowns; every other name is data. Left out, convention decides.
-        constants: Names of given numbers, such as a known intercept.
+        params: Which names are to be estimated. The rest are columns. Needed only where the letters are unusual.
+        constants: Which names are fixed numbers, like the c of a line whose intercept is known.
         loss: `sse`, `half-sse`, `mse` or `half-mse`; for a logistic model `cross-entropy`, `mean-cross-entropy` or
             `log-likelihood`.
         weights: Name of a column that multiplies each point's loss.
-        ridge: Name of a penalty factor on every coefficient but the intercept (on all of them in matrix form).
+        ridge: Name of the factor of a ridge penalty. The intercept is spared, except in matrix form.
         matrix: Derive with matrices, as for `y = X*beta`.
         notation: The textbook's own names, such as `{"SSR": "SSE"}`.
         lang: `en` or `ko`.

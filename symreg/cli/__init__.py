@@ -25,7 +25,7 @@ app.command("grade")(classroom.grade)
 
 
 def main() -> None:
-    """Exit status: 0; 1 for an answer that is not correct or a claim that is false; 2 for bad input."""
+    """Bad input ends in a message and status 2. Status 1 is kept for verdicts: a wrong answer, a false claim."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # Windows redirects in a code page that has no Σ
