@@ -35,9 +35,8 @@ class Optimum:
     @property
     def params(self) -> list[Fraction]:
         """With more digits than a float has: on time stamps, a prediction needs them. Mere rounding is 0."""
-        noise = 8 * EPSILON * np.abs(self.root @ self.frame.matrix).max(axis=0)
-        pairs = zip(self.frame.unseen(self.point), noise.tolist(), strict=True)
-        return [value if abs(value) > least else Fraction(0) for value, least in pairs]
+        noise = 8 * EPSILON * np.abs(self.root).max(axis=0)
+        return self.frame.unseen(self.point * (np.abs(self.point) > noise))
 
     def spread(self, design: Design) -> Floats:
         """A column for each point, whose length is the standard error of its predictor."""
