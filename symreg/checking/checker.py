@@ -12,6 +12,7 @@ from sympy import Rational
 
 from symreg.algebra.failures import OutOfReach, Undefined
 from symreg.checking.datasets import DataSet, Estimator, dataset
+from symreg.checking.definitions import name_before
 from symreg.checking.marking import Marker
 from symreg.checking.milestones import are_normal_equations, milestones_of, profiles
 from symreg.checking.mistakes.naming import mistaken_values
@@ -24,6 +25,7 @@ from symreg.checking.verdict import Report, Status, Verdict
 from symreg.errors import DataError, NotationError
 from symreg.messages import Text, say
 from symreg.notation.reading.markup import without_markup
+from symreg.notation.reading.parser import parse
 from symreg.notation.reading.spellings import spelled, unescaped
 from symreg.notation.reading.statements import Statement, passages, statements
 from symreg.regression.problem import Problem
@@ -177,6 +179,8 @@ class _Walk:
         count = 0
         for place, passage in enumerate(self.passages):
             found = statements(self.source, self.marker.scope, *passage)
+            if self.marker.data and len(found) > 1 and self._sets_point(found[-1]):
+                found.insert(0, found.pop())  # "ŷ = 21 when x = 5"
             for statement in found:
                 if (count := count + 1) > MOST_FORMULAS:
                     advice = self.marker.say("notes.too-many", limit=MOST_FORMULAS)
@@ -186,6 +190,14 @@ class _Walk:
                 verdict = self._placed(self._marked(statement, below), statement)
                 if not (below and len(verdict.chains) == 1 and len(verdict.chains[0].members) == 1):
                     yield verdict
+
+    def _sets_point(self, statement: Statement) -> bool:
+        try:
+            return bool(
+                self.marker.predictor_set_in(parse(self.source, self.marker.scope, statement.start, statement.end))
+            )
+        except NotationError:
+            return False
 
     def _continuation(self, place: int) -> str:
         """The lines below that begin with an equals sign."""
@@ -221,6 +233,8 @@ class _Walk:
             return marker.mark(statement, demands)
         except NotationError as error:
             marker.thread = None
+            if word := name_before(self.source, marker.scope, statement.start, statement.end):
+                marker.scope = marker.scope.without(word)
             column = None if error.position is None else max(0, error.position - self.source.places[statement.start])
             return Verdict(Status.UNREADABLE, Text.of(error.reason), column=column)
 

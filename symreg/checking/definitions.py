@@ -6,19 +6,21 @@ from dataclasses import dataclass, replace
 from sympy import Abs, Expr, Pow, Sum, log
 
 from symreg.algebra.grids import Grid
-from symreg.algebra.nodes import Array, Norm, Transposed
+from symreg.algebra.nodes import Norm, Transposed
 from symreg.algebra.trees import free
 from symreg.checking.terms import places, resolved, unknowns_in, value_of
 from symreg.errors import NotationError
 from symreg.notation.reading import tree
+from symreg.notation.reading.parser import parse
 from symreg.notation.reading.spellings import Spelled
 from symreg.notation.reading.tree import Node, Relation, Word, factors_of, unwrapped
+from symreg.regression.decide import decide
 from symreg.regression.reading.claims import Claim, lowered
 from symreg.regression.reading.products import is_matrix, open_indexes
 from symreg.regression.reading.scope import Scope
 
 _LIKE_A_COEFFICIENT = re.compile(r"[abcmαβθw]\d*")
-_FREE_LETTERS = "SQJELlℓuhfpPNMmzaRHIWDVsμπηrk"
+_LOSS_LETTERS, _FREE_LETTERS = "SQJELlℓ", "uhfpPNMmzaRHIWDVsμπηrkδd"
 
 
 @dataclass(frozen=True)
@@ -63,12 +65,26 @@ class Naming:
         return not is_gradient and any(unknowns_in(self.meaning, part) for part in parts)
 
     @property
+    def may_be_result(self) -> bool:
+        """Whether it could be a result under a name that is not known, which must not pass as a mere definition."""
+        problem, names = self.meaning.problem, free(resolved(self.meaning, self.value))
+        if open_indexes(self.value):
+            return problem.loss.logistic and self.word.stem in "LlℓJ" and not self._is_point_loss
+        return bool(
+            problem.model.target in names or names & set(problem.model.params) or not names or self.meaning.is_random
+        )
+
+    @property
+    def _is_point_loss(self) -> bool:
+        problem = self.meaning.problem
+        sides = ((self.value, sign * problem.point_loss) for sign in (1, -1))
+        return any(decide(problem, *s, at_optimum=False, definitions=self.meaning.definitions).proved for s in sides)
+
+    @property
     def is_like_estimate(self) -> bool:
-        """Whether it looks like a coefficient in another book's letters, which must not pass as a definition."""
-        model, names = self.meaning.problem.model, free(resolved(self.meaning, self.value))
-        is_single = not open_indexes(self.value) and not isinstance(self.value, Sum)
-        is_named_so = self.word.accent or _LIKE_A_COEFFICIENT.fullmatch(self.word.flat) or self.word.stem in "βθ"
-        return bool(is_named_so and is_single and (model.target in names or names & set(model.params) or not names))
+        """Whether it looks like a coefficient in another book's letters."""
+        is_named_so = self.word.accent or _LIKE_A_COEFFICIENT.fullmatch(self.word.flat) or self.word.stem in "βθLlℓJ"
+        return bool(is_named_so and not isinstance(self.value, Sum) and self.may_be_result)
 
 
 def _is_array(claim: Claim, value: Expr) -> bool:
@@ -95,20 +111,38 @@ def naming_in(source: Spelled, scope: Scope, line: Relation) -> Naming | None:
     if named is None or scope.is_letter(named[0]):
         return None
     try:
-        return Naming(*named, lowered(source, scope, Relation(line.at, line.members[1:2], ())))
+        naming = Naming(*named, lowered(source, scope, Relation(line.at, line.members[1:2], ())))
     except NotationError:
         if scope.meaning(named[0]) is None and named[1] is None:
             raise
         return None
+    return None if scope.is_unknown(naming.word) and is_matrix(naming.value) else naming
 
 
 def is_another_thing(naming: Naming, usual: Claim) -> bool:
     """Whether a letter with a usual meaning is plainly being used for something else, as in `S = Σx`."""
-    if naming.word.accent or naming.word.flat.removesuffix("i") not in tuple(_FREE_LETTERS):
+    letter, old, new = naming.word.flat.removesuffix("i"), usual.chains[0].members[0], naming.value
+    if naming.word.accent or letter not in tuple(_FREE_LETTERS + _LOSS_LETTERS) or not free(new):
         return False
-    old, new, model = usual.chains[0].members[0], naming.value, usual.problem.model
-    if old == model.n:
-        return bool(free(new) - {model.n})
-    if bool(unknowns_in(usual, old)) and not unknowns_in(naming.meaning, new):
-        return model.target not in free(resolved(naming.meaning, new)) or isinstance(new, Sum | Array)
-    return bool(open_indexes(new)) and not open_indexes(old) and naming.word.stem not in "SQJELlℓ"
+    if old == usual.problem.model.n or letter in "uδd":
+        return bool(free(new) - {old})
+    before, after = _nature(usual, old), _nature(naming.meaning, new)
+    if letter in _LOSS_LETTERS and not before[0]:
+        return not after[1] and (not after[2] or isinstance(new, Sum)) or is_matrix(new) and not naming.is_about_loss
+    return before != after and (before[0] or after[0] or not after[2] or letter not in "rRs")
+
+
+def _nature(claim: Claim, value: Expr) -> tuple[bool, bool, bool]:
+    """Whether it changes from point to point, with the unknowns, and with the response."""
+    names, model = free(resolved(claim, value)), claim.problem.model
+    return bool(open_indexes(value)), bool(names & set(model.params)), model.target in names
+
+
+def name_before(source: Spelled, scope: Scope, start: int, end: int) -> Word | None:
+    """The letter that a line which cannot be read was to give a meaning of the writer's own."""
+    try:
+        named = name_in(parse(source, scope, start, source.text.index("=", start, end)).members[0], scope)
+    except (NotationError, ValueError):
+        return None
+    is_free = named and not named[0].accent and named[0].flat.removesuffix("i") in tuple(_FREE_LETTERS)
+    return named[0] if named and is_free and not scope.is_letter(named[0]) else None

@@ -1,7 +1,7 @@
 """Marks one formula after another, remembering the names made, the chain in progress and the slips so far."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from symreg.algebra.failures import OutOfReach, Undefined
@@ -10,7 +10,16 @@ from symreg.checking.datasets import DataSet
 from symreg.checking.definitions import Naming, is_another_thing, name_in, naming_in
 from symreg.checking.mistakes.naming import OTHER, mistake_in
 from symreg.checking.numbers import Precision, judged_on, typed_number
-from symreg.checking.optimising import as_descent, as_stationary, is_update, rate_in, with_rate, without_extremes
+from symreg.checking.optimising import (
+    as_descent,
+    as_newton,
+    is_rescaled,
+    as_stationary,
+    is_update,
+    rate_in,
+    with_rate,
+    without_extremes,
+)
 from symreg.checking.questions import Question
 from symreg.checking.slips import Slips
 from symreg.checking.truth import Demands, Finding, judged, judged_pair, pairs_of
@@ -20,8 +29,9 @@ from symreg.messages import Text, say
 from symreg.notation.reading.parser import parse
 from symreg.notation.reading.spellings import Spelled
 from symreg.notation.reading.statements import Statement
-from symreg.notation.reading.tree import Node, Relation, Word
+from symreg.notation.reading.tree import Call, Group, Node, Relation, Word
 from symreg.regression.reading.claims import Claim, readings
+from symreg.regression.reading.lexicon import key_of
 from symreg.regression.reading.scope import Own, Scope
 
 _ASKED = Word(0, "?")
@@ -49,6 +59,7 @@ class Marker:
     is_work: bool = False
     thread: Thread | None = None
     habits: frozenset[str] = frozenset()
+    point: Mapping[str, Node] = field(default_factory=dict)
     wrong_at: int = 0
     """Where the member begins at which the last wrong line went wrong."""
 
@@ -65,7 +76,7 @@ class Marker:
         line = parse(source, self.scope, statement.start, statement.end)
         try:
             if is_argmin:
-                return self.special(next(self.readings(line)), as_stationary, demands)
+                return self.special(next(self.readings(line)), as_stationary)
             if line.continues and thread:
                 return self.continued(thread, line, demands)
             return self.fresh(statement, replace(line, signs=line.signs[line.continues :]), line.continues, demands)
@@ -81,8 +92,12 @@ class Marker:
             if is_orphan:
                 return self.undecided("nothing-above", claim)
             return Verdict(Status.UNREADABLE, self.say("notes.no-claim"), claim)
+        if self.data and (column := self.predictor_set_in(line)):
+            self.point = {**self.point, column: line.members[1]}
+            return Verdict(Status.CORRECT, self.say("notes.definition"), next(self.readings(line)))
+        line = self.at_point(line)
         if is_update(self.scope, line):
-            return self.update(line, demands)
+            return self.update(line)
         named = name_in(line.members[-1], self.scope)
         if (
             self.is_work
@@ -123,6 +138,24 @@ class Marker:
         members = line.members[1:] if is_renamed else line.members
         return Relation(line.at, (_ASKED, *members), line.signs if is_renamed else ("=",))
 
+    def predictor_set_in(self, line: Relation) -> str | None:
+        """The predictor of `x = 5`, which sets the point of a prediction."""
+        word, names = line.members[0], {key_of(column.name)[0] for column in self.scope.problem.model.predictors}
+        is_number = len(line.members) == 2 and not any(isinstance(node, Word) for node in line.members[1].walk())
+        return word.flat if isinstance(word, Word) and not word.accent and word.flat in names and is_number else None
+
+    def at_point(self, line: Relation) -> Relation:
+        """`ŷ = 21` as `ŷ(5) = 21`, once x is set."""
+        model, word = self.scope.problem.model, line.members[0]
+        places = tuple(self.point.get(key_of(column.name)[0]) for column in model.predictors)
+        is_numbers = not any(isinstance(node, Word) for node in line.members[-1].walk())
+        if not (self.point and all(places) and is_numbers and isinstance(word, Word)):
+            return line
+        if word.flat not in (key_of(model.target.name)[0], "y", "p"):
+            return line
+        call = Call(word.at, word, Group(word.at, "(", tuple(filter(None, places))))
+        return replace(line, members=(call, *line.members[1:]))
+
     def continued(self, thread: Thread, line: Relation, demands: Demands) -> Verdict:
         above = thread.line
         if len(above.members) > _MOST_REMEMBERED:
@@ -140,19 +173,18 @@ class Marker:
                 return Verdict(Status.FOLLOWS, self.say("notes.follows"), verdict.claim)
         return verdict
 
-    def update(self, line: Relation, demands: Demands) -> Verdict:
+    def update(self, line: Relation) -> Verdict:
         claim = next(readings(self.source, with_rate(self.scope, line), line, self.habits))
-        if rate_in(self.scope, line) is None:
-            return self.undecided("update", claim)
-        verdict = self.special(claim, lambda c: as_descent(c, self.scope.lexicon.glossary.loss), demands)
-        return self.undecided("update", claim) if verdict.mistake == "loss-scale" else verdict
+        has_rate = rate_in(self.scope, line) is not None
+        verdict = self.special(claim, as_descent if has_rate else as_newton)
+        is_open = verdict.status == Status.INCORRECT and (not has_rate or is_rescaled(claim))
+        return self.undecided("update", claim) if is_open else verdict
 
-    def special(self, claim: Claim, meant: Callable[[Claim], Claim], demands: Demands) -> Verdict:
+    def special(self, claim: Claim, meant: Callable[[Claim], Claim]) -> Verdict:
         """A line whose meaning is another claim than the one that it shows."""
         real = meant(claim)
-        is_descent = meant is not as_stationary
         for pair in pairs_of(real, Demands()):
-            finding = judged_pair(real, replace(pair, at_optimum=not is_descent))
+            finding = judged_pair(real, replace(pair, at_optimum=meant is as_stationary))
             if finding.holds is None:
                 return self.undecided(finding.note, claim)
             if not finding.holds:
@@ -171,7 +203,7 @@ class Marker:
         verdict = self.judged(line, replace(demands, settled=2))
         if verdict.status != Status.CORRECT:
             return verdict
-        if naming.is_like_estimate or naming.is_about_loss:
+        if naming.is_like_estimate or naming.is_about_loss or (naming.may_be_result and not self.is_work):
             return self.undecided("other-letter", verdict.claim)
         return replace(verdict, advice=self.say("notes.definition"))
 
@@ -186,8 +218,11 @@ class Marker:
             return verdict
         is_convention = bool(claim.doubts) and (self.is_work or claim.doubts == ["centred"] or is_explicit)
         is_convention &= not {"one-point", "from-zero", "long-sum", "call-as-sign", "intercept"} & {*claim.doubts}
-        is_own = is_convention or is_another_thing(naming, claim)
-        if not is_own and not (is_explicit and verdict.status == Status.INCORRECT and not naming.is_about_loss):
+        is_reused = is_another_thing(naming, claim)
+        is_own = is_convention or (is_reused and self.is_work)
+        if not (
+            is_own or is_reused or (is_explicit and verdict.status == Status.INCORRECT and not naming.is_about_loss)
+        ):
             return verdict
         self.scope, self.slips = naming.entered(self.source, self.scope), slips
         verdict = self.judged(line, Demands(settled=2))
@@ -214,14 +249,14 @@ class Marker:
         for claim in chain([usual], () if first.holds else claims):
             finding = first if claim is usual else self.finding(claim, demands)
             if finding.holds and claim.doubts:
-                return self.undecided(f"readings.{claim.doubts[0]}", claim)
+                return self.undecided(f"readings.{claim.doubts[0]}", replace(usual, flipped=claim.flipped))
             if finding.holds:
                 advice = self.say(f"notes.{finding.note}") if finding.note else Text(())
                 return Verdict(Status.CORRECT, advice, claim, typed=typed_number(claim.chains[0].members[-1]))
             if finding.note == "no-proof":
                 open_note = open_note or finding.note
-        if open_note:
-            return self.undecided(open_note, usual)
+        if open_note or "as-line" in usual.flipped:
+            return self.undecided(open_note or "no-proof", usual)
         assert first.pair is not None
         true = Relation(line.at, line.members[: first.pair.place], line.signs[: first.pair.place - 1])
         self.thread, self.wrong_at = Thread(true, line.members[-1]), line.members[first.pair.place].at

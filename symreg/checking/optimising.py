@@ -1,14 +1,20 @@
 """Lines that are not equations of values: `θ := θ − α ∂J/∂θ`, and `β̂ = argmin Σeᵢ²`."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
 
-from sympy import Expr, MatrixBase, S, Symbol
+from sympy import Expr, ImmutableMatrix, MatrixBase, S, Symbol
 
-from symreg.algebra.written import Chain, partial, plus, times
+from symreg.algebra.evaluation import Approximate, same
+from symreg.algebra.written import Chain, minus, partial
+from symreg.checking.terms import places, resolved, value_of
 from symreg.notation.reading.spellings import Spelled
 from symreg.notation.reading.tree import Relation, Terms, Word, unwrapped
 from symreg.regression.reading.claims import Claim
+from symreg.regression.reading.lexicon import lexicon_of
+from symreg.regression.reading.products import inverted, multiplied
 from symreg.regression.reading.scope import Own, Scope
 
 RATES = ("α", "η", "γ", "lr", "learningrate", "rate", "step")
@@ -20,7 +26,9 @@ EXTREME = re.compile(rf"(?:\{{ *)?(?<![A-Za-z])(arg[ {{}}]*)?(?:min|max)(?:imi[s
 def is_update(scope: Scope, line: Relation) -> bool:
     """Whether the line gives an unknown a new value: itself, and a step."""
     first, second = unwrapped(line.members[0]), unwrapped(line.members[min(1, len(line.members) - 1)])
-    if not (isinstance(first, Word) and isinstance(second, Terms) and len(second.terms) > 1):
+    if not isinstance(first, Word):
+        return line.signs[0] == "←" and isinstance(second, Terms) and unwrapped(second.terms[0][1][0][1]) == first
+    if not (isinstance(second, Terms) and len(second.terms) > 1):
         return False
     old = unwrapped(second.terms[0][1][0][1])
     if not isinstance(old, Word) or len(second.terms[0][1]) > 1 or old.stem != first.stem:
@@ -39,19 +47,39 @@ def with_rate(scope: Scope, line: Relation) -> Scope:
     return scope if rate is None else replace(scope, own={**scope.own, (rate.flat, ""): Own(RATE)})
 
 
-def as_descent(claim: Claim, loss: Expr) -> Claim:
+def as_descent(claim: Claim) -> Claim:
     """An update as the claim that it is a step of gradient descent."""
-    sign = claim.problem.loss.sign
+    return _as_step(claim, lambda old: multiplied([claim.problem.loss.sign * RATE, _slope(claim, old)]))
 
-    def descent(chain: Chain) -> Chain:
-        old, *new = chain.members
-        if isinstance(old, MatrixBase):
-            step = old.applyfunc(lambda param: plus(param, times(-sign, RATE, partial(loss, param))))
-        else:
-            step = plus(old, times(-sign, RATE, partial(loss, old)))
-        return Chain((step, *new))
 
-    return replace(claim, chains=tuple(map(descent, claim.chains)))
+def as_newton(claim: Claim) -> Claim:
+    return _as_step(claim, lambda old: multiplied([inverted(_slope(claim, old, twice=True)), _slope(claim, old)]))
+
+
+def _as_step(claim: Claim, step: Callable[[Expr], Expr]) -> Claim:
+    chains = (Chain((minus(c.members[0], step(c.members[0])), *c.members[1:])) for c in claim.chains)
+    return replace(claim, chains=tuple(chains))
+
+
+def _slope(claim: Claim, by: Expr, twice: bool = False) -> Expr:
+    loss = lexicon_of(claim.problem).glossary.loss
+    if not isinstance(by, MatrixBase):
+        return partial(loss, *[by] * (1 + twice))
+    return ImmutableMatrix([[partial(loss, p, q) for q in by] if twice else [partial(loss, p)] for p in by])
+
+
+def is_rescaled(claim: Claim) -> bool:
+    """Whether the step is descent at another rate, as when a factor 2 is taken into α."""
+    ratios = set()
+    for typed, true in zip(claim.chains, as_descent(claim).chains, strict=True):
+        sides = [resolved(claim, side) for side in (typed.members[0], typed.members[-1], true.members[0])]
+        for at in places(claim.problem, sides, at_optimum=False):
+            old, new, right = (getattr(value, "entries", [value])[0] for value in (value_of(s, at) for s in sides))
+            is_number = all(isinstance(value, Fraction) for value in (old, new, right)) and right != old
+            size = at[claim.problem.model.n]
+            scales = [Fraction(2) ** j * Fraction(size) ** k for j in (-1, 0, 1) for k in (-1, 0, 1)]
+            ratios.add(is_number and any(same(Approximate((new - old) / (right - old)), scale) for scale in scales))
+    return ratios == {True}
 
 
 def without_extremes(source: Spelled, start: int, end: int) -> tuple[Spelled, bool]:

@@ -14,6 +14,7 @@ from symreg.checking.inequalities import decide_inequality
 from symreg.checking.terms import is_loss, is_zero, loss_variables, places, resolved, value_of
 from symreg.regression.decide import Counterexample, Decision, decide
 from symreg.regression.reading.claims import Claim
+from symreg.regression.reading.scope import FreeLetter
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,14 @@ def _excuse(claim: Claim, pair: Pair, decision: Decision) -> str:
     """Why a line that is false in general may be no mistake: it states a condition, or speaks of particular data."""
     if pair.sign in "≈←":
         return "needs-data" if pair.right.is_Number else "approximate"
+    if (
+        any(
+            isinstance(name, FreeLetter) or getattr(name, "name", "") == "d"
+            for name in free(pair.left) | free(pair.right)
+        )
+        and "d" not in claim.problem.taken
+    ):
+        return "condition"
     if pair.sign != "=":
         return "" if pair.head.has(Derivative) else "condition"
     if not pair.right.is_Number or pair.right is S.Zero or pair.head.has(Derivative) or claim.is_random:

@@ -8,7 +8,7 @@ from symreg.documents.model import Block, Equations, Heading, Paragraph, Verbati
 from symreg.errors import NotationError
 from symreg.messages import Text, catalogue, listed, say
 from symreg.notation.printing import math
-from symreg.proving.refuting import example
+from symreg.proving.refuting import example, trimmed
 
 
 def headline(verdict: Verdict, lang: str) -> Text:
@@ -33,7 +33,8 @@ def _feedback(verdict: Verdict, lang: str) -> Iterator[Block]:
         yield Paragraph(say("checking.page.hint", lang, hint=verdict.advice) if is_hint else verdict.advice)
     if verdict.counterexample and verdict.claim and verdict.sides:
         left, right = verdict.sides.members
-        found = example(verdict.counterexample, verdict.claim.problem, (left, right), verdict.claim.definitions)
+        problem = verdict.claim.problem
+        found = example(trimmed(verdict.counterexample, problem, (left, right), verdict.claim.definitions), problem)
         is_plain = all(chain.members == (left, right) for chain in verdict.chains)
         where = Text(()) if is_plain else say("checking.page.where", lang, equation=math(verdict.sides))
         yield Paragraph(Text.of(where, found))

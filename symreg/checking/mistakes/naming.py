@@ -72,6 +72,8 @@ class _Formula:
 
     def tags(self) -> Iterator[str]:
         """The tags that fit, the best first."""
+        if self.equal(self.left, self.right):
+            return  # it is wrong only on other data than these
         if bool(open_indexes(self.left)) != bool(open_indexes(self.right)) and not self._is_per_point():
             yield "index-outside-sum"
         if self.target is not None:
@@ -205,8 +207,10 @@ def _in_number(data: DataSet, target: Expr, typed: Typed) -> str:
     is_close = abs(typed.value - true) < abs(true) / 10
     if is_close and _comes_from_rounding(data, target, typed):
         return "rounding"
-    found = (tag for tag, value in mistaken_values(data, target) if rounds_to(value, typed) and not agree(value, true))
-    return next(found, "rounding" if abs(typed.value - true) < min(2 * typed.unit, abs(true) / 50) else OTHER)
+    for tag, value in mistaken_values(data, target):
+        if abs(value - typed.value) < typed.unit / 2 or agree(value, typed.value):
+            return tag
+    return "rounding" if abs(typed.value - true) < min(2 * typed.unit, abs(true) / 50) else OTHER
 
 
 def _comes_from_rounding(data: DataSet, target: Expr, typed: Typed) -> bool:

@@ -32,6 +32,8 @@ _SLOT = re.compile(r"\[ *(\w(?: *[-+] *1)?|-1|\w *, *\w) *\]")
 _PAIRS = re.compile(r"\{ *([a-z]) *(,|<|≠)? *([a-z]) *(?:= *1 *)?\}")
 _BARE_LIMITS = re.compile(r"([ijk]) *= *([01]) *(?:…|to|→|:|,) *(\w(?: *- *1)?)(?!\w)")
 _BRACKETED_LIMITS = re.compile(rf"[(\[{{] *(?:from )?{_BARE_LIMITS.pattern} *[)\]}}]|(?:from )?{_BARE_LIMITS.pattern}")
+_PASTED_LIMITS = re.compile(r"(?:([ijk]) ?= ?1 ?\^?[nN]|[nN] ?([ijk]) ?= ?1)|([ijk])(?= ?[( ])")
+_OPTION = re.compile(r"(ddof|bias|weights|axis) *=")
 _LOOP = re.compile(r"for +([a-z]) +in +range(?=\()")
 
 
@@ -70,6 +72,10 @@ class _Parser(Scanner):
         return tree.Relation(at, tuple(members), tuple(signs))
 
     def item(self) -> Node:
+        if option := self.match(_OPTION):
+            value = self.match(RUN) if option[1] == "bias" else None
+            members = Word(option.start(), option[1]), Word(self.at, value[0]) if value else self.terms()
+            return tree.Relation(option.start(), members, ("=",))
         relation = self.relation()
         if relation.continues:
             raise self.error("Something is missing before this.", relation.at)
@@ -105,16 +111,13 @@ class _Parser(Scanner):
                 factors.append(("", self.bar()))
             elif self.starts_factor():
                 factors.append((" " if self.spaced else "", self.factor()))
-            elif operator := self.take("*·/@⊙.") or (self.take("\\") if self.is_left_division() else ""):
-                factors.append(({".": "·", "\\": "⧵"}.get(operator, operator), self.signed(self.factor)))
+            elif operator := self.take("*·/@⊙.⧵"):
+                factors.append((operator.replace(".", "·"), self.signed(self.factor)))
             elif self.peek() == "-" and isinstance(factors[-1][1], tree.Sign):
                 factors.append((" ", self.signed(self.factor)))
             else:
                 break
         return with_derivatives(factors)
-
-    def is_left_division(self) -> bool:
-        return self.peek() == "\\" and not self.text[self.at + 1 : self.at + 3].isalpha()
 
     def starts_factor(self) -> bool:
         character = self.peek()
@@ -302,6 +305,8 @@ class _Parser(Scanner):
             start = found.start(3) if found[3] else found.start(6)
             end = _Parser(self.spelled, self.vocabulary, start, start + len(last)).terms()
             return replace(sign, index=index, first=Number(start, first), last=end)
+        if sign == tree.Sign(0, sign.symbol) and (found := self.match(_PASTED_LIMITS)):
+            return replace(sign, index=next(filter(None, found.groups())))
         if self.take("^"):
             self.peek()
             letter = None if self.peek() in "{(" else self.match(re.compile("[A-Za-z]"))

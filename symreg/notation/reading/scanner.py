@@ -124,7 +124,8 @@ class Scanner:
             below, rest = run[:length], run[length:]
             fits = below in ACCENT_WORDS or (word and self.vocabulary.knows(subscripted(word, below, self.vocabulary)))
             shortest = length == 1 or (below.isdigit() and not rest[:1].isdigit())
-            if (fits or shortest) and not rest[:1].isdigit() and cut(rest, 0, self.vocabulary) is not None:
+            may_end = not rest or below[-1] in "0123456789ijkn" or self.text[found.end() :][:1] in ("_", "^")
+            if (fits or shortest) and may_end and not rest[:1].isdigit() and cut(rest, 0, self.vocabulary) is not None:
                 self.at = start + length
                 return below
         return taken_apart(run).flat if len(taken_apart(run).stem) == 1 else run

@@ -13,6 +13,8 @@ from symreg.notation.names import BAR, HAT, LETTERS, TILDE
 
 # Characters that stand for LaTeX's constructions.
 FRACTION, BEGIN, BEGIN_BARS, END, ROW, WIDE, PARTIAL_OF = "⅟", "⟦", "⟪", "⟧", "⏎", "\N{EM SPACE}", "ð"
+ONES = "ɩ"
+"""The bold 1 that is a column of ones."""
 EDGE = "⦙"
 """Where mathematics begins or ends in a document: a dollar sign, `\\[`, or an environment."""
 ACCENTS = {"⏞": HAT, "⎴": BAR, "⏜": TILDE}
@@ -89,6 +91,7 @@ _CHARACTERS_BY_MEANING = {
     "·": "⋅∙•・ㆍ",
     "/": "÷∕⁄",
     "Σ": "∑⅀Ʃ",
+    "∏": "Π",
     "∇": "▽",
     "'": "′’‘´",
     "''": "″",
@@ -123,11 +126,14 @@ _PHRASES = {
     rf"\\(?:overset|stackrel)\s*{_BRACED}\s*(?:\{{\s*=\s*\}}|=)": "=",
     rf"\\begin\s*\{{array\}}\s*{_BRACED}|\\begin\s*\{{(?:{_MATRICES})\}}": BEGIN,
     r"\\begin\s*\{vmatrix\}": BEGIN_BARS,
+    r"\\left\s*\\\{(?=\s*\\begin)": "",
+    r"(?<=[)\w'])\\(?=\((?![^\n]*\\\))|[A-Za-z](?![A-Za-z]))(?!E)": "⧵",
     rf"\\end\s*\{{(?:{_MATRICES}|vmatrix)\}}": END,
     r"\\begin\s*\{alignat\*?\}\s*\{\d+\}|\\(?:begin|end)\s*\{[a-zA-Z]+\*?\}": EDGE,
     r"\\\\\*?\[-?[\d.]+ ?[a-z]{2}\]": ROW,
     r"\\(?:left|right|[bB]igg?[lr]?)\s*\.|\\operatorname\*|\{\}(?![_^])": "",
     r"\\mid\s*\\mid|\|\|": "‖",
+    r"\\(?:mathbf|boldsymbol|bm|mathbb|vec) ?(?:\{1\}|1)|[𝟏𝟙]": f" {ONES} ",
     r"\{,\}": ",",
     r"<?={1,4}>|<-+>": "⇒",
     r"-{1,3}>": "→",
@@ -141,6 +147,7 @@ _PHRASES = {
     r"\.{2,}|·{3,}": "…",
     r"\*\*|\.\^": "^",
     r"%\*%": "@",
+    r"(?<=[)A-Za-z]) \\ (?=[(A-Za-z])(?![^\n]*\\[A-Za-z]{2})": "⧵",
     r"\.\*": "⊙",
     r"\./": "/",
     r"\b(?:numpy|np)\.(?:linalg\.)?": "np.",
@@ -152,6 +159,8 @@ _PIECE = re.compile(
     "|".join(f"({phrase})" for phrase in _PHRASES)
     + r"""|\b(?:df|data)\[["'](?P<column>\w+)["']\]|\\(?P<command>[A-Za-z]+|[\s\S])|[A-Za-z0-9]|[\s\S]"""
 )
+
+_SYSTEM = re.compile(f"{BEGIN}[^{BEGIN}{END}]*{END}")
 
 # Python turns the `\b` of "\beta" into a control character. A real tab or line end is told by the letters after it.
 _ESCAPED = re.compile(
@@ -201,7 +210,13 @@ def spelled(source: str) -> Spelled:
         pieces.append(meaning)
         places += [found.start()] * len(meaning)
     closing = "}" if script else ""
-    return Spelled(source, "".join(pieces) + closing, (*places, *[len(source)] * (len(closing) + 1)))
+    text = _SYSTEM.sub(lambda found: _unboxed(found[0]), "".join(pieces))
+    return Spelled(source, text + closing, (*places, *[len(source)] * (len(closing) + 1)))
+
+
+def _unboxed(matrix: str) -> str:
+    """An array of equations is no matrix."""
+    return f"{EDGE}{matrix[1:-1]}{EDGE}" if "=" in re.sub(r"\{[^{}]*\}", "", matrix) else matrix
 
 
 @cache
@@ -213,7 +228,7 @@ def _character(character: str) -> tuple[str, str]:
         return "", character
     tag = unicodedata.decomposition(character).partition(" ")[0]
     if tag == "<circle>":
-        return "", ";"
+        return "", f"{WIDE}(1){WIDE}"
     parts = unicodedata.normalize("NFKD", character)
     if not tag.startswith("<") and parts[-1] not in (HAT, BAR, TILDE):
         return "", character

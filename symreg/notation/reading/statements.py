@@ -190,6 +190,7 @@ def _described(plain: str, words: str, first: int, last: int) -> Statement:
         _PROSE
     )
     is_cut = any(OPERATOR_WORDS.search(" ".join(near)) for near in touching)
+    is_cut |= bool(re.match(rf"[{EDGE}:,;!] *[^{_PROSE}{EDGE}=;.][^{_PROSE}=]*$", after.rstrip(f"{_BLANK}{EDGE}.;")))
     is_alone = _PROSE not in plain and not has_relation(before + " ; " + after) and not after.startswith(":")
     hedged, defining = bool(HEDGES.search(sentence)) or is_cut, bool(DEFINING.search(sentence))
     return Statement(first, last, hedged, defining, before.endswith(_PROSE), is_alone)

@@ -224,13 +224,12 @@ class Calls(Formulas):
             return False
         typed, values = zip(*(pair for found in columns for pair in found), strict=True)
         has_predictor = any(value.base in self.model.predictors for value in values)
-        if all(self.is_whole_column(node, value) for node, value in zip(typed, values, strict=True)):
-            return has_predictor or any(call.word.flat != "E" for call in calls)
-        are_data = {value.base for value in values} <= {*self.problem.columns}
-        has_unknown = any(
-            self.scope.is_unknown(node) for item in arguments for node in item.walk() if isinstance(node, Word)
-        )
-        return has_predictor and are_data and not has_unknown and len({value.indices for value in values}) == 1
+        is_whole = all(self.is_whole_column(node, value) for node, value in zip(typed, values, strict=True))
+        if is_whole and any(call.word.flat != "E" for call in calls):
+            return True
+        are_data = all(value.base in self.problem.columns and value.indices == (self.index,) for value in values)
+        has_unknown = any(self.scope.is_unknown(node) for item in arguments for node in item.walk())
+        return has_predictor and are_data and not has_unknown
 
     def column(self, node: Node) -> Expr | None:
         meaning = self.scope.meaning(node) if isinstance(node, Word) else None
@@ -309,6 +308,8 @@ class Calls(Formulas):
 
 _OF_MATRICES = {
     ("inv", 1): inverted,
+    ("minverse", 1): inverted,
+    ("mmult", 2): lambda left, right: multiplied([left, right]),
     ("pinv", 1): inverted,
     ("solve", 1): inverted,
     ("solve", 2): lambda matrix, right: multiplied([inverted(matrix), right]),

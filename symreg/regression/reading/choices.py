@@ -21,6 +21,7 @@ DOUBTFUL = (
     "long-derivative",
     "call-as-sign",
     "intercept",
+    "row-gradient",
 )
 """Books differ on these, so a line that is right only under the second reading is undecided.
 

@@ -26,7 +26,7 @@ from symreg.regression.reading.conventions import ModelVocabulary
 from symreg.regression.reading.formulas import UnknownName
 from symreg.regression.reading.limits import TooLarge, require_small
 from symreg.regression.reading.products import open_indexes
-from symreg.regression.reading.scope import Scope
+from symreg.regression.reading.scope import SIGMOIDS, Scope
 from symreg.regression.reading.vectors import Vectors
 
 _MOST_READINGS = 24
@@ -79,8 +79,17 @@ def _likeliest(claims: Iterator[Claim]) -> Claim:
 
 def readings(source: Spelled, scope: Scope, line: Relation, always: Collection[str] = ()) -> Iterator[Claim]:
     """The usual reading, and then those that differ from it in one choice or two: the doubtful ones last."""
-    usual = lowered(source, scope, line, frozenset(always))
+    try:
+        usual = lowered(source, scope, line, frozenset(always))
+    except NotationError as failure:
+        if not scope.problem.model.is_matrix:
+            raise
+        try:
+            usual = lowered(source, scope, line, frozenset(always) | {"as-line"})
+        except NotationError:
+            raise failure from None
     yield usual
+    always = usual.flipped
     asked, seen, later = list(usual.asked), {usual.chains}, []
     for size in (1, 2):
         for flips in list(combinations(asked, size))[:_MOST_READINGS]:
@@ -101,22 +110,29 @@ def readings(source: Spelled, scope: Scope, line: Relation, always: Collection[s
 def lowered(source: Spelled, scope: Scope, line: Relation, flipped: frozenset[str] = frozenset()) -> Claim:
     """One reading, in the first form of the problem whose names the line uses."""
     failures: list[NotationError] = []
-    for view in _views(scope, line, flipped):
+    for view in list(_views(scope, line, flipped)) or [scope]:
         try:
             claim = _read(source, view, line, flipped)
         except NotationError as failure:
             failures.append(failure)
         else:
-            return replace(claim, asked=(*claim.asked, "intercept")) if scope.problem.model.is_matrix else claim
+            is_row = any(node in (Word(0, "x"), Word(0, "z")) for node in line.walk())
+            forms = ("intercept", *["one-row"] * is_row) if scope.problem.model.is_matrix else ()
+            return replace(claim, asked=(*claim.asked, *forms))
     raise max(failures, key=lambda failure: (not isinstance(failure, UnknownName), failure.position or 0))
 
 
 def _views(scope: Scope, line: Relation, flipped: frozenset[str]) -> Iterator[Scope]:
     problem = scope.problem
     if problem.model.is_matrix:
-        if "intercept" not in flipped:
+        if flipped & {"intercept", "as-line"}:
+            yield replace(scope, problem=_written_out(problem, as_line=True))
+            return
+        if "one-row" not in flipped:
             yield scope
-        yield replace(scope, problem=_written_out(problem, "intercept" in flipped))
+        is_numbered = any(isinstance(node, Word) and re.search(r"\d", node.flat) for node in line.walk())
+        if not is_numbered and not any(isinstance(node, tree.Grid) for node in line.walk()):
+            yield replace(scope, problem=_written_out(problem, as_line=False))
         return
     nodes = list(line.walk())
     is_explicit = any(isinstance(node, tree.Grid | tree.Sign) for node in nodes)
@@ -135,8 +151,8 @@ def _views(scope: Scope, line: Relation, flipped: frozenset[str]) -> Iterator[Sc
 def _written_out(problem: Problem, as_line: bool) -> Problem:
     """A matrix model with three columns, or else as a straight line."""
     if not as_line:
-        return problem.written_out(["_a", "_b", "_c"])
-    ordinary = problem.written_out(["_a", "x"])
+        return problem.written_out(["x_0", "x_1", "x_2"])
+    ordinary = problem.written_out(["x_0", "x"])
     model = ordinary.model
     (intercept, slope), x = model.params, model.predictors[1]
     line = plus(intercept, times(slope, x[model.i]))
@@ -146,7 +162,7 @@ def _written_out(problem: Problem, as_line: bool) -> Problem:
 
 
 def _read(source: Spelled, scope: Scope, line: Relation, flipped: frozenset[str]) -> Claim:
-    reader = Vectors(source, scope, line, flipped)
+    reader = Vectors(source, _with_argument(scope, line), line, flipped)
     words = [
         node for node in reader.nodes if isinstance(node, Word) and scope.is_unknown(node) and scope.is_letter(node)
     ]
@@ -174,8 +190,19 @@ def _read(source: Spelled, scope: Scope, line: Relation, flipped: frozenset[str]
     chains = tuple(
         Chain(tuple(sides), None, signs if set(signs) - {"="} else ()) for sides in reader.instances(members)
     )
-    definitions = {**reader.glossary.definitions, **scope.definitions}
+    definitions = {**reader.glossary.definitions, **scope.definitions, **reader.by_stages}
     return Claim(scope.problem, chains, definitions, reader.is_random, tuple(reader.asked), flipped)
+
+
+def _with_argument(scope: Scope, line: Relation) -> Scope:
+    """In σ(t) = 1/(1 + e⁻ᵗ), the letter t is any value, as z is."""
+    calls = (node for node in line.walk() if isinstance(node, tree.Call) and scope.problem.loss.logistic)
+    arguments = (call.group.items[0] for call in calls if call.word.flat in (*SIGMOIDS, "sigmoid") and call.group.items)
+    for word in arguments:
+        if isinstance(word, Word) and word.flat in ("t", "s", "v", "q", "u", "a") and not scope.is_letter(word):
+            if (word.flat, "") not in scope.own and not scope.problem.model.is_matrix:
+                return scope.defining(word, scope.lexicon.glossary.score)
+    return scope
 
 
 def _on_fitted_line(members: list[Expr], reader: Vectors) -> list[Expr] | None:

@@ -59,7 +59,7 @@ class ModelVocabulary:
         if word.flat in self.declared or word.above in ("i", "j", "k"):
             return True
         if word.accent == BAR:
-            return len(word.stem) == 1 and word.stem in "xX"
+            return word.stem in ("x", "X", "y", "Y")
         if len(word.stem) > 1:
             return word.below != "hat"
         if word.below in ACCENT_WORDS:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 
-from sympy import Determinant, Expr, ImmutableMatrix, Indexed, Integer, Product, S, Subs, Sum, Symbol, Tuple
+from sympy import Derivative, Determinant, Expr, ImmutableMatrix, Indexed, Integer, Product, S, Subs, Sum, Symbol, Tuple
 
 from symreg.algebra.nodes import Array, Dots, Logistic, Norm, Ones, Transposed
 from symreg.algebra.trees import at_index, free, over_limits, replaced
@@ -39,6 +39,7 @@ class Formulas(Lowering):
         self.words = Counter(node.flat for node in self.nodes if isinstance(node, Word))
         self.asked: dict[str, None] = {}
         self.is_random = self.differentiating = False
+        self.by_stages: dict[Expr, Expr] = {}
         super().__init__(spelled, self.model.i, self.model.n)
 
     def choose(self, question: str) -> bool:
@@ -66,6 +67,8 @@ class Formulas(Lowering):
         if meaning is None:
             raise self.unknown(word)
         value = meaning(self)
+        if not self.model.is_matrix and value.has(Array):
+            raise self.unknown(word)
         lost_square = value.is_Indexed and value.indices == (2,) and not word.below
         if lost_square and f"{word.stem[:-1]}1" not in self.words:  # x² pasted as x2
             return power(value.base[self.index], 2)
@@ -120,12 +123,12 @@ class Formulas(Lowering):
         raise self.error("This cannot be read as part of a formula.", node)
 
     def power(self, node: tree.Power) -> Expr:
-        if isinstance(node.base, tree.Entry) and node.base.below == "2":
-            node = replace(node, base=node.base.operand)
+        if node == tree.Power(0, Word(0, "χ"), tree.Number(0, "2")):
+            return self.glossary.loss
         return super().power(node)
 
     def entry(self, node: tree.Entry) -> Expr:
-        if isinstance(node.operand, tree.Group) and node.operand.bracket == "‖" and node.below == "2":
+        if getattr(getattr(node.operand, "base", node.operand), "bracket", "") == "‖" and node.below == "2":
             return self.lower(node.operand)
         value = self.lower(node.operand)
         if node.below in ("i", "j", "k") and self.index in free(value):
@@ -173,7 +176,17 @@ class Formulas(Lowering):
                 and parts[-1].look == "bracket"
             ):
                 raise self.error("Is this 2 a power? Write ^2, or put the factor in front.", node)
-            elif node == Word(0, "d") and not self.scope.knows(node) and following and following[0][0] == "":
+            elif operator == "⧵" and not self.model.is_matrix and not self.has(tree.Grid):
+                raise self.error("A backslash divides by a matrix, and this is none.", node)
+            elif self.model.is_matrix and operator in ("", " ") and place and node == tree.Number(0, "1"):
+                raise self.error("Is this 1 a column of ones? Write \\mathbf{1}.", node)
+            elif (
+                node == Word(0, "d")
+                and not self.scope.knows(node)
+                and following
+                and following[0][0] == ""
+                and self.scope.is_unknown(following[0][1])
+            ):
                 parts.append(Prefix(operator, "function", lambda param, _: partial(self.glossary.loss, param)))
             elif (opened := self.opened_call(node, following)) is not None:
                 parts += self.items(((operator, tree.Sign(node.at, "Σ")), ("", opened)))
@@ -236,7 +249,7 @@ class Formulas(Lowering):
     def summed(self, term: Expr, limits: Tuple, kind: type) -> Expr:
         if isinstance(term, ImmutableMatrix):
             return term.applyfunc(lambda entry: over_limits(kind, entry, [limits]))
-        if is_matrix(term) and self.model.is_matrix:
+        if is_matrix(term):
             raise self.spelled.error("A sum over the points needs their index, as in y_i.", self.nodes[0].at)
         return over_limits(kind, term, [limits])
 
@@ -250,10 +263,16 @@ class Formulas(Lowering):
             left, right, node = parts[k], parts[k + 1], factors[k][1]
             if isinstance(left, Item) and isinstance(right, Item) and right.operator != "/":
                 is_row = right.operator == "@" or _is_transposed(node)
+                is_row = is_row or (
+                    right.operator == "·" and not self.has(tree.Sign, tree.Call) and self.choose("dot-product")
+                )
                 if is_row and self.is_whole_column(node, left.value) and self.index in free(right.value):
                     sign = self.signs(left.operator, tree.Sign(node.at, "for"))
                     parts[k : k + 1] = [*sign, replace(left, operator="")]
         return parts
+
+    def has(self, *kinds: type) -> bool:
+        return any(isinstance(node, kinds) for node in self.nodes)
 
     def is_whole_column(self, node: Node, value: Expr) -> bool:
         is_indexed = any(isinstance(part, Word) and (part.above or part.flat[-1] == "i") for part in node.walk())
@@ -345,19 +364,35 @@ class Formulas(Lowering):
     def slope(self, operand: Expr, variables: list[Expr]) -> Expr:
         """By a vector of unknowns, the gradient; by two of them, the Hessian."""
         if not any(isinstance(variable, ImmutableMatrix) for variable in (operand, *variables)):
-            return partial(operand, *variables)
+            for variable in variables:
+                self.require_route(operand, variable)
+            slope = partial(operand, *variables)
+            is_row = len(variables) == 1 and isinstance(variables[0], Array) and self.choose("row-gradient")
+            return Transposed(slope) if is_row else slope
         if isinstance(operand, ImmutableMatrix) or len(variables) > 2:
             raise self.spelled.error("This derivative of a vector cannot be read.", self.nodes[0].at)
         first, *second = (list(v) if isinstance(v, ImmutableMatrix) else [v] for v in variables)
         columns = [[q] for q in second[0]] if second else [[]]
         return ImmutableMatrix([[partial(operand, p, *q) for q in columns] for p in first])
 
+    def require_route(self, operand: Expr, variable: Expr) -> None:
+        """A derivative by a name such as ŷ or z means something only if the operand is built from that name."""
+        definitions = {**self.glossary.definitions, **self.scope.definitions}
+        if definitions.get(variable, variable) in self.model.params or _stem(variable) not in map(_stem, definitions):
+            return
+        self.by_stages = self.lexicon.stages(variable)
+        meanings = {_stem(name): meaning for name, meaning in (definitions | self.by_stages).items()}
+        reached = set(free(operand))
+        for _ in range(8):
+            reached |= {inner for name in reached for inner in free(meanings.get(name, name))}
+        if _stem(variable) not in reached:
+            raise self.spelled.error("It is not clear how this depends on the variable.", self.nodes[0].at)
+
     def primed(self, word: Word, arguments: tuple[Node, ...]) -> Expr:
         """X′ is a transpose, S′(m) and S′ₘ are derivatives, and so is σ′."""
         bare = replace(word, primes=0)
-        if self.scope.meaning(bare) is None and word.below:
-            letter, by = replace(bare, below=""), self.word(Word(word.at, word.below[0], below=word.below[1:]))
-            return partial(self.differentiated(letter), *[by] * word.primes)
+        if word.below and isinstance(slope := self.word(bare), Derivative):
+            return slope if len(slope.variables) == word.primes else partial(slope.expr, *slope.variables * word.primes)
         if word.flat == "σ":
             return self.sigmoid(self.glossary.score, word.primes)
         value = self.differentiated(bare)
@@ -370,8 +405,9 @@ class Formulas(Lowering):
     def sigmoid(self, score: Expr, primes: int) -> Expr:
         if not primes:
             return Logistic(score, evaluate=False)
-        z = self.glossary.score if not self.model.is_matrix else Symbol("z")
-        if score == z or (score.is_Indexed and score.base == getattr(z, "base", None)) or score.is_Symbol:
+        if self.model.is_matrix:
+            raise self.spelled.error("σ′ applies to one number.", self.nodes[0].at)
+        if score.is_Indexed or score.is_Symbol:
             return partial(Logistic(score), *[score] * primes)
         t = Symbol("_t")
         return replaced(Logistic(t).diff(t, primes), {t: score})
@@ -383,6 +419,10 @@ class Formulas(Lowering):
             if isinstance(place, tree.Relation) and not all(map(self.scope.is_unknown, place.members)):
                 places[self.variable(place.members[0])] = self.lower(place.members[-1])
         return Subs(value, tuple(places), tuple(places.values())) if places else value
+
+
+def _stem(name: Expr) -> Expr:
+    return name.base if name.is_Indexed else name
 
 
 def _is_operator(node: Node) -> bool:

@@ -3,18 +3,18 @@
 To add a usual name, add it to one of the tables here.
 """
 
-import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache, partial
 from itertools import product
 
-from sympy import Expr, ImmutableMatrix, Product, S, Symbol, pi
+from sympy import Expr, ImmutableMatrix, Product, Rational, S, Symbol, pi
 
-from symreg.algebra.nodes import Diagonal, Entrywise, Identity
+from symreg.algebra.nodes import Diagonal, Entrywise, Identity, Logistic, Ones
 from symreg.algebra.trees import over_limits
-from symreg.algebra.written import minus, negative, over, power, times
+from symreg.algebra.written import minus, negative, over, plus, power, times
 from symreg.algebra.written import partial as derivative
 from symreg.notation.names import BAR, HAT
+from symreg.notation.reading.spellings import ONES
 from symreg.notation.reading.words import word_for
 from symreg.regression.glossary import Glossary
 from symreg.regression.model import PARAMETER_COUNT
@@ -119,10 +119,15 @@ class Lexicon:
         yield "σ", _always(sampling.sigma)
         yield "s se Se sε RSE", partial(self._residual_sd, "biased")
         yield f"σ{HAT} σML{HAT} σMLE{HAT}", partial(self._residual_sd, "divisor-n")
-        yield "p", _always(PARAMETER_COUNT if self.model.is_matrix else S(len(self.model.params)))
+        count = PARAMETER_COUNT if self.model.is_matrix else S(len(self.model.params))
+        yield "p", _always(count)
         yield "SST TSS SSTO SSTot SStot SStotal SSTotal SSt sst tss sstot", lambda _: glossary.sst
         yield "SSreg SSReg SSregression RegSS ssreg", lambda _: glossary.ssr
         yield "SSR ESS ssr", lambda s: glossary.sse if s.differentiating or s.choose("ssr") else glossary.ssr
+        yield (
+            "MSR",
+            lambda _: over(glossary.ssr, minus(count, int(self.model.is_matrix or bool(self.problem.intercept)))),
+        )
         yield "R", lambda _: glossary.multiple_correlation
         yield "R2 r2 Rsq rsq Rsquared rsquared", lambda _: power(glossary.multiple_correlation, 2)
         yield "RMSE rmse", lambda s: power(self._mean_square(s), S.Half)
@@ -173,8 +178,20 @@ class Lexicon:
     def _point_loss(self) -> Expr:
         y, p = self.model.response, self.glossary.fitted
         if not self.problem.loss.logistic:
-            return times(self.problem.loss.factor.numerator / S(self.problem.loss.factor.denominator), power(y - p, 2))
+            return times(Rational(self.problem.loss.factor), power(self.glossary.residual, 2))
         return times(-self.problem.loss.sign, y * log(p) + (1 - y) * log(1 - p))
+
+    def stages(self, variable: Expr) -> dict[Expr, Expr]:
+        """The loss through the residual, ŷ and z, for the factors of the chain rule."""
+        problem, glossary = self.problem, self.glossary
+        if self.model.is_matrix:
+            return {}
+        if problem.loss.logistic:
+            point, stages = over(self._point_loss(), problem.loss.sign), {glossary.fitted: Logistic(glossary.score)}
+        else:
+            is_error = variable.is_Indexed and variable.base == glossary.error.base
+            point, stages = power(glossary.error if is_error else glossary.residual, 2), {}
+        return stages | {glossary.loss: plus(times(problem.scale, glossary.weighted_total(point)), problem.penalty)}
 
     def point_error(self, setting: Setting) -> Expr:
         """Eᵢ of equation (1)."""
@@ -224,6 +241,7 @@ class Lexicon:
             yield name.swapcase(), _always(column)
         yield "I In Ip Id ID Ik IN", _always(Identity())
         yield "r", self._residual
+        yield f"{ONES} {ONES}n", _always(Ones(self.model.n))
         hessian = derivative(glossary.loss, self.model.params[0], self.model.params[0])
         if self.problem.loss.logistic:
             yield "H", _always(hessian)
@@ -247,6 +265,7 @@ class Lexicon:
             lambda _: ImmutableMatrix([[derivative(glossary.loss, p, q) for q in model.params] for p in model.params]),
         )
         yield "I", _always(Identity())
+        yield ONES, _always(S.One)
 
     def _other_case(self, column: Expr, setting: Setting) -> Expr:
         """Some books write x for X − X̄."""
@@ -269,70 +288,12 @@ class Lexicon:
         labels |= self.columns
         return {label.swapcase(): column for label, column in labels.items()} | labels
 
-    def columns_in(self, text: str) -> tuple[Expr, ...]:
-        """The one or two columns that a subscript such as `xy` names."""
-        if text in self.labels:
-            return (self.labels[text],)
-        halves = ((text[:k], text[k:]) for k in range(1, len(text)))
-        return next((tuple(map(self.labels.get, pair)) for pair in halves if set(pair) <= self.labels.keys()), ())
-
-    def statistic(self, key: Key) -> Meaning | None:
-        """S_xy, s_x, σ_xy, mean_x and their like."""
-        flat, accent = key
-        found = _STATISTIC.fullmatch(flat)
-        if not found or accent not in ("", HAT) or not (columns := self.columns_in(found[2])):
-            return None
-        kind = found[1].lower() if len(found[1]) > 2 else found[1]
-        if kind in ("S", "SS", "SP", "ss", "L", "l"):
-            return partial(self._sum_named, kind, columns) if len(columns) == 2 or kind[0] in "Ss" else None
-        if kind == "s":
-            return partial(self._small_s, columns)
-        if len(columns) == 2 and kind in ("r", "ρ", "corr"):
-            return lambda _: self.statistics(0).correlation(*columns)
-        if kind in ("mean", "avg", "μ"):
-            return lambda s: self.mean(times(*columns), s)
-        if kind in ("var", "cov") or (kind == "σ" and len(columns) == 2):
-            return lambda s: self.statistics(s).covariance(*columns)
-        return (
-            (lambda s: self.statistics(s).sd(*columns))
-            if kind in ("σ", "sd", "SD", "std") and not columns[1:]
-            else None
-        )
-
     def mean(self, values: Expr, setting: Setting, weighted: bool = False) -> Expr:
         if self.problem.weights is None or not (weighted or setting.choose("weighted-mean")):
             return self.statistics(0).mean(values)
         if values in self.columns.values():
             return self.glossary.weighted_mean(values)
         return over(self.glossary.weighted_total(values), self.glossary.weighted_total())
-
-    def _sum_named(self, kind: str, columns: tuple[Expr, ...], setting: Setting) -> Expr:
-        """S_xy is a centred sum. Beside an S_x it may also be a raw sum, or a covariance."""
-        statistics = self.statistics(setting)
-        if kind == "S" and any(word[:1] == "S" and word[1:] in self.labels for word in setting.words):
-            has_squares = any(f"S{label}{label}" in setting.words for label in self.labels)
-            if setting.choose("s-for-sum") != has_squares:
-                return self.glossary.weighted_total(*columns)
-            if len(columns) == 1:
-                return (
-                    power(statistics.centred(*columns), S.Half) if setting.choose("root") else statistics.sd(*columns)
-                )
-            return statistics.centred(*columns) if setting.choose("root") else statistics.covariance(*columns)
-        if len(columns) == 2 and setting.choose("raw-sums"):
-            return self.glossary.weighted_total(*columns)
-        if self.problem.weights is not None and setting.choose("weighted-mean"):
-            return self.glossary.centred_total(columns[0], columns[-1])
-        return statistics.centred(*columns)
-
-    def _small_s(self, columns: tuple[Expr, ...], setting: Setting) -> Expr:
-        if len(columns) == 2 and setting.choose("small-s"):
-            return self.statistics(0).centred(*columns)
-        if setting.choose("population-sd"):
-            return self.statistics(0).covariance(*columns) if columns[1:] else self.statistics(0).sd(*columns)
-        return self.statistics(1).covariance(*columns) if columns[1:] else self.glossary.sd(*columns)
-
-
-_STATISTIC = re.compile(r"(SS|SP|SD|ss|sd|(?i:std|mean|avg|var|cov|corr)|[SsLlrρσμ])(.+)")
 
 
 def _always(expr: Expr) -> Meaning:

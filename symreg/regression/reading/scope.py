@@ -6,20 +6,23 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
-from sympy import Dummy, Expr, IndexedBase, S, Symbol
+from sympy import Expr, IndexedBase, S, Symbol
 
 from symreg.algebra.nodes import Array
 from symreg.algebra.trees import at_index
+from symreg.algebra.written import negative
+from symreg.algebra.written import partial as derivative
 from symreg.notation.names import BAR, HAT
 from symreg.notation.reading.tree import Group, Node, Number, Relation, Terms, Word, unwrapped
 from symreg.notation.reading.words import DIFFERENTIALS, name_for
 from symreg.regression.problem import Problem
 from symreg.regression.reading.choices import Setting
 from symreg.regression.reading.elementary import ELEMENTARY, function_name
-from symreg.regression.reading.lexicon import Key, Lexicon, Meaning, lexicon_of
+from symreg.regression.reading.lexicon import Key, Lexicon, Meaning, key_of, lexicon_of
 from symreg.regression.reading.lowering import POWERS
 from symreg.regression.reading.products import is_matrix, open_indexes
 from symreg.regression.reading.statistics import statistic_named
+from symreg.regression.reading.subscripts import Subscripts
 
 OPERATORS = {
     "e": "E",
@@ -30,14 +33,21 @@ OPERATORS = {
     "cov": "Cov",
     "covariance": "Cov",
 }
-OTHER_FUNCTIONS = (
-    "t transpose inv pinv solve matmul tr trace det diag eye identity bias diff derivative eq rational prod se"
-)
+OTHER_FUNCTIONS = "t transpose inv pinv solve matmul tr trace det diag eye identity mmult minverse arg min max argmin argmax bias diff derivative eq rational prod se"
 SIGMOIDS = ("σ", "g", "φ", "s", "S", "f", "h", "Λ", "sig")
+_AT_A_POINT = "i"
 _SLOPES = ("D", "S", "Q", "J", "E", "g")
 """With an unknown below it, each of these is a partial derivative of the loss."""
 _POINT = re.compile(r"(.+?)([ijkl]|[ijknNm][-+]\d|[nNm]|t|\d+|new|h|p)")
 _PER_POINT_ERRORS = ("E", "error", "Error", "err")
+
+
+class FreeLetter(Symbol):  # type: ignore[misc]
+    """d₁, d₂, …: any step away from the unknowns' values."""
+
+
+class OwnName(Symbol):  # type: ignore[misc]
+    """It looks like the usual name of the same spelling, and is another."""
 
 
 @dataclass(frozen=True)
@@ -56,21 +66,35 @@ class Scope:
     own: Mapping[Key, Own] = field(default_factory=dict)
     textbook: Mapping[Key, Own] = field(default_factory=dict)
     definitions: Mapping[Expr, Expr] = field(default_factory=dict)
+    unread: frozenset[Key] = frozenset()
 
     @cached_property
     def lexicon(self) -> Lexicon:
         return lexicon_of(self.problem)
 
+    @cached_property
+    def subscripts(self) -> Subscripts:
+        own = {name: own.name for (name, accent), own in self.own.items() if not accent and own.name.is_Indexed}
+        return Subscripts(self.lexicon, self.lexicon.labels | own)
+
+    def without(self, word: Word) -> "Scope":
+        """A scope in which a name has a meaning that could not be read."""
+        keys = {(flat, word.accent) for flat in (word.flat, _without_index(word, "i").flat)}
+        return replace(self, unread=self.unread | keys)
+
     def defining(self, word: Word, meaning: Expr, arguments: tuple[Expr, ...] | None = None) -> "Scope":
         """A scope in which `word` stands for `meaning`."""
         indexes, i = open_indexes(meaning), self.problem.model.i
+        accent = word.accent
         if indexes:
-            word, meaning = _without_index(word, indexes[0].name), at_index(meaning, indexes[0], i)
-        name: Expr = Dummy(name_for(word))
+            typed, word, meaning = word, _without_index(word, indexes[0].name), at_index(meaning, indexes[0], i)
+            if typed != word and self.whole((word.flat, accent)) and not self._varies((word.flat, accent)):
+                accent = _AT_A_POINT  # Eᵢ leaves E as it was
+        name: Expr = OwnName(name_for(word))
         name = IndexedBase(name)[i] if indexes else name
         if is_matrix(meaning) or (meaning in self.lexicon.glossary.definitions and not arguments):
             name = meaning
-        own = {**self.own, (word.flat, word.accent): Own(name, arguments)}
+        own = {**self.own, (word.flat, accent): Own(name, arguments)}
         return replace(self, own=own, definitions={**self.definitions, **({} if name is meaning else {name: meaning})})
 
     def is_letter(self, word: Word) -> bool:
@@ -83,7 +107,9 @@ class Scope:
         if key in self.own or (key in self.textbook and key not in lexicon.letters):
             name = (self.own.get(key) or self.textbook[key]).name
             return lambda _: name
-        found = lexicon.letters.get(key) or lexicon.statistic(key) or lexicon.usual.get(key)
+        found = (
+            lexicon.letters.get(key) or lexicon.usual.get(key) or (key[1] in HAT and self.subscripts.statistic(key[0]))
+        )
         return found or (self._mean(key[0]) if key[1] == BAR else None)
 
     def _mean(self, flat: str) -> Meaning | None:
@@ -95,7 +121,7 @@ class Scope:
             return None
         if name.endswith("2") and name not in lexicon.labels and name[:-1] in lexicon.labels:
             name = name[:-1] * 2
-        if not name[0].isdigit() and (name, "") not in self.own and (columns := lexicon.columns_in(name)):
+        if not name[0].isdigit() and (name, "") not in self.own and (columns := self.subscripts.columns_in(name)):
             values = columns[0] if len(columns) == 1 else columns[0] * columns[1]
             return lambda setting: lexicon.mean(values, setting, is_weighted)
         if self._varies((name, "")) and (meaning := self.whole((name, ""))):
@@ -108,13 +134,14 @@ class Scope:
         return meaning is not None and key[1] != BAR and bool(meaning(_USUAL).is_Indexed)
 
     def meaning(self, word: Word) -> Meaning | None:
-        if word.primes:
+        if word.primes or (word.flat, word.accent) in self.unread:
             return None
         if not word.above and (found := self.whole((word.flat, word.accent))):
             return found
-        param = self.lexicon.letters.get((word.below.replace(",", ""), "")) if word.stem in _SLOPES else None
-        if param and param(_USUAL) in self.problem.model.params:
-            return partial(self.lexicon.slope_of_loss, param(_USUAL))
+        if word.stem in _SLOPES and (params := self._unknowns_named(word.below.replace(",", ""))):
+            return lambda _: derivative(self.lexicon.glossary.loss, *params)
+        if word.stem == "d" and word.below.isdigit() and not word.accent:
+            return lambda _: FreeLetter(name_for(word))
         if (pair := re.fullmatch(r"[hH]([ijk])([ijk]?)", word.flat)) and word.below and self._has_leverage(word):
             return lambda s: self.lexicon.sampling.leverage(s.point(pair[1]), s.point(pair[2] or pair[1]))
         for key, point in self._splits(word):
@@ -123,6 +150,11 @@ class Scope:
         if word.above in ("t", "k", "old", "new", "t+1", "k+1") and not self._varies((word.flat, word.accent)):
             return self.lexicon.letters.get((word.flat, word.accent))
         return None
+
+    def _unknowns_named(self, below: str) -> list[Expr]:
+        params = {key_of(param.name)[0]: param for param in self.problem.model.params}
+        halves = ([below], *([below[:k], below[k:]] for k in range(1, min(len(below), 8))))
+        return next(([params[name] for name in names] for names in halves if set(names) <= params.keys()), [])
 
     def _has_leverage(self, word: Word) -> bool:
         is_own = (word.stem, "") in self.own or (word.stem, "") in self.lexicon.letters
@@ -157,6 +189,8 @@ class Scope:
     def _only_at_points(self, key: Key) -> Meaning | None:
         """Names such as Eᵢ and rᵢ, which mean something else without their index."""
         lexicon, (name, accent) = self.lexicon, key
+        if own := self.own.get((name, _AT_A_POINT)):
+            return lambda _: own.name
         if accent or key in self.own or key in lexicon.letters or self.problem.model.is_matrix:
             return None
         if name in _PER_POINT_ERRORS:
@@ -164,7 +198,7 @@ class Scope:
         if name in ("r", "d", "δ"):
             return lexicon.usual["e", ""]
         if name in ("L", "l", "ℓ", "J", "loss"):
-            return lambda _: lexicon.point_loss
+            return lambda s: negative(lexicon.point_loss) if s.choose("point-sign") else lexicon.point_loss
         if name[0] in "xX" and name[1:] in ("0", "1") and len(self.problem.model.predictors) == 1:
             return self.whole(("x", "")) if name[1] == "1" else lambda _: S.One
         if name[0] in "xX" and name[1:] == "0":
@@ -206,6 +240,10 @@ class Scope:
             is_point = isinstance(items[0], Number) or items[0] == Word(0, "i")
             is_ridge = self.problem.ridge is not None and self._lowered(items[0]) == self.problem.ridge
             return (is_point and self._varies(key) and group.bracket == "(") or (is_ridge and word.accent == HAT)
+        if word.flat == "σ" and Word(0, "σ") in (
+            factor for _, term in getattr(items[0], "terms", ()) for _, factor in term
+        ):
+            return False  # σ(1 − σ)
         if word.flat == "σ" or (word.flat in SIGMOIDS and self.problem.loss.logistic):
             return self.problem.loss.logistic or self.problem.kind == "nonlinear" or bool(word.primes)
         if word.flat in ("E", "V") or (_is_function(word.stem) and not word.below):

@@ -7,6 +7,7 @@ from itertools import product
 
 from sympy import Expr, ImmutableMatrix, Indexed, IndexedBase, Sum, Symbol, Tuple
 
+from symreg.algebra.nodes import Array
 from symreg.algebra.trees import at_index, replaced
 from symreg.algebra.written import plus
 from symreg.notation.names import HAT
@@ -15,6 +16,7 @@ from symreg.notation.reading.tree import Word
 from symreg.notation.reading.words import word_for
 from symreg.regression.reading.calls import Calls
 from symreg.regression.reading.products import Item, Prefix
+from symreg.regression.reading.scope import FreeLetter
 
 _UNKNOWN, _TERM = IndexedBase("_unknown"), IndexedBase("_term")
 """θⱼ and xᵢⱼ, until j is given its values."""
@@ -24,6 +26,10 @@ class Vectors(Calls):
     """θ is the column of the unknowns, xᵢ that of their terms at point i, and X the row of them."""
 
     def word(self, word: Word) -> Expr:
+        if word == Word(0, "d") and self.scope.meaning(word) is None and self.has_step:
+            start = int(any(word_for(param.name).below == "0" for param in self.model.params))
+            letters = [FreeLetter(f"d_{k + 1 - start}") for k in range(len(self.model.params))]
+            return Array("d", self.model.params[0].shape) if self.model.is_matrix else ImmutableMatrix(letters)
         if self.problem.terms is None or word.primes or (word.flat, word.accent) in self.scope.own:
             return super().word(word)
         if self.is_member(word):
@@ -34,6 +40,11 @@ class Vectors(Calls):
             return value
         return super().word(word)
 
+    @property
+    def has_step(self) -> bool:
+        """Whether the line speaks of a step d away from the unknowns' values, as in dᵀHd."""
+        return self.model.is_matrix or tree.Marked(0, "ᵀ", Word(0, "d")) in self.nodes
+
     def is_vector(self, word: Word) -> bool:
         return (
             word.accent in ("", HAT)
@@ -42,7 +53,8 @@ class Vectors(Calls):
         )
 
     def is_member(self, word: Word) -> bool:
-        return word.below in ("i", "j", "k", "l") and self.is_vector(replace(word, below="", above=""))
+        is_stem = word.stem in "βθ" or any(word_for(param.name).stem == word.stem for param in self.model.params)
+        return is_stem and word.below in ("i", "j", "k", "l") and self.is_vector(replace(word, below="", above=""))
 
     @cached_property
     def line_words(self) -> list[Word]:
@@ -66,9 +78,6 @@ class Vectors(Calls):
         is_apart = intercept is not None and word_for(intercept.name).flat in self.words and not self.has(tree.Grid)
         return [param for param in params if param != intercept] if is_apart and params[1:] else params
 
-    def has(self, kind: type) -> bool:
-        return any(isinstance(node, kind) for node in self.nodes)
-
     def terms_at(self, word: Word) -> Expr | None:
         marks = re.sub(",", "", word.flat[1:] + word.above)
         member = next((letter for letter in marks if letter in self.members), None)
@@ -90,7 +99,8 @@ class Vectors(Calls):
     @cached_property
     def has_vectors(self) -> bool:
         is_gradient = any(isinstance(node, tree.Derivative) and not node.variables for node in self.nodes)
-        return len(self.model.params) > 1 and (is_gradient or any(map(self.is_vector, self.line_words)))
+        is_unnamed = self.scope.meaning(Word(0, "x")) is None
+        return len(self.model.params) > 1 and (is_gradient or is_unnamed or any(map(self.is_vector, self.line_words)))
 
     @cached_property
     def has_design(self) -> bool:

@@ -1,0 +1,72 @@
+"""Statistics that name their columns in a subscript: S_xy, s_x, σ_xy, r_xy, mean_x."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from sympy import Expr, S
+
+from symreg.algebra.written import power, times
+from symreg.regression.reading.choices import Setting
+from symreg.regression.reading.lexicon import Lexicon, Meaning
+
+_STATISTIC = re.compile(r"(SS|SP|SD|ss|sd|(?i:std|mean|avg|var|cov|corr)|[SsLlrρσμ])(.+)")
+Columns = tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Subscripts:
+    """`labels` holds what may stand for a column in a subscript."""
+
+    lexicon: Lexicon
+    labels: Mapping[str, Expr]
+
+    def columns_in(self, text: str) -> Columns:
+        """The one or two columns that a subscript such as `xy` names."""
+        splits = ([text], *([text[:k], text[k:]] for k in range(1, len(text))))
+        return next((tuple(self.labels[x] for x in split) for split in splits if set(split) <= self.labels.keys()), ())
+
+    def statistic(self, flat: str) -> Meaning | None:
+        found = _STATISTIC.fullmatch(flat)
+        if not found or not (columns := self.columns_in(found[2])):
+            return None
+        kind, lexicon = found[1].lower() if len(found[1]) > 2 else found[1], self.lexicon
+        match kind, len(columns):
+            case ("S" | "SS" | "ss", _) | ("SP" | "L" | "l", 2):
+                return partial(self._sum, kind, columns)
+            case "s", _:
+                return partial(self._small_s, columns)
+            case "r" | "ρ" | "corr", 2:
+                return lambda _: lexicon.statistics(0).correlation(*columns)
+            case "mean" | "avg" | "μ", _:
+                return partial(lexicon.mean, times(*columns))
+            case ("var" | "cov", _) | ("σ", 2):
+                return lambda setting: lexicon.statistics(setting).covariance(*columns)
+            case "σ" | "sd" | "SD" | "std", 1:
+                return lambda setting: lexicon.statistics(setting).sd(*columns)
+        return None
+
+    def _sum(self, kind: str, columns: Columns, setting: Setting) -> Expr:
+        """S_xy is a centred sum. Beside an S_x it may also be a plain sum, or a covariance."""
+        glossary, statistics = self.lexicon.glossary, self.lexicon.statistics(setting)
+        if kind == "S" and any(f"S{label}" in setting.words for label in self.labels):
+            has_squares = any(f"S{label}{label}" in setting.words for label in self.labels)
+            if setting.choose("s-for-sum") != has_squares:
+                return glossary.weighted_total(*columns)
+            moment = statistics.centred(*columns) if setting.choose("root") else statistics.covariance(*columns)
+            return moment if columns[1:] else power(moment, S.Half)
+        if len(columns) == 2 and setting.choose("raw-sums"):
+            return glossary.weighted_total(*columns)
+        if self.lexicon.problem.weights is not None and setting.choose("weighted-mean"):
+            return glossary.centred_total(columns[0], columns[-1])
+        return statistics.centred(*columns)
+
+    def _small_s(self, columns: Columns, setting: Setting) -> Expr:
+        if len(columns) == 2 and setting.choose("small-s"):
+            return self.lexicon.statistics(0).centred(*columns)
+        statistics = self.lexicon.statistics(int(not setting.choose("population-sd")))
+        if columns[1:]:
+            return statistics.covariance(*columns)
+        is_usual = statistics.lost() and columns[0] in self.lexicon.columns.values()
+        return self.lexicon.glossary.sd(*columns) if is_usual else statistics.sd(*columns)
