@@ -40,7 +40,7 @@ class RandomVector:
             for term in Add.make_args(c)
         ]
         mean = words.of(sum_of(terms))
-        scaling = [times(mean.pop(()), Identity())] if shape_of(form) and () in mean else []
+        scaling = [times(mean.pop(()), Identity(shape[0]))] if (shape := shape_of(form)) and () in mean else []
         return sum_of([*scaling, written(mean)])
 
     def _mean_of_term(self, number: Expr, word: list[Expr]) -> Expr:

@@ -1,7 +1,8 @@
 """Proofs, as users hold them."""
 
-from sympy import Eq, Expr
+from sympy import Eq, Expr, Symbol
 
+from symreg.algebra.trees import replaced
 from symreg.algebra.written import tidy
 from symreg.derivation.steps import Step
 from symreg.documents.model import Document
@@ -30,8 +31,9 @@ class Proof(Shown):
 
     @property
     def result(self) -> Expr:
-        """The claim's last member, in sympy: what `find` found."""
+        """The claim's last member, in plain sympy symbols: what `find` found."""
         last = self._written.claim[-1].members[-1]
+        last = replaced(last, {name: Symbol(name.name) for name in last.atoms(Symbol) if not name.is_integer})
         return tidy(last) if last.is_commutative else last
 
     @property

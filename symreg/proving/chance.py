@@ -12,7 +12,7 @@ from symreg.algebra.nodes import Covariance, Expectation, Identity, Scalar, Trac
 from symreg.algebra.trees import at_index, free, outermost
 from symreg.algebra.written import plus, times, total
 from symreg.proving.laws import Reason, Rule
-from symreg.proving.shapes import is_matrix, parts_of, product
+from symreg.proving.shapes import is_matrix, parts_of, product, stem
 from symreg.proving.sums import collected
 from symreg.regression.sampling import NewError, Sampling
 
@@ -23,7 +23,7 @@ Term = tuple[Expr, Expr]
 class Chance:
     def __init__(self, sampling: Sampling) -> None:
         self.sampling, self.model = sampling, sampling.model
-        self.meanings = {_stem(name): meaning for name, meaning in sampling.glossary.definitions.items()}
+        self.meanings = {stem(name): meaning for name, meaning in sampling.glossary.definitions.items()}
         self.is_random = cache(self._is_random)
 
     def rules(self) -> Iterator[Rule]:
@@ -38,10 +38,10 @@ class Chance:
     def _is_random(self, expr: Expr) -> bool:
         if isinstance(expr, OPERATORS):
             return False
-        if _stem(expr) in (self.model.target, *self.model.params) or isinstance(expr, NewError):
+        if stem(expr) in (self.model.target, *self.model.params) or isinstance(expr, NewError):
             return True
-        if _stem(expr) in self.meanings:
-            return self.is_random(self.meanings[_stem(expr)])
+        if stem(expr) in self.meanings:
+            return self.is_random(self.meanings[stem(expr)])
         return any(map(self.is_random, parts_of(expr)))
 
     def linearity(self, expr: Expr) -> Expr | None:
@@ -150,10 +150,6 @@ class Chance:
 
     def _holds_new_error(self, name: Expr) -> bool:
         return name in self.meanings and any(isinstance(part, NewError) for part in free(self.meanings[name]))
-
-
-def _stem(name: Expr) -> Expr:
-    return name.base if name.is_Indexed else name
 
 
 def _added(factors: list[Expr]) -> Expr:

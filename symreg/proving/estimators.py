@@ -7,14 +7,14 @@ from sympy import Expr, S
 
 from symreg.algebra.layout import sum_of, terms_of
 from symreg.algebra.nodes import Covariance, Expectation, Variance
-from symreg.algebra.trees import replaced
+from symreg.algebra.trees import at_index, replaced
 from symreg.algebra.written import chain, minus, over, plus, power
 from symreg.proving.chance import covariance
 from symreg.proving.laws import Reason
 from symreg.proving.library import Library
 from symreg.proving.optimum import MOST_PAIRED, squares_of_slopes
 from symreg.proving.shapes import product
-from symreg.regression.sampling import MOST_SLOPES
+from symreg.regression.sampling import MOST_SLOPES, InverseEntry
 
 
 def enter_assumptions(library: Library) -> None:
@@ -52,6 +52,17 @@ class Estimators:
         names = self.library.mentioned.intersection(glossary.definitions) - {glossary.fitted, glossary.residual}
         return any(name.is_Indexed for name in names)
 
+    def enter_inverse(self) -> None:
+        """The entries of (XᵀX)⁻¹ in centred sums, if the claim has them, as a standard error does."""
+        if (
+            self.is_small
+            and not self.is_ridge
+            and any(isinstance(n, InverseEntry) for n in self.library.glossary.definitions)
+        ):
+            for first, second in combinations_with_replacement([*filter(None, [self.intercept]), *self.slopes], 2):
+                entry = self.sampling.inverse_entries[first, second]
+                self.library.lemma(entry, self._spread(first, second), source=Reason("known"))
+
     def enter_weights(self) -> None:
         """b = Σkᵢyᵢ, and the sums of kᵢ."""
         library, sampling, total = self.library, self.sampling, self.library.glossary.total
@@ -71,7 +82,7 @@ class Estimators:
             library.lemma(total(self.leverage), len(self.problem.model.params))
 
     def _pairs(self) -> list[tuple[Expr, Expr]]:
-        if len(self.slopes) > (1 if self.is_ridge else MOST_PAIRED):
+        if len(self.slopes) > (MOST_SLOPES if self.is_ridge else MOST_PAIRED):
             return []
         return list(combinations_with_replacement(self.direct, 2))
 
@@ -85,10 +96,14 @@ class Estimators:
         """The covariance of two estimates, over σ²."""
         if not self.is_small:
             return self.sampling.inverse_entries[first, second]
-        if self.is_ridge:
-            cross = self.sampling.cross(self.slopes[first], self.slopes[first])
-            return over(cross, power(plus(cross, self.sampling.shrinkage), 2))
-        return self.sampling.solved(first, [S(int(param == second)) for param in self.slopes])
+        if first == self.intercept:
+            pairs = combinations_with_replacement(self.slopes.items(), 2)
+            if second != first:
+                return sum_of(product(-1, c.mean, self._spread(p, second)) for p, c in self.slopes.items())
+            terms = (product(1 + (p != q), c.mean, d.mean, self._spread(p, q)) for (p, c), (q, d) in pairs)
+            return sum_of([over(1, self.sampling.total_weight), *terms])
+        inverse = {p: self.sampling.solved(second, [S(int(q == p)) for q in self.slopes]) for p in self.slopes}
+        return sum_of(product(self._response(first, p), entry) for p, entry in inverse.items())
 
     def enter_moments(self) -> None:
         library, sampling, y = self.library, self.sampling, self.problem.model.response
@@ -117,11 +132,9 @@ class Estimators:
             library.lemma(Covariance(mean, param), 0)
         if self.intercept is not None and not self.is_ridge:
             library.lemma(Expectation(self.intercept), true[self.intercept])
-            for param, column in self.slopes.items() if len(self.slopes) == 1 else ():
-                spread = self._spread(param, param)
-                terms = over(1, sampling.total_weight), product(column.mean, column.mean, spread)
-                library.lemma(Variance(self.intercept), product(self.variance, sum_of(terms)))
-                library.lemma(Covariance(self.intercept, param), product(-1, column.mean, self.variance, spread))
+            for param in (self.intercept, *self.slopes):
+                spread = self._spread(self.intercept, param)
+                library.lemma(covariance(self.intercept, param), product(self.variance, spread))
 
     def _enter_fit(self, true: dict[Expr, Expr]) -> None:
         library, sampling, glossary, model = self.library, self.sampling, self.library.glossary, self.problem.model
@@ -131,6 +144,10 @@ class Estimators:
         library.lemma(Covariance(y, fitted), product(own, self.leverage))
         library.lemma(Variance(fitted), product(own, self.leverage))
         library.lemma(Variance(e), product(own, minus(1, self.leverage)), effort=0.4)
+        for j in library.mentioned_points - {model.i}:
+            shared = product(at_index(own, model.i, j), sampling.leverage(model.i, j))
+            for first, second in ((y, fitted), (fitted, y), (fitted, fitted)):
+                library.lemma(Covariance(first, at_index(second, model.i, j)), shared)
         for other in (*model.params, fitted):
             library.lemma(Covariance(e, other), 0)
         if sampling.intercept is not None and self.is_small and self.slopes and self.target.values == y:

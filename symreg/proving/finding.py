@@ -2,21 +2,22 @@
 
 from dataclasses import replace
 
-from sympy import Add, Dummy, Expr, Mul, S, Sum, expand, factor, factor_terms
+from sympy import Add, Dummy, Expr, Mul, S, Sum, collect, expand, factor, factor_terms
 
 from symreg.algebra.equality import Algebra, Facts
 from symreg.algebra.expectation import OPERATORS
 from symreg.algebra.failures import OutOfReach, Undefined
-from symreg.algebra.layout import is_negative, product_of
+from symreg.algebra.layout import is_negative, terms_of
 from symreg.algebra.nodes import Norm, Variance
 from symreg.algebra.trees import free, rebuilt, replaced
 from symreg.algebra.written import minus, plus, tidy
 from symreg.proving.laws import ALGEBRA, Line, Reason
 from symreg.proving.passages import Passage
 from symreg.proving.search import LONGEST_LINE, Path, alike, explore
-from symreg.proving.shapes import everywhere, is_matrix, nodes_of, size
+from symreg.proving.shapes import everywhere, is_matrix, nodes_of, product, size
 from symreg.proving.workshop import Workshop
 from symreg.regression.moments import worked_out
+from symreg.regression.sampling import TrueValue
 
 _MOST_TRIED = 120
 _SECOND_THOUGHTS = 20
@@ -59,10 +60,10 @@ def by_algebra(workshop: Workshop, expr: Expr) -> Expr | None:
 
 def never_negative(workshop: Workshop, gap: Expr) -> Passage | None:
     """The lines to a form that is plainly a sum or a ratio of squares."""
-    batches = explore(workshop.moves, (workshop.unhatted(gap),), len(workshop.library.lemmas), _MOST_TRIED // 3)
+    batches = explore(workshop.moves, (workshop.unhatted(gap),), len(workshop.library.lemmas), _MOST_TRIED // 5)
     for path in (path for batch in batches for path in sorted(batch, key=lambda path: path.effort)):
-        is_worth_tidying = size(path.end) <= 10 and not _is_square(workshop, path.end)
-        if _is_square(workshop, end := tidied(workshop, path.end) if is_worth_tidying else path.end):
+        forms = _arrangements(workshop, path.end) if size(path.end) <= 16 else [path.end]
+        for end in (form for form in forms if _is_square(workshop, form)):
             passage = _ending_in(path, end)
             passage = replace(passage, lines=[*passage.lines, Line(S.Zero, (Reason("squares"),))], last_sign="≥")
             return passage if workshop.is_sound(passage) else None
@@ -83,13 +84,21 @@ def _clutter(workshop: Workshop, expr: Expr) -> float:
     nodes = list(nodes_of(expr))
     stems = {name.base for name in definitions if name.is_Indexed}
     names = sum(node.is_Indexed and node.base in stems for node in nodes)
-    return size(expr) + 4 * sum(isinstance(node, Sum) for node in nodes) + 12 * (names + sum(map(is_fitted, nodes)))
+    return (
+        size(expr)
+        + sum(size(node) ** 2 / 2 for node in nodes if isinstance(node, Sum))
+        + 12 * (names + sum(map(is_fitted, nodes)))
+    )
 
 
 def tidied(workshop: Workshop, expr: Expr) -> Expr:
-    """The shortest of a few arrangements. Sums, and deviations from a mean, are kept whole."""
+    return min(_arrangements(workshop, expr), key=lambda form: (size(form), len(terms_of(form))))
+
+
+def _arrangements(workshop: Workshop, expr: Expr) -> list[Expr]:
+    """As it stands, and factorised in a few ways. Sums, and deviations from a mean, are kept whole."""
     if is_matrix(expr) or any(is_matrix(node) for node in nodes_of(expr)) or size(expr) > 12 * LONGEST_LINE:
-        return expr
+        return [expr]
     means, letters = set(workshop.library.means.values()), dict[Expr, Expr]()
 
     def masked(part: Expr) -> Expr | None:
@@ -97,14 +106,14 @@ def tidied(workshop: Workshop, expr: Expr) -> Expr:
         is_whole = is_deviation or (part.args and not (part.is_Add or part.is_Mul or part.is_Pow))
         return letters.setdefault(part, Dummy(str(len(letters)))) if is_whole else None
 
-    plain = tidy(everywhere(masked, expr))
+    plain = tidy(everywhere(masked)(expr))
     terms = Add(*map(factor, Add.make_args(plain)))
     forms = [factor(plain), factor_terms(terms), factor_terms(expand(plain))]
-    if (sigma := workshop.sampling.sigma) in free(plain):
-        noise = plain.subs(sigma, 1) - (signal := plain.subs(sigma, 0))
-        forms += [sigma**2 * factor(noise) + factor(signal)] if expand(plain.diff(sigma, 3)) == 0 else []
+    sigma, unknown = workshop.sampling.sigma, plain.atoms(TrueValue)
+    by_unknowns = collect(expand(plain), [sigma, *sorted(unknown, key=str)], evaluate=False)
+    forms.append(Add(*(monomial * factor(c) for monomial, c in by_unknowns.items())))
     back = {letter: part for part, letter in letters.items()}
-    return min((expr, *(replaced(_arranged(form, sigma), back) for form in forms)), key=size)
+    return [expr, *(replaced(_arranged(form, sigma), back) for form in forms)]
 
 
 def _arranged(expr: Expr, first: Expr) -> Expr:
@@ -117,7 +126,7 @@ def _arranged(expr: Expr, first: Expr) -> Expr:
             Mul.make_args(expr),
             key=lambda part: (first not in free(part), part.as_base_exp()[0].is_Add, _is_capital(part)),
         )
-        return product_of(*(_arranged(part, first) for part in factors))
+        return product(*(_arranged(part, first) for part in factors))
     return rebuilt(expr, lambda part: _arranged(part, first))
 
 

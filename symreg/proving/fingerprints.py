@@ -5,7 +5,7 @@ search finds is then proved by the algebra.
 """
 
 import cmath
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import lru_cache, reduce
 from operator import add, mul
 from random import Random
@@ -18,7 +18,11 @@ from symreg.algebra.nodes import Covariance, Identity, Logistic, Scalar, Varianc
 from symreg.algebra.trees import at_index, outermost
 from symreg.proving.shapes import is_matrix, nodes_of, parts_of
 
-_FUNCTIONS = {exp: cmath.exp, log: cmath.log, Logistic: lambda z: 1 / (1 + cmath.exp(-z))}
+_FUNCTIONS: dict[type, Callable[[complex], complex]] = {
+    exp: cmath.exp,
+    log: cmath.log,
+    Logistic: lambda z: 1 / (1 + cmath.exp(-z)),
+}
 
 
 @lru_cache(maxsize=1 << 16)

@@ -50,6 +50,9 @@ ALGEBRA = Reason("algebra")
 ROUTINE = "routine"
 """The move of the laws that put a value for a sum or a moment. It is always worth trying."""
 
+FAR_FETCHED = "far-fetched"
+"""The move of the laws that are tried last."""
+
 NAMING = "naming"
 """The move of the laws that put a name for what it stands for."""
 

@@ -10,10 +10,10 @@ from sympy import Derivative, Expr, Sum
 
 from symreg.algebra.equality import Facts, proves
 from symreg.algebra.layout import sum_of
-from symreg.algebra.trees import at_indexes, replaced
+from symreg.algebra.trees import at_indexes, free, replaced
 from symreg.algebra.written import chain, is_fraction, minus, negative, partial, plus
 from symreg.proving.fingerprints import fingerprint
-from symreg.proving.laws import NAMING, ROUTINE, Ground, Law, Lemma, Line, Reason
+from symreg.proving.laws import FAR_FETCHED, NAMING, ROUTINE, Ground, Law, Lemma, Line, Reason
 from symreg.proving.passages import Passage
 from symreg.proving.shapes import product, swept_throughout
 from symreg.regression.objective import objective
@@ -36,6 +36,10 @@ class Library:
         self.outside_sums: set[object] = set()
         self.normal_equations: dict[Ground, tuple[Expr, Expr, Expr]] = {}
         self.means: dict[Expr, Expr] = {}
+
+    @property
+    def mentioned_points(self) -> set[Expr]:
+        return {name for part in self.mentioned for name in free(part) if name.is_integer and not name.is_positive}
 
     def given(self, left: Expr, right: Expr | int, reason: Ground, move: object = ROUTINE) -> None:
         """A law that needs no proof of its own. With `move=None` it is a move by itself."""
@@ -139,6 +143,9 @@ class Library:
                 continue
             meaning, reason = self.meaning(name), Reason("definition", {"name": name})
             if meaning in self.model.params:
+                continue
+            if meaning == minus(self.model.response, self.sampling.mean_response):
+                self.given(name, meaning, Reason("model"), FAR_FETCHED)
                 continue
             self.given(name, meaning, reason, name)
             if name in self.mentioned and name not in self.outside_sums:

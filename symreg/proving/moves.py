@@ -1,26 +1,27 @@
 """All the lines that can follow a given one."""
 
 from collections.abc import Hashable, Iterator
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
-from sympy import Expr, Sum
+from sympy import Derivative, Expr, Sum, exp
 
 from symreg.algebra.expectation import OPERATORS
 from symreg.algebra.layout import factors_of
-from symreg.algebra.trees import at_index, free
-from symreg.algebra.written import times
+from symreg.algebra.nodes import Logistic
+from symreg.algebra.trees import at_index, free, replaced
+from symreg.algebra.written import negative, over, plus, tidy, times
 from symreg.proving import matrices
 from symreg.proving.chance import Chance
 from symreg.proving.fingerprints import fingerprint
-from symreg.proving.laws import NAMING, ROUTINE, Ground, Law, Lemma, Line, Reason, Rule
-from symreg.proving.library import Library
-from symreg.proving.shapes import everywhere, is_matrix, nodes_of, parts_of, product, size, swept_throughout
+from symreg.proving.laws import FAR_FETCHED, NAMING, ROUTINE, Ground, Law, Lemma, Line, Reason, Rule
+from symreg.proving.library import CHAIN_RULE, Library
+from symreg.proving.shapes import everywhere, is_matrix, parts_of, product, size, swept_throughout
 from symreg.proving.sums import split
 
 Move = tuple[float, Line]
 """How far-fetched a line is, and the line."""
 
-_EFFORT: dict[object, float] = {ROUTINE: 0.2, NAMING: 0.4}
+_EFFORT: dict[object, float] = {ROUTINE: 0.2, NAMING: 0.4, FAR_FETCHED: 3}
 _SPLIT, _CONSTANT = Reason("split"), Reason("constant")
 
 
@@ -33,12 +34,15 @@ class Moves:
         self.brackets = set(map(fingerprint, library.brackets))
         self.rules = [*Chance(library.sampling).rules(), *self._own_rules()]
         self.laws_at = cache(self._laws_at)
-        self.rewrites = {rule: cache(rule.rewrite) for rule in self.rules}
+        self.moves_within = cache(self._moves_within)
+        self.rewrites = {rule: everywhere(rule.rewrite) for rule in self.rules}
 
     def _own_rules(self) -> Iterator[Rule]:
         if self.model.is_matrix:
             yield from matrices.rules(lambda matrix: matrix == self.library.problem.weights)
             return
+        yield Rule(Reason("logistic"), _logistic_written_out)
+        yield Rule(CHAIN_RULE, _differentiated)
         yield Rule(_SPLIT, partial(split, keeps=self.is_bracket))
         yield Rule(_SPLIT, partial(split, keeps=frozenset().__contains__), 0.9)
         for kept in self.library.brackets[:3]:
@@ -51,21 +55,19 @@ class Moves:
     def after(self, expr: Expr, rank: int) -> Iterator[Move]:
         """Only lemmas below `rank` are used."""
         for rule, rewrite in self.rewrites.items():
-            if (changed := everywhere(rewrite, expr)) != expr:
-                is_mild = rule.reason is _SPLIT and _is_unsplit(expr, changed)
+            if (changed := rewrite(expr)) != expr:
+                is_mild = rule.reason is _SPLIT and _brackets(expr) == _brackets(changed)
                 yield rule.effort, Line(changed, (_CONSTANT if is_mild else rule.reason,))
-        for move in dict.fromkeys(law.move for law in self._laws_within(expr) if _is_below(law, rank)):
+        for move in self.moves_within(expr):
             grounds: dict[Ground, None] = {}
             changed = self._applied(expr, move, rank, grounds)
             if changed != expr:
                 lemmas = sorted((ground.effort for ground in grounds if isinstance(ground, Lemma)), reverse=True)
                 yield _EFFORT.get(move, 1) + sum(lemmas[:2]), Line(changed, tuple(grounds))
 
-    def _laws_within(self, expr: Expr) -> Iterator[Law]:
-        for node in nodes_of(expr):
-            yield from self.laws_at(node)
-            for _, run, _ in _runs(node):
-                yield from self.laws_at(run)
+    def _moves_within(self, expr: Expr) -> dict[object, None]:
+        own = (law.move for node in (expr, *(run for _, run, _ in _runs(expr))) for law in self.laws_at(node))
+        return dict.fromkeys([*own, *(move for part in parts_of(expr) for move in self.moves_within(part))])
 
     def _applied(self, expr: Expr, move: object, rank: int, grounds: dict[Ground, None]) -> Expr:
         def value(node: Expr) -> Expr | None:
@@ -75,18 +77,21 @@ class Moves:
             return law and law.right
 
         def change(node: Expr) -> Expr | None:
+            if move not in self.moves_within(node):
+                return node
             if (whole := value(node)) is not None:
                 return whole
             for before, run, after in _runs(node):
                 if (middle := value(run)) is not None:
-                    return product(everywhere(change, times(*before)), middle, everywhere(change, times(*after)))
+                    return product(changed(times(*before)), middle, changed(times(*after)))
             if isinstance(node, OPERATORS) and move in self.library.outside_moments:
                 return node
             if isinstance(node, Sum) and move in self.library.outside_sums:
                 return node
             return node if move in self.library.outside_brackets and self.is_bracket(node) else None
 
-        return everywhere(change, expr)
+        changed = everywhere(change)
+        return changed(expr)
 
     def _laws_at(self, node: Expr) -> list[Law]:
         """The laws are stated at point i, and hold at any other."""
@@ -103,20 +108,43 @@ class Moves:
         ]
 
     def _at_i(self, node: Expr) -> tuple[Expr, Expr]:
-        places = {name for name in free(node) if name.is_Symbol and name.is_integer and not name.is_positive}
-        if node.is_Indexed:
-            return node.base[self.model.i], node.indices[0]
-        if len(places) != 1:
+        """The same at point i, if all that it says is about one point; and that point."""
+        entries = _entries(node)
+        if len(places := {index for entry in entries for index in entry.indices}) != 1 or self.model.i in places:
             return node, self.model.i
         (place,) = places
-        return at_index(node, place, self.model.i), place
+        if place.is_Symbol and place != self.model.n:
+            return at_index(node, place, self.model.i), place
+        return replaced(node, {entry: entry.base[(self.model.i,) * len(entry.indices)] for entry in entries}), place
 
 
-def _is_unsplit(before: Expr, after: Expr) -> bool:
-    """Whether no bracket was opened, so that only constants have moved."""
-    counts = [sum(len(node.args) for node in nodes_of(expr) if node.is_Add) for expr in (before, after)]
-    inside = [sum(node.is_Add for whole in expr.atoms(Sum) for node in nodes_of(whole)) for expr in (before, after)]
-    return counts[0] == counts[1] and inside[0] == inside[1]
+@lru_cache(maxsize=1 << 14)
+def _entries(expr: Expr) -> frozenset[Expr]:
+    """The xᵢ, y₁ and so on whose index no Σ binds."""
+    inner = frozenset([expr]) if expr.is_Indexed else frozenset().union(*map(_entries, parts_of(expr)))
+    return frozenset(e for e in inner if not (isinstance(expr, Sum) and e.has(*expr.variables)))
+
+
+@lru_cache(maxsize=1 << 14)
+def _brackets(expr: Expr, depth: int = 0) -> int:
+    """A count of the sums of terms, which changes when one is opened, or moved out of a Σ."""
+    inside = depth + isinstance(expr, Sum)
+    return bool(expr.is_Add) * len(expr.args) * (1 + 100 * depth) + sum(
+        _brackets(part, inside) for part in parts_of(expr)
+    )
+
+
+def _logistic_written_out(expr: Expr) -> Expr | None:
+    if not (isinstance(expr, Derivative) and isinstance(expr.expr, Logistic)):
+        return None
+    return Derivative(over(1, plus(1, exp(negative(expr.expr.args[0]), evaluate=False))), *expr.variables)
+
+
+def _differentiated(expr: Expr) -> Expr | None:
+    """The derivative of a formula in one letter."""
+    if not isinstance(expr, Derivative) or free(expr.expr) != free(expr.variables[0]) or expr.has(Logistic, Sum):
+        return None
+    return swept_throughout(tidy(expr.expr).diff(*expr.variables))
 
 
 def _key(expr: Expr) -> Hashable:

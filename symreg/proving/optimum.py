@@ -101,6 +101,7 @@ def enter_least_squares(library: Library) -> None:
             library.given(rise, explained, centred, None)
             library.given(target.deviation, plus(rise, e), Reason("add_and_subtract_fit", {"name": fitted}), None)
             library.lemma(library.total(rise, e), pulls)
+            library.lemma(over(library.total(fitted), sampling.total_weight), target.mean)
     if len(slopes) <= MOST_PAIRED:
         _enter_solution(library)
         if problem.ridge is None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from sympy import Expr
 
 from symreg.algebra.written import is_fraction
+from symreg.proving.fingerprints import fingerprint
 from symreg.proving.laws import Lemma, Line
 from symreg.proving.shapes import nodes_of, parts_of, size
 
@@ -41,13 +42,21 @@ class Passage:
         return self.reversed() if found and all(found) and not parts_of(self.first) else self
 
     def with_line_as(self, place: int, detour: "Passage") -> "Passage":
-        """With one line given in more steps. Lines that then come back to an earlier one are cut."""
+        """With one line given in more steps."""
         arrival = replace(detour.lines[-1], expr=self.lines[place].expr)
-        kept = replace(self, lines=[])
-        for line in (*self.lines[:place], *detour.lines[:-1], arrival, *self.lines[place + 1 :]):
-            is_back = line.expr in kept.members and line.expr != 0
-            kept = replace(kept, lines=kept.lines[: kept.members.index(line.expr)] if is_back else [*kept.lines, line])
-        return kept
+        lines = [*self.lines[:place], *detour.lines[:-1], arrival, *self.lines[place + 1 :]]
+        return replace(self, lines=lines).without_loops()
+
+    def without_loops(self) -> "Passage":
+        """Lines that only lead back to an earlier one are cut."""
+        *lines, last = self.lines
+        kept: list[Line] = []
+        for line in lines:
+            if line.expr == last.expr and self.last_sign == "=":
+                return replace(self, lines=[*kept, line])
+            earlier = [fingerprint(member) for member in Passage(self.first, kept).members[:-1]]
+            kept = kept[: earlier.index(mark)] if (mark := fingerprint(line.expr)) in earlier else [*kept, line]
+        return replace(self, lines=[*(kept[:-1] if kept and kept[-1].is_leap and last.is_leap else kept), last])
 
 
 @dataclass(frozen=True)

@@ -32,10 +32,10 @@ Link = tuple[Expr, str, Expr]
 
 def prove(problem: Problem, text: str) -> Written:
     """Raises `Refuted` or `Undecided`."""
-    claim = _read(problem, text)
+    claim = read_claim(problem, text)
     if not (links := list(_links(claim))) or any(len(line.members) < 2 for line in claim.chains):
         raise NotationError(f"{text!r} is not an equation. To have it worked out, use `find`.")
-    case = _Case(problem, text, claim)
+    case = _Case(text, claim)
     decisions = [case.settled(link) for link in links]
     passages = [case.passage(link, decision) for link, decision in zip(links, decisions, strict=True)]
     return case.writer.written(claim.chains, case.workshop.outline(_run_together(passages)), case.notes)
@@ -43,22 +43,16 @@ def prove(problem: Problem, text: str) -> Written:
 
 def find(problem: Problem, text: str) -> Written:
     """The proof that an expression equals its simplest form, which is the last member of the claim."""
-    claim = _read(problem, text)
+    claim = read_claim(problem, text)
     if len(claim.chains) != 1 or len(claim.chains[0].members) != 1:
         raise NotationError(f"`find` takes an expression such as 'Var(b)', and {text!r} is not one. Use `prove`.")
-    case, (expr,) = _Case(problem, text, claim), claim.chains[0].members
+    case, (expr,) = _Case(text, claim), claim.chains[0].members
     if (passage := finding.worked(case.workshop, expr)) is None:
         if (result := finding.by_algebra(case.workshop, expr)) is None:
             raise Undecided(f"{case.writer.say('undecided.no_form', claim=expr)}{case.obstacle((expr,))}")
         link = (expr, "=", result)
         passage = case.passage(link, case.settled(link))
     return case.writer.written([chain(expr, passage.lines[-1].expr)], case.workshop.outline([passage]), case.notes)
-
-
-def _read(problem: Problem, text: str) -> Claim:
-    if not isinstance(text, str):
-        raise NotationError(f"A claim is text, such as 'sum(e) = 0', not {type(text).__name__}.")
-    return read_claim(problem, text)
 
 
 def _links(claim: Claim) -> Iterator[Link]:
@@ -83,8 +77,10 @@ def _run_together(passages: list[Passage]) -> list[Passage]:
 
 
 class _Case:
-    def __init__(self, problem: Problem, text: str, claim: Claim) -> None:
-        self.typed, self.text, self.problem = problem, text, claim.problem
+    """One claim as typed, and what has to be said about it besides its lines."""
+
+    def __init__(self, text: str, claim: Claim) -> None:
+        self.text, self.problem = text, claim.problem
         members = [member for line in claim.chains for member in line.members]
         self.workshop = Workshop(self.problem, members, claim.definitions, _is_at_optimum(claim))
         self.definitions = self.workshop.glossary.definitions
@@ -93,22 +89,15 @@ class _Case:
     def settled(self, link: Link) -> Decision:
         """The decision on a link that is not false."""
         left, sign, right = link
-        if sign in _ORDERS:
-            decision = Decision(counterexample=self._out_of_order(link))
-        elif sign in "=≠":
-            decision = decide(
-                self.problem, left, right, at_optimum=self.workshop.at_optimum, definitions=self.definitions
-            )
-        else:
-            raise NotationError(
-                f"Only equations and inequalities can be proved, and {self.text!r} has the sign {sign}."
-            )
-        if decision.counterexample:
-            decision = Decision(counterexample=refuting.trimmed(decision.counterexample, self.workshop, (left, right)))
+        if sign not in (*_ORDERS, "=", "≠"):
+            raise NotationError(f"Only equations and inequalities can be proved, and {self.text!r} has a {sign}.")
+        settle = partial(decide, self.problem, at_optimum=self.workshop.at_optimum, definitions=self.definitions)
+        decision = Decision(counterexample=self._out_of_order(link)) if sign in _ORDERS else settle(left, right)
+        if found := decision.counterexample:
+            decision = Decision(counterexample=refuting.trimmed(found, self.problem, (left, right), self.definitions))
         if sign == "≠" and decision.proved:
-            raise Refuted(
-                str(self.writer.say("false.equal", claim=_chain(link))), self._out_of_order((left, "<", right))
-            )
+            message = self.writer.say("false.equal", claim=_chain(link))
+            raise Refuted(str(message), self._out_of_order((left, "<", right)))
         if sign != "≠" and decision.counterexample:
             raise self._refutation(link, decision.counterexample)
         if sign in "=≠" and not (decision.proved or decision.counterexample or (decision.if_normal and sign == "=")):
@@ -146,7 +135,8 @@ class _Case:
         except (OutOfReach, Undefined):
             return None
         tried = [*samples(self.problem), *samples(self.problem, large=True)]
-        return counterexample(self.problem, *claim.explicit, tried, self.workshop.at_optimum, claim.apart, holds)
+        left, right = claim.explicit
+        return counterexample(self.problem, left, right, tried, self.workshop.at_optimum, claim.apart, holds)
 
     def _refutation(self, link: Link, found: Counterexample) -> Refuted:
         (left, sign, right), say = link, self.writer.say
@@ -164,11 +154,7 @@ class _Case:
         (left, sign, right), say = link, self.writer.say
         if sign != "=" or (found := coins.bias(self.workshop.sampling, left, right)) is None:
             return None
-        parts = (
-            say("false.claim", claim=_chain(link)),
-            say("false.coins"),
-            refuting.example(found, self.workshop.problem),
-        )
+        parts = say("false.claim", claim=_chain(link)), say("false.coins"), refuting.example(found, self.problem)
         return Refuted(" ".join(map(str, parts)), found)
 
     def _undecided(self, link: Link) -> Undecided:
@@ -193,7 +179,5 @@ def _holds(text: str, problem: Problem) -> bool:
         claim = read_claim(problem, text)
     except SymregError:
         return False
-    about = {"at_optimum": _is_at_optimum(claim), "definitions": claim.definitions}
-    return all(
-        sign == "=" and decide(claim.problem, left, right, **about).proved for left, sign, right in _links(claim)
-    )
+    settle = partial(decide, claim.problem, at_optimum=_is_at_optimum(claim), definitions=claim.definitions)
+    return all(sign == "=" and settle(left, right).proved for left, sign, right in _links(claim))

@@ -1,6 +1,6 @@
 """Why a claim is false: the data on which it fails, and the conditions under which it would hold."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
@@ -8,6 +8,7 @@ from typing import Any
 
 from sympy import Expr, Float, ImmutableMatrix, Rational, Symbol
 
+from symreg.algebra.calculus import Definitions
 from symreg.algebra.equality import Algebra
 from symreg.algebra.evaluation import Approximate
 from symreg.algebra.failures import OutOfReach, Undefined
@@ -16,17 +17,18 @@ from symreg.algebra.layout import product_of, sum_of
 from symreg.algebra.nodes import Identity, Logistic
 from symreg.algebra.trees import free
 from symreg.algebra.written import chain, times
-from symreg.messages import Math, Text, listed, say
+from symreg.messages import Math, Text, say
 from symreg.notation.printing import math
+from symreg.proving.wording import joined
 from symreg.proving.workshop import Workshop
 from symreg.regression.decide import Counterexample, has_ones
 from symreg.regression.moments import worked_out
 from symreg.regression.problem import Problem
 
 
-def trimmed(found: Counterexample, workshop: Workshop, sides: tuple[Expr, Expr]) -> Counterexample:
+def trimmed(found: Counterexample, problem: Problem, sides: Iterable[Expr], definitions: Definitions) -> Counterexample:
     """Without the response, if it plays no part."""
-    model, claim = workshop.problem.model, worked_out(workshop.problem, sides, workshop.glossary.definitions)
+    model, claim = problem.model, worked_out(problem, sides, definitions)
     if not model.predictors or any(free(side).intersection([model.target, *model.params]) for side in claim.sides):
         return found
     return replace(found, data={name: values for name, values in found.data.items() if name != model.target.name})
@@ -35,10 +37,11 @@ def trimmed(found: Counterexample, workshop: Workshop, sides: tuple[Expr, Expr])
 def example(found: Counterexample, problem: Problem) -> Text:
     """Of two matrices, the first entries that differ are given."""
     lang, left, right = problem.style.lang, found.left, found.right
-    values = listed([_given(name, value) for name, value in {**found.data, **found.at}.items()], lang)
+    values = joined(", ", (_given(name, value) for name, value in {**found.data, **found.at}.items()))
+    is_square = isinstance(left, Grid) and left.shape[0] == left.shape[1]
     if (
         isinstance(left, Grid)
-        and 1 not in left.shape
+        and is_square
         and (isinstance(right, Scaling) or getattr(right, "shape", None) == left.shape)
     ):
         other = left * 0 + right

@@ -16,7 +16,7 @@ from symreg.proving.shapes import is_matrix, size
 
 MOST_LINES = 10
 LONGEST_LINE = 48
-_MOST_TRIED = 260
+_MOST_SYMBOLS = 170
 _EFFORT_OF_SYMBOL = 0.025
 _EFFORT_OF_A_GLANCE = 1.5
 _SECOND_THOUGHTS = 16
@@ -35,7 +35,7 @@ class Path:
         return self.lines[-1].expr if self.lines else self.start
 
 
-def explore(moves: Moves, starts: tuple[Expr, ...], rank: int, most: int = _MOST_TRIED) -> Iterator[list[Path]]:
+def explore(moves: Moves, starts: tuple[Expr, ...], rank: int, most: int) -> Iterator[list[Path]]:
     """The paths that leave `starts`, the most natural first. Each batch continues one earlier path."""
     order, longest = count(), max(LONGEST_LINE, *map(size, starts))
     waiting = [(0.0, next(order), Path(start)) for start in starts]
@@ -56,14 +56,14 @@ def explore(moves: Moves, starts: tuple[Expr, ...], rank: int, most: int = _MOST
         yield batch
 
 
-def connect(moves: Moves, left: Expr, right: Expr, rank: int) -> list[Line] | None:
+def connect(moves: Moves, left: Expr, right: Expr, rank: int, most: int) -> list[Line] | None:
     """The lines after `left`, the last of which is `right`."""
     if left == right:
         return [Line(right, (Reason("same"),))]
     reached: dict[tuple[Expr, Hashable], list[Path]] = {}
     found: list[tuple[Path, Path]] = []
     patience = _SECOND_THOUGHTS
-    for batch in explore(moves, (left, right), rank):
+    for batch in explore(moves, (left, right), rank, most):
         for path in batch:
             mark, is_left = fingerprint(path.end), path.start == left
             reached.setdefault((path.start, mark), []).append(path)
@@ -71,7 +71,8 @@ def connect(moves: Moves, left: Expr, right: Expr, rank: int) -> list[Line] | No
             found += [(path, other) if is_left else (other, path) for other in others[:4]]
         if found and (not (patience := patience - 1) or min(map(_effort, found)) < _EFFORT_OF_A_GLANCE):
             break
-    return _joined(*min(found, key=_effort)) if found else None
+    lines = _joined(*min(found, key=_effort)) if found else []
+    return lines if lines and sum(size(line.expr) for line in lines[:-1]) <= _MOST_SYMBOLS else None
 
 
 def _effort(pair: tuple[Path, Path]) -> float:

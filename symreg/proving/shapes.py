@@ -1,7 +1,7 @@
 """Small changes to written expressions that a teacher makes without a word."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from sympy import Expr, MatrixBase, S, Sum
 
@@ -17,6 +17,11 @@ def parts_of(expr: Expr) -> tuple[Expr, ...]:
     return (expr.function,) if isinstance(expr, Sum) else tuple(expr if isinstance(expr, MatrixBase) else expr.args)
 
 
+def stem(name: Expr) -> Expr:
+    """x of xᵢ; any other name as it is."""
+    return name.base if name.is_Indexed else name
+
+
 def nodes_of(expr: Expr) -> Iterator[Expr]:
     yield expr
     for part in parts_of(expr):
@@ -26,8 +31,9 @@ def nodes_of(expr: Expr) -> Iterator[Expr]:
 @lru_cache(maxsize=1 << 15)
 def size(expr: Expr) -> int:
     """About the number of symbols that it takes to write."""
-    own = not (expr.is_Add or expr.is_Mul or expr.is_Pow or expr is S.NegativeOne)
-    return own + sum(map(size, parts_of(expr)))
+    if expr.is_Mul or expr.is_Pow:
+        return sum(size(part) for part in expr.args if part is not S.NegativeOne)
+    return (not expr.is_Add) + sum(map(size, parts_of(expr)))
 
 
 @lru_cache(maxsize=1 << 15)
@@ -78,16 +84,19 @@ def swept(expr: Expr) -> Expr:
     return S.Zero if isinstance(expr, Sum | Transposed | Traced) and expr.args[0] == 0 else expr
 
 
-def everywhere(change: Callable[[Expr], Expr | None], expr: Expr) -> Expr:
-    """`change` at each outermost part where it gives something."""
-    if (changed := change(expr)) is not None:
-        return changed
-    if not parts_of(expr):
-        return expr
-    parts = {part: everywhere(change, part) for part in parts_of(expr)}
-    if all(new == old for old, new in parts.items()):
-        return expr
-    return swept(rebuilt(expr, lambda part: parts.get(part, part)))
+def everywhere(change: Callable[[Expr], Expr | None]) -> Callable[[Expr], Expr]:
+    """A function that makes `change` at each outermost part where that gives something."""
+
+    @cache
+    def changed(expr: Expr) -> Expr:
+        if (whole := change(expr)) is not None:
+            return whole
+        parts = {part: changed(part) for part in parts_of(expr)}
+        if all(new is old or new == old for old, new in parts.items()):
+            return expr
+        return swept(rebuilt(expr, lambda part: parts.get(part, part)))
+
+    return changed
 
 
 def swept_throughout(expr: Expr) -> Expr:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from math import prod
 
 from sympy import Expr, S, Sum
@@ -57,7 +57,7 @@ def _added(*terms: Expr) -> Expr:
 @lru_cache(maxsize=1 << 15)
 def _without_number(term: Expr) -> tuple[Hashable, Expr, list[Expr]]:
     """What like terms share, the number, and the other factors."""
-    factors = factors_of(product(term))
+    factors = _factors(term)
     rest = [factor for factor in factors if not factor.is_Number]
     number = prod((factor for factor in factors if factor.is_Number), start=S.One)
     return (frozenset(Counter(rest).items()), tuple(filter(is_matrix, rest))), number, rest
@@ -71,18 +71,21 @@ def split(expr: Expr, keeps: Callable[[Expr], bool]) -> Expr | None:
     summand, index, first, last = outermost(expr)
     if first != 1 or not last.is_Symbol or not last.is_positive:
         return None
-    summand = everywhere(lambda inner: split(inner, keeps), summand)
+    summand = everywhere(partial(split, keeps=keeps))(summand) if summand.has(Sum) else summand
     terms = []
     for term in multiplied_out(summand, lambda part: index in free(part) and not (part.is_Add and keeps(part))):
-        factors = [f for factor in factors_of(term) for f in _opened_divisor(factor, index)]
+        factors = _factors(term)
         moving = [factor for factor in factors if index in free(factor)]
         fixed = [factor for factor in factors if index not in free(factor)]
         terms.append(product(*fixed, total(product(*moving), index, last)) if moving else product(last, term))
     return sum_of(collected(terms))
 
 
-def _opened_divisor(factor: Expr, index: Expr) -> list[Expr]:
-    """1/(wᵢS) as 1/wᵢ and 1/S."""
-    if factor.is_Pow and factor.exp == -1 and factor.base.is_Mul and index in free(factor):
-        return [_raised(part, factor.exp) for part in factors_of(factor.base)]
-    return [factor]
+def _factors(term: Expr) -> list[Expr]:
+    """With 1/(nS) as 1/n and 1/S."""
+
+    def opened(factor: Expr) -> list[Expr]:
+        is_divisor = factor.is_Pow and factor.exp == -1 and factor.base.is_Mul and not is_matrix(factor)
+        return [_raised(part, factor.exp) for part in factors_of(factor.base)] if is_divisor else [factor]
+
+    return [part for factor in factors_of(product(term)) for part in opened(factor)]

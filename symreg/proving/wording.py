@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from sympy import Expr, Symbol
 
+from symreg.algebra.failures import OutOfReach
 from symreg.algebra.nodes import Expectation, Variance
 from symreg.algebra.trees import free, replaced
 from symreg.algebra.written import Chain, chain, plus
@@ -13,9 +14,10 @@ from symreg.messages import Math, Text, listed, say
 from symreg.notation.printing import math
 from symreg.proving.laws import Lemma, Line, Reason
 from symreg.proving.passages import Outline, Passage
-from symreg.proving.shapes import nodes_of
+from symreg.proving.shapes import nodes_of, parts_of, stem
 from symreg.proving.statements import statement
 from symreg.proving.workshop import Workshop
+from symreg.regression.moments import worked_out
 from symreg.regression.sampling import InverseEntry, NewError
 
 _BACKWARDS = {"split", "constant", "multiply_out"}
@@ -33,12 +35,10 @@ class Reasoned:
     @property
     def steps(self) -> tuple[Step, ...]:
         members, signs = self.chain.members, self.chain.signs
-        links = (
-            Chain(members[k : k + 2], self.chain.number if k == len(signs) - 1 else None, (sign,))
-            for k, sign in enumerate(signs)
-        )
+        numbers = [*[None] * (len(signs) - 1), self.chain.number]
         return tuple(
-            Step(*about, (link,), self.section) for *about, link in zip(self.rules, self.reasons, links, strict=True)
+            Step(self.rules[k], self.reasons[k], (Chain(members[k : k + 2], numbers[k], (sign,)),), self.section)
+            for k, sign in enumerate(signs)
         )
 
 
@@ -59,6 +59,9 @@ class Writer:
         has_hats = workshop.is_random or workshop.aliases or self.problem.style.hats
         self.hats = {param: workshop.glossary.estimate(param) for param in params if has_hats and workshop.at_optimum}
         self.hats |= {param: alias for alias, param in workshop.aliases.items()}
+        meanings = {meaning: name for name, meaning in workshop.glossary.definitions.items()}
+        own = {meanings.get(meaning, meaning): name for name, meaning in workshop.textbook.items()}
+        self.look = self.hats | {stem(usual): stem(name) for usual, name in own.items() if not parts_of(usual)}
         self.numbers: dict[Lemma, str] = {}
 
     def say(self, key: str, **arguments: object) -> Text:
@@ -69,18 +72,26 @@ class Writer:
 
     def shown(self, formula: Expr | Chain) -> Expr | Chain:
         if isinstance(formula, Chain):
-            return replace(formula, members=tuple(replaced(member, self.hats) for member in formula.members))
-        return replaced(formula, self.hats)
+            return replace(formula, members=tuple(replaced(member, self.look) for member in formula.members))
+        return replaced(formula, self.look)
 
     def written(self, claim: Sequence[Chain], outline: Outline, notes: Iterable[Step] = ()) -> Written:
         lemmas = sorted(outline.lemmas, key=lambda lemma: (outline.lemmas[lemma] is not None, lemma.rank))
         self.numbers = {lemma: str(number) for number, lemma in enumerate(lemmas, start=1)}
         chains = [self._lemma(lemma, outline.lemmas[lemma]) for lemma in lemmas]
         chains += [self._reasoned(passage, "proof") for passage in outline.passages]
-        claim = tuple(map(self.shown, claim))
-        members = [member for line in (*claim, *(reasoned.chain for reasoned in chains)) for member in line.members]
-        preface = (Step("setting", self._setting(members)), *self.notation(members), *notes)
-        return Written(claim, tuple(replace(step, section="setting") for step in preface), tuple(chains), self.lang)
+        passages = (*outline.passages, *filter(None, outline.lemmas.values()))
+        members = [member for line in claim for member in line.members]
+        apart = self._apart(members)
+        members += [member for passage in passages for member in passage.members]
+        members += [side for lemma in lemmas for side in (lemma.left, lemma.right)]
+        preface = (Step("setting", joined(" ", [*self._setting(members), *apart])), *self.notation(members), *notes)
+        return Written(
+            tuple(map(self.shown, claim)),
+            tuple(replace(step, section="setting") for step in preface),
+            tuple(chains),
+            self.lang,
+        )
 
     def _lemma(self, lemma: Lemma, passage: Passage | None) -> Reasoned:
         quoted = Passage(lemma.left, [Line(lemma.right, (lemma.source or Reason("known"),))])
@@ -109,7 +120,7 @@ class Writer:
             )
         return joined("; ", parts)
 
-    def _setting(self, members: Sequence[Expr]) -> Text:
+    def _setting(self, members: Sequence[Expr]) -> list[Text]:
         workshop, problem, model, sampling = self.workshop, self.problem, self.problem.model, self.workshop.sampling
         has_noise = workshop.is_random and not problem.loss.logistic
         right = sampling.mean_response if workshop.is_random else model.prediction
@@ -124,7 +135,7 @@ class Writer:
             parts.append(self.say(f"setting.{method}", estimates=estimates, extras=Text.of(*extras)))
         if workshop.is_random:
             parts += self._assumptions(members)
-        return joined(" ", parts)
+        return parts
 
     def _settings(self) -> list[tuple[str, Expr | None]]:
         problem = self.problem
@@ -134,7 +145,7 @@ class Writer:
         ]
 
     def _assumptions(self, members: Sequence[Expr]) -> Iterator[Text]:
-        sampling, model = self.workshop.sampling, self.problem.model
+        sampling = self.workshop.sampling
         if self.problem.loss.logistic:
             yield self.say("setting.labels")
             return
@@ -147,9 +158,19 @@ class Writer:
         meanings = [self.workshop.glossary.definitions[name] for name in names]
         if any(isinstance(name, NewError) for expr in (*members, *meanings) for name in free(expr)):
             yield self.say("setting.new_point")
-        indexes = {name for member in members for name in free(member) if name.is_integer and not name.is_positive}
-        if len(indexes - {model.i}) == 1 and model.i in indexes:
-            yield self.say("setting.apart", indexes=chain(model.i, *(indexes - {model.i}), relations="≠"))
+
+    def _apart(self, claimed: Sequence[Expr]) -> list[Text]:
+        """Which points the claim takes to differ."""
+        if not self.workshop.is_random or sum(node.is_Indexed for side in claimed for node in set(nodes_of(side))) < 2:
+            return []
+        try:
+            pairs = worked_out(self.problem, claimed, self.workshop.glossary.definitions).apart
+        except OutOfReach:
+            return []
+        ordered = sorted(
+            {tuple(sorted(pair, key=str)) for pair in pairs if any(free(index) for index in pair)}, key=str
+        )
+        return [self.say("setting.apart", indexes=chain(*pair, relations="≠")) for pair in ordered]
 
     def _names(self, members: Iterable[Expr]) -> list[Expr]:
         """The names in use, each after those that it is defined by."""

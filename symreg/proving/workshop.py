@@ -19,15 +19,18 @@ from symreg.proving.library import Library
 from symreg.proving.moves import Moves
 from symreg.proving.passages import Outline, Passage
 from symreg.proving.search import MOST_LINES, connect
-from symreg.proving.shapes import nodes_of, product
+from symreg.proving.shapes import nodes_of, product, stem
 from symreg.regression.decide import Prover
 from symreg.regression.glossary import Glossary
 from symreg.regression.moments import worked_out
 from symreg.regression.objective import objective
 from symreg.regression.problem import Problem
+from symreg.regression.reading.claims import read_notation
 from symreg.regression.sampling import Sampling, TrueValue, TrueVector
 
 _LINES_ON_A_PAGE = 26
+_MOST_TRIED = 400
+_MOST_LEMMAS = 3
 _QUOTED = 0.3  # lines that a quoted result takes
 
 
@@ -42,6 +45,8 @@ class Workshop:
         self.proofs: dict[Ground, Passage | None] = {}
         self.is_basic = False
         self.proved: dict[tuple[Expr, Expr, bool], bool] = {}
+        self.textbook = read_notation(problem)[0] if problem.style.notation else {}
+        self.glossary.given |= {stem(name).name: name for name in self.textbook if name not in self.textbook.values()}
         self.sampling = Sampling(self.glossary)
         self.mentioned = frozenset(_general(self.unhatted(node), definitions) for node in nodes)
         everything = [*nodes, *(node for meaning in self.glossary.definitions.values() for node in nodes_of(meaning))]
@@ -79,6 +84,7 @@ class Workshop:
         if is_least_squares:
             optimum.enter_least_squares(library)
             theory = estimators.Estimators(library)
+            theory.enter_inverse()
             if self.is_random or theory.is_mentioned:
                 theory.enter_weights()
             if self.is_random:
@@ -125,9 +131,9 @@ class Workshop:
         found = self._passage(left, right, len(self.library.lemmas) if lemma is None else lemma.rank + (not is_same))
         return found if found and self.is_sound(found) else None
 
-    def _passage(self, left: Expr, right: Expr, rank: int) -> Passage | None:
-        lines = connect(self.moves, left, right, rank)
-        return Passage(left, lines).easiest_way() if lines else None
+    def _passage(self, left: Expr, right: Expr, rank: int, most: int = _MOST_TRIED) -> Passage | None:
+        lines = connect(self.moves, left, right, rank, most)
+        return Passage(left, lines).without_loops().easiest_way() if lines else None
 
     def _proof_of(self, ground: Ground) -> Passage | None:
         """Not yet checked."""
@@ -135,7 +141,9 @@ class Workshop:
             return self.library.why(ground)
         if ground not in self.proofs:
             is_quoted = ground.source is not None and not self.is_basic
-            self.proofs[ground] = None if is_quoted else self._passage(ground.left, ground.right, ground.rank)
+            self.proofs[ground] = (
+                None if is_quoted else self._passage(ground.left, ground.right, ground.rank, _MOST_TRIED // 4)
+            )
         return self.proofs[ground]
 
     def outline(self, passages: Sequence[Passage]) -> Outline:
@@ -147,7 +155,8 @@ class Workshop:
         while waiting:
             waiting.remove(lemma := max(waiting, key=lambda lemma: lemma.rank))
             lemmas[lemma] = None
-            if room > 3 and (passage := self._proof_of(lemma)):
+            proved = sum(passage is not None for passage in lemmas.values())
+            if room > 3 and (proved < _MOST_LEMMAS or self.is_basic) and (passage := self._proof_of(lemma)):
                 further = [other for other in lemmas_in(passage.lines) if other not in waiting]
                 if (needed := passage.height + _QUOTED * (len(further) - 1)) <= room and self.is_sound(passage):
                     lemmas[lemma], room, waiting = passage, room - needed, waiting + further

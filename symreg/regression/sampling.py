@@ -78,7 +78,7 @@ class Sampling:
         """The variance of observation i, or of the vector of them."""
         if self.model.is_matrix:
             weights = self.problem.weights
-            return times(power(self.sigma, 2), Identity() if weights is None else Inverted(weights))
+            return times(power(self.sigma, 2), Identity(self.model.n) if weights is None else Inverted(weights))
         if self.problem.loss.logistic:
             return times(self.mean_response, minus(1, self.mean_response))
         return product_of(power(self.sigma, 2), power(self.problem.weight, -1))
