@@ -26,8 +26,9 @@ from symreg.errors import DataError, NotationError
 from symreg.messages import Text, say
 from symreg.notation.reading.markup import without_markup
 from symreg.notation.reading.parser import parse
+from symreg.notation.reading.passages import passages
 from symreg.notation.reading.spellings import spelled, unescaped
-from symreg.notation.reading.statements import Statement, passages, statements
+from symreg.notation.reading.statements import Statement, statements
 from symreg.regression.problem import Problem
 from symreg.regression.reading.claims import scope_of
 
@@ -36,6 +37,9 @@ LONGEST_WORK = 200_000
 MOST_FORMULAS = 1_000
 _DERIVATIVE = re.compile(r"[∂∇ð]|\b[dD] ?[\w(){}]+ ?/ ?\(?[dD]|⅟ ?\{+d|diff\(|\b[SQJLE]'")
 _CONTINUATION = re.compile(r"[ &\u2003⦙]*[=≈]")
+_BULLET = re.compile("- ")
+_LAST_WORD = re.compile(r"[^\W\d][\w{}]* +(?=[^ =≈+*/·])|- ")
+"""The m of "with respect to m dS/dm = ...", which belongs to the sentence."""
 _ZERO = re.compile(r"= *\{*0\}* *(?:[=⏎⦙.,\n\u2003]|$)")
 
 
@@ -216,8 +220,8 @@ class _Walk:
         verdict = self._attempt(marker, statement, demands)
         if verdict.status not in (Status.INCORRECT, Status.UNREADABLE):
             return verdict
-        stray = re.compile(r"[^\W\d][\w{}]* +(?=[^ =≈+*/·])").match(self.source.text, statement.start, statement.end)
-        if statement.loose and stray:  # "with respect to m dS/dm = ..."
+        stray = (_LAST_WORD if statement.loose else _BULLET).match(self.source.text, statement.start, statement.end)
+        if stray and (statement.loose or marker.is_work):
             other = replace(before)
             shorter = self._attempt(other, replace(statement, start=stray.end()), demands)
             if shorter.earns:

@@ -7,7 +7,7 @@ import operator
 from fractions import Fraction
 from itertools import product
 
-from sympy import Abs, Expr, Rational, S, Sum, exp
+from sympy import Abs, Determinant, Expr, Rational, S, Sum, exp
 
 from symreg.algebra.evaluation import same
 from symreg.algebra.failures import OutOfReach, Undefined
@@ -16,6 +16,7 @@ from symreg.algebra.trees import free
 from symreg.algebra.written import minus, power, tidy, times
 from symreg.checking.terms import places, resolved, value_of
 from symreg.regression.decide import Counterexample, Decision, decide, trials
+from symreg.regression.objective import hessian
 from symreg.regression.reading.claims import Claim
 from symreg.regression.reading.lexicon import lexicon_of
 from symreg.regression.samples import samples
@@ -35,8 +36,7 @@ def decide_inequality(claim: Claim, left: Expr, sign: str, right: Expr) -> Decis
                 return Decision()
             if not _TESTS[sign](a, a if same(a, b) else b):
                 return Decision(counterexample=Counterexample(sample.data, a, b, {}, at_optimum=True))
-    larger, smaller = sides[::-1] if sign in "<≤" else sides
-    excess = larger if smaller == 0 else minus(larger, smaller)
+    excess = resolved(claim, tidy(minus(right, left) if sign in "<≤" else minus(left, right)))
     return Decision(proved=_is_never_negative(claim, excess) or _is_multiple_of_squares(claim, excess))
 
 
@@ -50,8 +50,8 @@ def _is_never_negative(claim: Claim, expr: Expr) -> bool:
     if expr.is_Pow:
         return bool(expr.exp.is_even or expr.exp == S.Half or _is_never_negative(claim, expr.base))
     if isinstance(expr, Sum):
-        return _is_never_negative(claim, expr.function) or _is_never_negative(claim, tidy(expr.function).factor())
-    if expr.is_Add and isinstance(tidy(1 - expr), Logistic):
+        return _is_never_negative(claim, expr.function)
+    if expr.is_Add and isinstance(tidy(minus(1, expr)), Logistic):
         return True
     if expr.is_Mul and len(expr.args) == 2 and expr.args[0] == Transposed(expr.args[1]):
         return True
@@ -66,6 +66,8 @@ def _is_multiple_of_squares(claim: Claim, expr: Expr) -> bool:
     squares = [S.One, glossary.sse, glossary.ssr, glossary.sst]
     for term in problem.terms.basis:
         squares += [glossary.weighted_total(power(term, 2)), glossary.centred_total(term, term)]
+    if len(problem.model.params) == 2 and problem.kind == "linear":
+        squares.append(Determinant(hessian(problem)))  # a Gram determinant
     sizes = [S.One, glossary.weighted_total(), *(power(problem.model.n, k) for k in (1, -1, -2))]
     known = Claim(problem, (), glossary.definitions)
     for square, size in product(squares, sizes):

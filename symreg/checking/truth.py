@@ -136,6 +136,8 @@ def _excuse(claim: Claim, pair: Pair, decision: Decision) -> str:
         return "condition"
     if pair.sign != "=":
         return "" if pair.head.has(Derivative) else "condition"
+    if pair.left.is_Indexed and pair.left.base in claim.problem.columns and pair.right.is_Number:
+        return "condition"
     if not pair.right.is_Number or pair.right is S.Zero or pair.head.has(Derivative) or claim.is_random:
         return ""
     left = resolved(claim, pair.left)

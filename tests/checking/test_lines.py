@@ -1,36 +1,38 @@
-"""Lines in many spellings, each with the verdict that a teacher would give."""
+"""Lines and pieces of work in many spellings, each with the verdict that a teacher would give."""
 
 import re
-from functools import cache
 from pathlib import Path
 
 import pytest
 
-import symreg
-
 STATUSES = {"+": "correct", "-": "incorrect", "?": "undecided", "!": "unreadable", "~": "incomplete"}
 
 
-def cases():
-    for line in Path(__file__).with_name("lines.txt").read_text(encoding="utf-8").splitlines():
+def read(name):
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
+def lines():
+    for line in read("lines.txt").splitlines():
         if line.startswith("="):
             heading = line[2:]
         elif found := re.fullmatch(r"([-+?!~]) (?:\[([a-z1-]+)\] )?(.*)", line):
             yield heading, found[3], STATUSES[found[1]], found[2]
 
 
-@cache
-def checker(heading):
-    model, _, rest = heading.partition(" | ")
-    settings = dict(entry.split("=") for entry in rest.split())
-    data = {name: list(map(float, settings.pop(name).split(","))) for name in "xy" if name in settings}
-    asks = settings.pop("asks", "").replace("_", " ")
-    derivation = symreg.derive(model, **settings)
-    return lambda answer: derivation.check(answer, asks=asks or None, data=data or None)
-
-
-@pytest.mark.parametrize(("heading", "answer", "status", "mistake"), list(cases()))
-def test_a_line_gets_its_verdict(heading, answer, status, mistake):
-    verdict = checker(heading)(answer)
+@pytest.mark.parametrize(("heading", "answer", "status", "mistake"), list(lines()))
+def test_a_line_gets_its_verdict(posed, heading, answer, status, mistake):
+    derivation, options = posed(heading)
+    verdict = derivation.check(answer, **options)
     assert verdict.status == status, verdict.hint
     assert verdict.mistake == (mistake or verdict.mistake)
+
+
+@pytest.mark.parametrize("piece", read("work.txt").split("\n=== ")[1:], ids=lambda piece: piece[:50])
+def test_each_formula_of_a_piece_of_work_gets_its_verdict(posed, piece):
+    heading, *marked = piece.splitlines()
+    expected = [(k, status) for k, line in enumerate(marked, 1) for status in re.findall(r" @(\w+)", line)]
+    derivation, options = posed(heading)
+    report = derivation.check_work(re.sub(r" @\w+", "", "\n".join(marked)), **options)
+    assert [(verdict.line, verdict.status) for verdict in report.verdicts] == expected
+    assert report.first_wrong == next((k for k, status in expected if status == "incorrect"), None)

@@ -20,6 +20,7 @@ _NOUNS = frozenset(
 )
 _ARTICLES = re.compile(r"(?i)\b(?:the|a|its|this|each|sample|partial|logistic)\s+$")
 _WORD = re.compile(rf"(?<![\w\\.^])(?:{LETTER}|\d)*{LETTER}(?:{LETTER}|\d|'(?:s|t|ll|re|ve)\b)*")
+_IN_LIMITS = re.compile(r"(?:Σ|[sS]um|SUM)[ _({]*(?:(?:from )?[ijk] *= *\d +)?$")
 _HANGUL = re.compile("[가-힣]+")
 _BRACED_SENTENCE = re.compile(r"(?<![_^])(?<![_^]\{)\{[^{}=_^]*\}")
 
@@ -56,6 +57,12 @@ def prose_in(text: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
 def _is_prose(found: re.Match[str], text: str, vocabulary: Vocabulary) -> bool:
     word = found[0]
     before, after = text[max(0, found.start() - 30) : found.start()], text[found.end() : found.end() + 30]
+    if (
+        _IN_LIMITS.search(before)
+        and word in ("from", "to")
+        or re.search(r"for \w in range\(", before[-8:] + word + after[:12])
+    ):
+        return False
     if len(word) == 1 or word[0].isdigit() or re.search(r"[_^]\{+[\w,]*$", before) or after[:1] in ("_", "^"):
         return False
     touches = re.search(r"[=+*/·^-] *\{?$", before) or re.match(r"\}? *[=*/·^]|\}?[(\[+-]|\}? *[+-] ", after)
@@ -68,7 +75,7 @@ def _is_prose(found: re.Match[str], text: str, vocabulary: Vocabulary) -> bool:
             :4
         ] == " of ":
             return True
-    if known(word, 0, vocabulary) or word in SIGN_WORDS or word in DIFFERENTIALS or word in ("for", "range"):
+    if known(word, 0, vocabulary) or word in SIGN_WORDS or word in DIFFERENTIALS:
         return False
     pieces = cut(word, 0, vocabulary)
     is_english = (

@@ -134,6 +134,7 @@ _PHRASES = {
     r"\\(?:left|right|[bB]igg?[lr]?)\s*\.|\\operatorname\*|\{\}(?![_^])": "",
     r"\\mid\s*\\mid|\|\|": "‖",
     r"\\(?:mathbf|boldsymbol|bm|mathbb|vec) ?(?:\{1\}|1)|[𝟏𝟙]": f" {ONES} ",
+    r"(?:\\[ ;] ?){3,}": WIDE,
     r"\{,\}": ",",
     r"<?={1,4}>|<-+>": "⇒",
     r"-{1,3}>": "→",
@@ -194,7 +195,7 @@ def spelled(source: str) -> Spelled:
     source = unicodedata.normalize("NFC", unescaped(source))
     pieces: list[str] = []
     places: list[int] = []
-    script = ""
+    script, was_typed = "", False
     for found in _PIECE.finditer(source):
         level = ""
         if found["command"]:
@@ -203,6 +204,12 @@ def spelled(source: str) -> Spelled:
             meaning = found["column"] or _MEANINGS[found.lastindex - 1]
         else:
             level, meaning = _character(found[0])
+        is_typed = found[0] == meaning
+        if meaning[:1] == " " and pieces and pieces[-1][-1:] == " " and not (is_typed and was_typed):
+            meaning = meaning[1:]  # only typed blanks add up to a gap
+        if not meaning:
+            continue
+        was_typed = is_typed
         if script and found[0] == "," and _character(source[found.end() :][:1] or " ")[0] == script:
             level = script
         if level != script:

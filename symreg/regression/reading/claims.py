@@ -15,8 +15,9 @@ from symreg.algebra.written import Chain, over, plus, times
 from symreg.errors import ModelError, NotationError
 from symreg.notation.reading import tree
 from symreg.notation.reading.parser import parse
+from symreg.notation.reading.passages import passages
 from symreg.notation.reading.spellings import Spelled, spelled
-from symreg.notation.reading.statements import passages, statements
+from symreg.notation.reading.statements import statements
 from symreg.notation.reading.tree import Relation, Word
 from symreg.notation.reading.words import name_for
 from symreg.regression.decide import decide

@@ -6,7 +6,21 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 
-from sympy import Derivative, Determinant, Expr, ImmutableMatrix, Indexed, Integer, Product, S, Subs, Sum, Symbol, Tuple
+from sympy import (
+    Derivative,
+    Determinant,
+    Expr,
+    ImmutableMatrix,
+    Indexed,
+    Integer,
+    MatrixExpr,
+    Product,
+    S,
+    Subs,
+    Sum,
+    Symbol,
+    Tuple,
+)
 
 from symreg.algebra.nodes import Array, Dots, Logistic, Norm, Ones, Transposed
 from symreg.algebra.trees import at_index, free, over_limits, replaced
@@ -247,7 +261,7 @@ class Formulas(Lowering):
         return [Prefix(operator, "sum", applied, index, extends=sign.symbol == "Σ")]
 
     def summed(self, term: Expr, limits: Tuple, kind: type) -> Expr:
-        if isinstance(term, ImmutableMatrix):
+        if isinstance(term, ImmutableMatrix) and not any(entry.has(MatrixExpr) for entry in term):
             return term.applyfunc(lambda entry: over_limits(kind, entry, [limits]))
         if is_matrix(term):
             raise self.spelled.error("A sum over the points needs their index, as in y_i.", self.nodes[0].at)
