@@ -14,10 +14,11 @@ from symreg.algebra.failures import OutOfReach
 from symreg.algebra.layout import sum_of
 from symreg.algebra.nodes import Covariance, Expectation, Variance
 from symreg.algebra.trees import at_index, free, outermost, rebuilt, replaced
-from symreg.algebra.written import minus, power, times, total
+from symreg.algebra.written import minus, negative, plus, power, times, total
 
 OPERATORS = (Expectation, Variance, Covariance)
 _HIGHEST_DEGREE = 4
+_MOST_LEFT_OUT = 4
 _EVERY = Symbol("_every", integer=True)
 
 
@@ -164,8 +165,18 @@ class Moments:
         return self._linear(random).each(lambda c: _product(*fixed, c))
 
     def _linear_total(self, term: Expr, index: Symbol, first: Expr, last: Expr) -> _Linear:
+        n, inner = self.source.n, self._linear(term)
+        if (
+            first.is_Integer
+            and (short := n - last.doit()).is_Integer
+            and 0 < first + short - 1 <= _MOST_LEFT_OUT
+            and min(first - 1, short) >= 0
+        ):
+            left_out = (
+                at_index(term, index, place) for place in (*map(S, range(1, first)), *(n - k for k in range(short)))
+            )
+            return self._linear(plus(total(term, index, n), *map(negative, left_out)))
         self._require_all_points(first, last)
-        inner = self._linear(term)
         whole = inner.each(lambda c: self._total(c, index, first, last))
         points = {point: c for point, c in whole.points.items() if point != index}
         if any(index in free(point) for point in points):

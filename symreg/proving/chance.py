@@ -59,7 +59,9 @@ class Chance:
         if isinstance(expr, Transposed | Traced | Scalar):
             return expr.func(self._mean(expr.args[0]))
         before, random, after = self._around_random(expr)
-        return product(*before, self._mean(random), *after) if before or after else Expectation(expr)
+        return (
+            product(*before, self._mean(random), *after) if (before or after) and random != expr else Expectation(expr)
+        )
 
     def _around_random(self, expr: Expr) -> tuple[list[Expr], Expr, list[Expr]]:
         factors = factors_of(expr)
@@ -97,7 +99,7 @@ class Chance:
                 factors.setdefault(random, []).append(factor)
             return [(_added(alike), random) for random, alike in factors.items()]
         before, random, after = self._around_random(expr)
-        if not before or after or expr == self.model.response:
+        if not before or after or random == expr:
             return [(S.One, expr)]
         return [(product(*before, c), inner) for c, inner in self._terms(random)]
 

@@ -66,10 +66,10 @@ class Estimators:
     def enter_weights(self) -> None:
         """b = Σkᵢyᵢ, and the sums of kᵢ."""
         library, sampling, total = self.library, self.sampling, self.library.glossary.total
-        source = None if self.is_small else Reason("inverse")
+        source = None if self.is_small else Reason("known" if self.is_ridge else "inverse")
         for param in self.direct:
             k = sampling.weights_of(param)
-            for other, term in sampling.basis.items() if self.is_small or not self.is_ridge else ():
+            for other, term in sampling.basis.items():
                 library.lemma(total(product(k, term)), self._response(param, other), source=source)
             for other, column in self.slopes.items() if self.intercept is not None else ():
                 if column.mean != 0:
@@ -82,20 +82,24 @@ class Estimators:
             library.lemma(total(self.leverage), len(self.problem.model.params))
 
     def _pairs(self) -> list[tuple[Expr, Expr]]:
-        if len(self.slopes) > (MOST_SLOPES if self.is_ridge else MOST_PAIRED):
-            return []
-        return list(combinations_with_replacement(self.direct, 2))
+        """Of many unknowns, only those that the claim mentions."""
+        params = [param for param in self.direct if len(self.slopes) <= MOST_PAIRED or param in self.library.mentioned]
+        return list(combinations_with_replacement(params, 2))
 
     def _response(self, param: Expr, other: Expr) -> Expr:
         """How much of the true value of `other` there is in the mean of the estimate of `param`."""
         if not self.is_ridge or other not in self.slopes:
             return S(int(param == other))
+        if not self.is_small:
+            shrunk = product(-1, self.sampling.shrinkage, self.sampling.inverse_entries[param, other])
+            return sum_of([S(int(param == other)), shrunk])
         return self.sampling.solved(param, [self.sampling.cross(c, self.slopes[other]) for c in self.slopes.values()])
 
     def _spread(self, first: Expr, second: Expr) -> Expr:
         """The covariance of two estimates, over σ²."""
         if not self.is_small:
-            return self.sampling.inverse_entries[first, second]
+            entries = self.sampling.inverse_entries
+            return sum_of(product(self._response(first, p), entries[p, second]) for p in self.direct)
         if first == self.intercept:
             pairs = combinations_with_replacement(self.slopes.items(), 2)
             if second != first:
@@ -109,7 +113,7 @@ class Estimators:
         library, sampling, y = self.library, self.sampling, self.problem.model.response
         true = {param: sampling.true_value(param) for param in self.problem.model.params}
         means = {}
-        for param in self.direct if self.is_small or not self.is_ridge else ():
+        for param in self.direct:
             means[param] = sum_of(product(self._response(param, other), true[other]) for other in true)
             library.lemma(Expectation(param), means[param])
         for first, second in self._pairs():
@@ -128,7 +132,7 @@ class Estimators:
         library.lemma(Expectation(mean), replaced(line, true))
         library.lemma(Variance(mean), own)
         library.lemma(Covariance(self.problem.model.response, mean), own)
-        for param in self.slopes if self.is_small or not self.is_ridge else ():
+        for param in [param for param in self.direct if param in self.slopes]:
             library.lemma(Covariance(mean, param), 0)
         if self.intercept is not None and not self.is_ridge:
             library.lemma(Expectation(self.intercept), true[self.intercept])

@@ -29,13 +29,17 @@ def worked(workshop: Workshop, expr: Expr) -> Passage | None:
     start, rank = workshop.unhatted(expr), len(workshop.library.lemmas)
     paths, patience = list[Path](), _SECOND_THOUGHTS
     for batch in explore(workshop.moves, (start,), rank, _MOST_TRIED):
-        paths += [path for path in batch if path.lines and not path.end.has(*OPERATORS)]
+        paths += [path for path in batch if not path.end.has(*OPERATORS)]
         if paths and not (patience := patience - 1):
             break
     paths.sort(key=lambda path: _clutter(workshop, path.end) + path.effort)
     ends = [(path, tidied(workshop, path.end)) for path in paths[:_MOST_TIDIED]]
     ends.sort(key=lambda pair: _clutter(workshop, pair[1]) + pair[0].effort)
-    return next(filter(workshop.is_sound, (_ending_in(path, end) for path, end in ends)), None)
+    passages = (_ending_in(path, end) for path, end in ends)
+    return next(
+        (p if p.lines else Passage(start, [Line(start, (Reason("same"),))]) for p in passages if workshop.is_sound(p)),
+        None,
+    )
 
 
 def by_algebra(workshop: Workshop, expr: Expr) -> Expr | None:
@@ -92,7 +96,9 @@ def _clutter(workshop: Workshop, expr: Expr) -> float:
 
 
 def tidied(workshop: Workshop, expr: Expr) -> Expr:
-    return min(_arrangements(workshop, expr), key=lambda form: (size(form), len(terms_of(form))))
+    return min(
+        _arrangements(workshop, expr), key=lambda form: (size(form) + _is_negated_bracket(form), len(terms_of(form)))
+    )
 
 
 def _arrangements(workshop: Workshop, expr: Expr) -> list[Expr]:
@@ -128,6 +134,10 @@ def _arranged(expr: Expr, first: Expr) -> Expr:
         )
         return product(*(_arranged(part, first) for part in factors))
     return rebuilt(expr, lambda part: _arranged(part, first))
+
+
+def _is_negated_bracket(expr: Expr) -> bool:
+    return bool(expr.is_Mul and expr.args[0] == -1 and expr.args[-1].is_Add)
 
 
 def _is_capital(factor: Expr) -> bool:

@@ -9,13 +9,14 @@ from typing import Any
 from sympy import Derivative, Expr, Sum
 
 from symreg.algebra.equality import Facts, proves
-from symreg.algebra.layout import sum_of
+from symreg.algebra.layout import factors_of, sum_of
 from symreg.algebra.trees import at_indexes, free, replaced
 from symreg.algebra.written import chain, is_fraction, minus, negative, partial, plus
 from symreg.proving.fingerprints import fingerprint
 from symreg.proving.laws import FAR_FETCHED, NAMING, ROUTINE, Ground, Law, Lemma, Line, Reason
 from symreg.proving.passages import Passage
 from symreg.proving.shapes import product, swept_throughout
+from symreg.proving.sums import split
 from symreg.regression.objective import objective
 from symreg.regression.sampling import InverseEntry, Sampling
 
@@ -42,10 +43,17 @@ class Library:
         return {name for part in self.mentioned for name in free(part) if name.is_integer and not name.is_positive}
 
     def given(self, left: Expr, right: Expr | int, reason: Ground, move: object = ROUTINE) -> None:
-        """A law that needs no proof of its own. With `move=None` it is a move by itself."""
+        """A law that needs no proof of its own. With `move=None` it is a move by itself.
+
+        The value of Σc·u is also entered as that of Σu, which is what a split sum leaves.
+        """
         left, right = swept_throughout(left), swept_throughout(plus(right))
         if fingerprint(left) != fingerprint(right) or move in self.outside_brackets:
             self.laws.append(Law(left, right, reason, len(self.laws) if move is None else move))
+        if isinstance(left, Sum) and move == ROUTINE and (apart := split(left, _always)) is not None and apart != left:
+            *constants, last = sorted(factors_of(apart), key=lambda factor: isinstance(factor, Sum))
+            if isinstance(last, Sum):
+                self.laws.append(Law(last, product(right, *(1 / c for c in constants)), reason, move))
 
     def lemma(self, left: Expr, right: Expr | int, move: object = ROUTINE, **details: Any) -> Lemma:
         lemma = Lemma(swept_throughout(left), swept_throughout(plus(right)), len(self.lemmas), **details)
@@ -155,3 +163,7 @@ class Library:
             elif meaning.is_Add or name == self.glossary.fitted:
                 self.given(meaning, name, reason, ("name", name))
                 self.given(negative(meaning), negative(name), reason, ("name", name))
+
+
+def _always(_: Expr) -> bool:
+    return True

@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from itertools import combinations_with_replacement
 
-from sympy import Expr, Sum
+from sympy import Expr
 
-from symreg.algebra.layout import factors_of, sum_of
+from symreg.algebra.layout import sum_of
 from symreg.algebra.written import minus, over, plus, power, tidy
 from symreg.proving.laws import Reason
 from symreg.proving.library import Library
 from symreg.proving.shapes import product
-from symreg.proving.sums import split
 from symreg.regression.sampling import MOST_SLOPES, Column, Sampling
 
 MOST_PAIRED = 6
@@ -49,11 +48,7 @@ def _pull(library: Library, param: Expr) -> Expr:
 def enter_normal_equations(library: Library) -> None:
     e = library.glossary.residual
     for param, term in _gradient_terms(library).items():
-        left, right = library.total(term, e), _pull(library, param)
-        reason = library.enter_normal_equation(param, left, right)
-        sums = [factor for factor in factors_of(split(left, lambda _: True)) if isinstance(factor, Sum)]
-        if right == 0 and len(sums) == 1:
-            library.given(sums[0], 0, reason)
+        library.enter_normal_equation(param, library.total(term, e), _pull(library, param))
 
 
 def enter_centred_sums(library: Library, columns: Sequence[Column]) -> None:
@@ -62,7 +57,8 @@ def enter_centred_sums(library: Library, columns: Sequence[Column]) -> None:
     if sampling.intercept is None or len(columns) > MOST_PAIRED + 1:
         return
     for first, second in combinations_with_replacement(columns, 2):
-        cross = sampling.cross(first, second)
+        cross = product(1 / (first.factor * second.factor), sampling.cross(first, second))
+        first, second = first.bare, second.bare
         for centred, raw in dict.fromkeys([(first, second), (second, first)]):
             if raw.mean != 0:
                 library.lemma(library.total(centred.deviation, raw.values), cross)

@@ -132,7 +132,7 @@ class Workshop:
         return found if found and self.is_sound(found) else None
 
     def _passage(self, left: Expr, right: Expr, rank: int, most: int = _MOST_TRIED) -> Passage | None:
-        lines = connect(self.moves, left, right, rank, most)
+        lines = connect(self.moves, left, right, rank, 3 * most // max(3, len(self.problem.model.params)))
         return Passage(left, lines).without_loops().easiest_way() if lines else None
 
     def _proof_of(self, ground: Ground) -> Passage | None:

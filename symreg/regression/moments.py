@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from sympy import Expr, Indexed, S
+from sympy import Expr, Indexed, S, Sum
 
 from symreg.algebra.calculus import Definitions, resolve
 from symreg.algebra.expectation import OPERATORS, Moments
@@ -104,11 +104,10 @@ class _Observations:
         self.random = frozenset({self.model.target, *self.model.params, *new_errors})
 
     def point_of(self, expr: Expr) -> Expr | None:
-        response = self.model.response
-        if expr.func != response.func:
+        if expr.has(Sum) or len(entries := expr.atoms(Indexed)) != 1:
             return None
-        points = {entry.indices[0] for entry in expr.atoms(Indexed) if entry.base == self.model.target}
-        return next((point for point in points if tidy(expr) == tidy(at_index(response, self.model.i, point))), None)
+        point = entries.pop().indices[0]
+        return point if tidy(expr) == tidy(at_index(self.model.response, self.model.i, point)) else None
 
     def mean(self, quantity: Expr) -> Expr:
         sampling = self.sampling

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations_with_replacement
 
-from sympy import Determinant, Expr, ImmutableMatrix, IndexedBase, S, Symbol
+from sympy import Expr, ImmutableMatrix, IndexedBase, S, Symbol
 
 from symreg.algebra.failures import OutOfReach
 from symreg.algebra.layout import product_of, sum_of
-from symreg.algebra.nodes import Array, Identity, Inverted
+from symreg.algebra.nodes import Array, Identity, Inverted, Traced
 from symreg.algebra.trees import at_index, free, rebuilt, replaced
-from symreg.algebra.written import minus, over, plus, power, times
+from symreg.algebra.written import minus, over, plus, power, tidy, times
 from symreg.notation.names import BAR, Name, accented
 from symreg.regression.glossary import Glossary
 from symreg.regression.model import PARAMETER_COUNT
@@ -44,6 +44,13 @@ class Column:
     mean: Expr
     deviation: Expr
     label: str
+    factor: Expr = S.One
+    """The −1 of the term −x. Centred sums are named after x itself."""
+
+    @property
+    def bare(self) -> "Column":
+        parts = (product_of(part, 1 / self.factor) for part in (self.values, self.mean, self.deviation))
+        return self if self.factor == 1 else Column(next(parts), next(parts), next(parts), self.label)
 
 
 class Sampling:
@@ -143,7 +150,7 @@ class Sampling:
     @cached_property
     def slopes(self) -> dict[Expr, Column]:
         terms = {param: term for param, term in self.basis.items() if param != self.intercept}
-        letters = ["u"] if sum(not term.is_Indexed for term in terms.values()) == 1 else []
+        letters = ["u"] if sum(not tidy(term).as_coeff_Mul()[1].is_Indexed for term in terms.values()) == 1 else []
         return {p: self._column(f, *letters, f"u_{k}") for k, (p, f) in enumerate(terms.items(), start=1)}
 
     @cached_property
@@ -158,6 +165,10 @@ class Sampling:
         for column in (column[self.model.i] for column in self.model.predictors if values.is_Add):
             if self.problem.weights is None and values == minus(column, self.glossary.mean(column)):
                 return Column(values, S.Zero, values, self.glossary.label(column))
+        factor, rest = tidy(values).as_coeff_Mul()
+        if rest.is_Indexed and factor != 1:
+            bare = self._column(rest)
+            return Column(values, product_of(factor, bare.mean), product_of(factor, bare.deviation), bare.label, factor)
         if values.is_Indexed:
             mean, label = self.glossary.weighted_mean(values), self.glossary.label(values)
         else:
@@ -174,12 +185,13 @@ class Sampling:
         """S_xy, weighted if the problem is; without an intercept, Σxy as it stands."""
         order = [*self.slopes.values(), self.target]
         first, second = sorted((first, second), key=order.index)
+        factor, first, second = first.factor * second.factor, first.bare, second.bare
         factors = [power(first.deviation, 2)] if first == second else [first.deviation, second.deviation]
         if self.intercept is None:
             return self.glossary.total(product_of(self.problem.weight, first.values, second.values))
         below = ("," if len(first.label + second.label) > 2 else "").join((first.label, second.label))
         name = f"S_{below}{'' if self.problem.weights is None else ',w'}"
-        return self.named(self.glossary.weighted_total(*factors), name, f"T_{below}")
+        return product_of(factor, self.named(self.glossary.weighted_total(*factors), name, f"T_{below}"))
 
     @cached_property
     def shrinkage(self) -> Expr:
@@ -218,12 +230,12 @@ class Sampling:
     @cached_property
     def inverse_entries(self) -> dict[tuple[Expr, Expr], Expr]:
         """C_jk, the entries of (XᵀX)⁻¹, by pair of unknowns. They are numbered from 0 if there is an intercept."""
-        params, gram = self.model.params, ImmutableMatrix(self.gram)
+        params, inverse = self.model.params, Inverted(ImmutableMatrix(self.gram))
+        units = ImmutableMatrix.eye(len(params))
         start, entries = int(self.intercept != params[0]), {}
         for (j, first), (k, second) in combinations_with_replacement(enumerate(params), 2):
             name = InverseEntry(f"C_{j + start}{',' * (len(params) > 9)}{k + start}")
-            minor = Determinant(gram.minor_submatrix(j, k)) if len(params) > 1 else S.One
-            self.glossary.definitions[name] = over(times((-1) ** (j + k), minor), Determinant(gram))
+            self.glossary.definitions[name] = Traced(times(units[j, :], inverse, units[:, k]))
             entries[first, second] = entries[second, first] = name
         return entries
 
