@@ -141,7 +141,7 @@ MATRIX_NODES = (MatrixBase, Transposed, Transpose, Inverted, Inverse, Traced, Tr
 def matrix_value(expr: Expr, value_of: Callable[[Expr], Any]) -> Any:
     """The value of one of the `MATRIX_NODES`, given a way to find the values of its parts."""
     if isinstance(expr, MatrixBase):
-        return Grid.of(map(value_of, row) for row in expr.tolist())
+        return value_of(expr[0]) if len(expr) == 1 else Grid.of(map(value_of, row) for row in expr.tolist())
     value = value_of(expr.args[0])
     if isinstance(expr, Inverted | Inverse):
         return reciprocal(value)

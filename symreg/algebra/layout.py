@@ -16,7 +16,7 @@ def factors_of(expr: Expr) -> list[Expr]:
 def product_of(*parts: Expr | int) -> Expr:
     """The product in the order given: numbers first, 1s dropped, x·x² as x³, and what divides in one denominator."""
     number, powers = S.One, dict[Expr, Expr]()
-    for factor in factors_of(times(*parts)):
+    for factor in _powers(times(*parts)):
         base, exponent = factor.args if factor.is_Pow else (factor, S.One)
         if base.is_Number and exponent.is_Integer:
             number *= base**exponent
@@ -30,9 +30,36 @@ def product_of(*parts: Expr | int) -> Expr:
         return [base if exponent == 1 else power(base, exponent) for base, exponent in kept]
 
     top, bottom = raised(1), raised(-1)
-    size = [] if abs(number) == 1 else [abs(number)]
-    result = over(times(*size, *top), times(*bottom)) if bottom else times(*size, *top)
+    size, bottom = (abs(number.p), [*_unless_one(S(number.q)), *bottom]) if bottom else (abs(number), bottom)
+    result = over(times(*_unless_one(S(size)), *top), times(*bottom)) if bottom else times(*_unless_one(S(size)), *top)
     return negative(result) if number < 0 else result
+
+
+def _unless_one(number: Expr) -> list[Expr]:
+    return [] if number == 1 else [number]
+
+
+def pulled_out(product: Expr, index: Expr) -> tuple[Expr, Expr]:
+    """The factors that do not depend on `index`, and those that do."""
+    factors = _powers(product)
+    fixed, varying = ([f for f in factors if (index in free(f)) is varies] for varies in (False, True))
+    return product_of(*fixed), product_of(*varying)
+
+
+def _powers(product: Expr) -> list[Expr]:
+    """The factors, with a whole power of a product, such as 1/(R·T) or (x/2)², opened too."""
+    opened = []
+    for factor in factors_of(product):
+        if _is_whole_power(factor) and (factor.base.is_Mul or _is_whole_power(factor.base)):
+            pairs = (part.args if part.is_Pow else (part, S.One) for part in _powers(factor.base))
+            opened += [power(base, exponent * factor.exp) for base, exponent in pairs]
+        else:
+            opened.append(factor)
+    return opened
+
+
+def _is_whole_power(expr: Expr) -> bool:
+    return bool(expr.is_Pow and expr.exp.is_Integer)
 
 
 def terms_of(expr: Expr) -> list[Expr]:

@@ -12,9 +12,9 @@ from itertools import count
 from operator import add, mul
 from typing import Any
 
-from sympy import Abs, Expr, Function, IndexedBase, Mul, Product, Rational, S, Sum, Symbol, default_sort_key, exp, log
+from sympy import Abs, Expr, Function, IndexedBase, Mul, Product, Rational, S, Sum, Symbol, exp, log
 from sympy.core import preorder_traversal
-from sympy.functions import cos, sin, tan
+from sympy.functions import cos, sign, sin, tan
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.polys.rings import PolyElement
 
@@ -22,6 +22,7 @@ from symreg.algebra.calculus import Definitions, resolve
 from symreg.algebra.failures import OutOfReach
 from symreg.algebra.grids import MATRIX_NODES, Scaling, matrix_value, reciprocal
 from symreg.algebra.nodes import Identity, Logistic
+from symreg.algebra.partial_fractions import partial_fractions
 from symreg.algebra.ratios import Generators, Ratio
 from symreg.algebra.transcendental import Functions
 from symreg.algebra.trees import at_index, at_indexes, outermost
@@ -143,6 +144,8 @@ class NormalForms:
             return laws[expr.func](argument)
         if isinstance(expr, Logistic | HyperbolicFunction):
             return self._scalar(expr._eval_rewrite_as_exp(expr.args[0]))
+        if isinstance(expr, sign):
+            return self.functions.abs(argument) / argument
         if isinstance(expr, tan):
             return self.functions.other(sin, argument) / self.functions.other(cos, argument)
         return self.functions.other(expr.func, argument)
@@ -186,9 +189,8 @@ class NormalForms:
             varies = varying.intersection(generators.used_in(divisor))
             for factor in generators.factorised(divisor)[1].elements() if varies else [divisor]:
                 (inside if varying.intersection(generators.used_in(factor)) else fixed)[factor] += 1
-        for factor in inside:
-            if parts := self._divided_once(Ratio(generators, summand.top, fixed + inside), factor, varying):
-                return sum((self._over_all(part.cancelled(), index, n) for part in parts), generators.number(0))
+        if parts := partial_fractions(Ratio(generators, summand.top, fixed + inside), list(inside), varying):
+            return sum((self._over_all(part.cancelled(), index, n) for part in parts), generators.number(0))
 
         groups: dict[tuple[int, ...], dict[tuple[int, ...], Any]] = defaultdict(dict)
         mask = [place in varying for place in range(generators.ring.ngens)]
@@ -202,19 +204,6 @@ class NormalForms:
                 self.sums[key] = _named_sum(generators.monomial(moving) * divisors, index, n)
             result += Ratio(generators, generators.ring.dtype(constant), fixed) * self._generator(self.sums[key])
         return result
-
-    def _divided_once(self, summand: Ratio, factor: PolyElement, varying: set[int]) -> list[Ratio]:
-        """One step of long division by a factor such as 1 + eᶻ, so that eᶻ/(1 + eᶻ) and 1 − 1/(1 + eᶻ) agree."""
-        generators = self.generators
-        places = varying.intersection(generators.used_in(factor))
-        place = min(places, key=lambda k: default_sort_key(generators.meanings[k]))
-        high, low = summand.top.degree(place), factor.degree(place)
-        lead = factor.coeff_wrt(place, low)
-        if len(factor) == 1 or len(lead) > 1 or high < low or place in generators.squares:
-            return []
-        top = summand.top.coeff_wrt(place, high) * generators.ring.gens[place] ** (high - low)
-        quotient = Ratio(generators, top, summand.bottom - Counter([factor])) * generators.whole(lead) ** -1
-        return [quotient, summand - quotient]
 
 
 def _named_sum(summand: Expr, index: Symbol, n: Symbol) -> Expr:

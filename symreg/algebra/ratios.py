@@ -192,5 +192,12 @@ class Ratio:
     def _reciprocal(self) -> "Ratio":
         if not self:
             raise DividesByZero("division by zero")
-        content, factors = self.generators.roughly_factorised(self.top)
-        return Ratio(self.generators, self._ratio(1)._top_over(self.bottom).quo_ground(content), factors)
+        generators = self.generators
+        content, factors = generators.roughly_factorised(self.top)
+        result = Ratio(generators, self._ratio(1)._top_over(self.bottom).quo_ground(content), factors)
+        for place, square in generators.squares.items():
+            root = generators.ring.gens[place]
+            if root in factors and square != root:  # 1/√u = √u/u, so that a root is never a divisor
+                moved = Ratio(generators, result.top, result.bottom - Counter({root: factors[root]}))
+                result = moved * (generators.whole(root) / generators.whole(square)) ** factors[root]
+        return result

@@ -96,24 +96,30 @@ class Functions:
     def _positive_factors(self, ratio: Ratio) -> list[tuple[Ratio, int]]:
         """The factors of a positive quantity, each made positive, with their powers."""
         content, factors = self._factors(ratio)
-        forced = self._forced_sign(content, factors)
-        parts = [(self._size(factor, forced.get(factor)), count) for factor, count in factors.items()]
+        unknown, sign = self._open_signs(content, factors)
+        together = self.generators.whole(prod(unknown, start=self.generators.ring.one) * sign)
+        if len(unknown) == 1:
+            parts = [(together, factors.pop(unknown[0]))]
+        else:
+            parts = [(together, 1)] if unknown else []
+            factors.subtract(unknown)
+        parts += [(self._size(factor), count) for factor, count in factors.items() if count]
         primes = Counter(factorint(abs(content.p), limit=1000))
         primes.subtract(factorint(content.q, limit=1000))
         return parts + [(self.generators.number(Integer(prime)), count) for prime, count in primes.items()]
 
-    def _forced_sign(self, content: Rational, factors: Counter[PolyElement]) -> dict[PolyElement, int]:
-        """If a product is positive and the sign of all but one factor is known, so is the sign of that one."""
+    def _open_signs(self, content: Rational, factors: Counter[PolyElement]) -> tuple[list[PolyElement], int]:
+        """The factors of a positive product whose own signs are not known, and the sign that they have together."""
         signs = {factor: self._sign(factor) for factor, count in factors.items() if count % 2}
         unknown = [factor for factor, sign in signs.items() if sign is None]
         known = prod(sign or 1 for sign in signs.values()) * (1 if content > 0 else -1)
         if not unknown and known < 0:
             raise Undefined("a root or a logarithm of a negative quantity")
-        return {unknown[0]: known} if len(unknown) == 1 else {}
+        return unknown, known
 
-    def _size(self, factor: PolyElement, sign: int | None = None) -> Ratio:
+    def _size(self, factor: PolyElement) -> Ratio:
         whole = self.generators.whole(factor)
-        if sign := sign or self._sign(factor):
+        if sign := self._sign(factor):
             return self.generators.whole(factor * sign)
         inside = whole.expression()
         return self._opaque(Abs, -inside if inside.could_extract_minus_sign() else inside, whole * whole)
@@ -124,7 +130,8 @@ class Functions:
         while self.unread and factor not in self.signs:
             with suppress(OutOfReach):
                 if value := self.normal(self.unread.pop(0)):
-                    self.signs |= self._forced_sign(*self._factors(value))
+                    unknown, sign = self._open_signs(*self._factors(value))
+                    self.signs |= dict.fromkeys(unknown if len(unknown) == 1 else (), sign)
         return self.signs.get(factor)
 
 

@@ -79,7 +79,7 @@ class Centring:
         if lines := self.introductions():
             board.write("centred.names", *lines)
         if len(terms) == 1 and not self.solver.is_diagonal:
-            top, _ = self.solver.fraction(next(iter(self.terms)))
+            top = self.solver.determinant(*self.terms)
             count = self.solver.system.show(self.solver.system.matrix[self._place][self._place])
             numerator = board.detailed(chain(top, times(count, self.spread(terms[0], self.target))))
             board.write("centred.slope", *numerator, *slopes, facts=board.at_optimum, count=count)

@@ -2,8 +2,8 @@
 
 from sympy import Expr, S
 
-from symreg.algebra.layout import arranged, product_of, sum_of
-from symreg.algebra.written import Chain, chain, negative, times
+from symreg.algebra.layout import arranged, product_of, pulled_out, sum_of
+from symreg.algebra.written import Chain, chain
 from symreg.derivation.board import Board
 from symreg.derivation.centred import Centring
 from symreg.derivation.minimum import prove_minimum
@@ -27,7 +27,7 @@ def derive_linear(board: Board) -> None:
         board.write("derivative.rest", *derivatives[1:], facts=board.at_optimum)
 
     board.section = "normal-equations"
-    solver = Solver(board, normal_system(board.problem))
+    solver = Solver(board, normal_system(board.problem, bare=True))
     if len(params) <= _MOST_LISTED:
         _normal_equations(board, solver, derivatives, 2 * error.sign * board.problem.scale)
     solver.solve(derivatives)
@@ -47,7 +47,7 @@ def _normal_equations(board: Board, solver: Solver, derivatives: list[Chain], fa
     divisor = arranged(factor, ())
     for j, derivative in enumerate(derivatives):
         working = board.detailed(*_working(board, j)) if len(derivatives) <= 2 or j == 0 or board.shows("full") else ()
-        is_constant = product_of(board.problem.weight, board.problem.fitted_columns[j]) == 1
+        is_constant = not board.varies(product_of(board.problem.weight, board.problem.fitted_columns[j]))
         notes = [chain(names.total(S.One), board.model.n)] if is_constant and working else []
         notes += [chain(zero, 0) for zero in solver.vanishing(j)]
         line = board.numbered(system.show(solver.equation(j)), 0)
@@ -65,11 +65,10 @@ def _working(board: Board, j: int) -> list[Chain]:
     products = [product_of(problem.weight, basis[min(j, k)], basis[max(j, k)]) for k in range(len(basis))]
     right = product_of(problem.weight, basis[j], target)
     penalty = product_of(shrinkage(problem), params[j]) if params[j] in problem.penalised else S.Zero
-    inside = sum_of([*(product_of(param, f) for param, f in zip(params, products, strict=True)), negative(right)])
-    split = [
-        *(times(param, names.total(f)) for param, f in zip(params, products, strict=True)),
-        negative(names.total(right)),
-    ]
+    pairs = [*zip(params, products, strict=True), (S.NegativeOne, right)]
+    inside = sum_of(product_of(factor, product) for factor, product in pairs)
+    parts = [(factor, *pulled_out(product, board.model.i)) for factor, product in pairs]
+    split = [product_of(fixed, factor, names.total(varying)) for factor, fixed, varying in parts]
     lines = [chain(sum_of([names.total(inside), penalty]), 0)]
-    is_new = penalty != 0 or 1 in products
+    is_new = penalty != 0 or any(varying == 1 for _, _, varying in parts)
     return [*lines, chain(sum_of([*split, penalty]), 0)] if is_new else lines

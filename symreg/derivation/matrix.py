@@ -141,7 +141,7 @@ class _MatrixForm:
         self.board.section = "bridge"
         board = self.board.turn_to(ordinary)
         board.put_on_style()
-        solver = Solver(board, normal_system(ordinary))
+        solver = Solver(board, normal_system(ordinary, bare=True))
         board.names.definitions.update({gram: solver.matrix, moments: solver.right})
         *row, _ = ordinary.fitted_columns
         lines = chain(gram, solver.matrix), chain(moments, solver.right)
@@ -157,8 +157,6 @@ class _MatrixForm:
         if len(params) == 2 and not solver.is_diagonal:
             (a, b), (_, d) = solver.matrix.tolist()
             adjugate = ImmutableMatrix([[d, negative(b)], [negative(b), a]])
-            board.write(
-                "bridge.inverse", chain(Inverted(gram), times(over(1, solver.fraction(params[0])[1]), adjugate))
-            )
-        formulas = tuple(board.numbered(param, over(*solver.fraction(param))) for param in params)
+            board.write("bridge.inverse", chain(Inverted(gram), times(over(1, solver.determinant()), adjugate)))
+        formulas = tuple(board.numbered(param, solver.formula(param)) for param in params)
         board.write("bridge.formulas", *formulas, facts=board.at_optimum, moments=moments)

@@ -24,8 +24,7 @@ def prove_minimum(board: Board, solver: Solver, centring: Centring, error: Squar
         return
     hessian = second_derivatives(board)
     (first, mixed), (_, last) = hessian.tolist()
-    determinant = times(*solver.matrix.diagonal()) if solver.is_diagonal else solver.fraction(params[0])[1]
-    value = scaled(board, 4 * board.problem.scale, determinant)
+    value = scaled(board, 4 * board.problem.scale, solver.determinant())
     positive = chain(minus(times(first, last), power(mixed, 2)), value, 0, relations="=>")
     board.write("minimum.hessian", chain(hessian, scaled(board, 2, solver.matrix)), positive, loss=loss)
 
@@ -36,9 +35,9 @@ def second_derivatives(board: Board) -> ImmutableMatrix:
 
 
 def _denominator(board: Board, solver: Solver, centring: Centring) -> None:
-    problem, model = board.problem, board.model
+    problem = board.problem
     *basis, _ = problem.fitted_columns
-    _, bottom = solver.fraction(model.params[-1 if model.params[0] == problem.intercept else 0])
+    bottom = solver.determinant()
     varying = [term for term in basis if board.varies(term)]
     if centring.applies and len(basis) == 2 and not solver.is_diagonal:
         count = solver.matrix[(place := basis.index(1)), place]
@@ -50,7 +49,9 @@ def _denominator(board: Board, solver: Solver, centring: Centring) -> None:
     elif len(basis) == 2 and not solver.is_diagonal:
         board.write("condition.proportional", chain(bottom, _lagrange(board, *basis)), values=basis)
     elif varying:
-        board.write("condition.squares", denominator=bottom, values=varying[-1])
+        board.write(
+            "condition.squares", denominator=solver.matrix[(k := basis.index(varying[-1])), k], values=varying[-1]
+        )
 
 
 def _lagrange(board: Board, first: Expr, second: Expr) -> Expr:

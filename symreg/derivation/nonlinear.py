@@ -1,15 +1,19 @@
 """Least squares for a curve that is not linear in its unknowns: the gradient, and the Gauss-Newton step."""
 
+from collections import ChainMap
 from dataclasses import replace
 
-from sympy import Expr, ImmutableMatrix, S, Symbol, preorder_traversal
+from sympy import Expr, ImmutableMatrix, IndexedBase, S, Symbol, preorder_traversal
 
+from symreg.algebra.calculus import differentiate
 from symreg.algebra.layout import product_of, sum_of
+from symreg.algebra.normal import Facts
 from symreg.algebra.trees import replaced
 from symreg.algebra.written import chain, minus, partial, plus, power, tidy, times
 from symreg.derivation.board import Board, side_by_side
 from symreg.derivation.opening import SquaredError, introduce, scaled, with_penalty
 from symreg.derivation.system import shrinkage
+from symreg.regression.glossary import Glossary
 
 _SHORT = 6
 """Derivatives of more operations than this are named in the gradient, not repeated."""
@@ -17,18 +21,34 @@ _SHORT = 6
 
 def derive_nonlinear(board: Board) -> None:
     names, params = board.names, board.model.params
+    prediction, of_this_curve = board.model.prediction, board.at_optimum
     introduce(board)
     error = SquaredError(board, spelled_out=False)
+    board.at_optimum = _for_any_curve(board)
     error.set_up()
-    prediction = board.model.prediction
-    slopes = [_readable(tidy(prediction).diff(param), prediction) for param in params]
+    slopes = [_readable(tidy(differentiate(prediction, param)), prediction) for param in params]
     by_name = [partial(names.fitted, param) for param in params]
     lines = (board.numbered(name, slope) for name, slope in zip(by_name, slopes, strict=True))
     board.write("nonlinear.slopes", chain(names.fitted, prediction), *lines, fitted=names.fitted)
-    shown = slopes if max(slope.count_ops() for slope in slopes) <= _SHORT else by_name
+    is_short = max(slope.count_ops() for slope in slopes) <= _SHORT
+    shown, facts = (slopes, of_this_curve) if is_short else (by_name, board.at_optimum)
     gradient = (error.derivative(param, slope, explain=False) for param, slope in zip(params, shown, strict=True))
-    board.write("nonlinear.gradient", *gradient, facts=board.at_optimum)
+    board.write("nonlinear.gradient", *gradient, facts=facts)
+    board.always = replace(board.at_optimum, zeros=())
     _gauss_newton(board, by_name)
+
+
+def _for_any_curve(board: Board) -> Facts:
+    """The facts at the optimum for steps that do not depend on the curve's formula, which could be large.
+
+    Those steps use no second derivative, so it is enough to prove them for a plane of arbitrary heights and slopes.
+    """
+    model = board.model
+    height, *rises = (IndexedBase(f"_curve{k}")[model.i] for k in range(len(model.params) + 1))
+    plane = plus(height, *map(times, model.params, rises))
+    general = Glossary(replace(board.problem, model=replace(model, prediction=plane)))
+    meanings = {name: general.definitions[name] for name in (general.loss, general.fitted)}
+    return Facts(ChainMap(meanings, board.names.definitions), general.facts(at_optimum=True).zeros)
 
 
 def _readable(slope: Expr, prediction: Expr) -> Expr:

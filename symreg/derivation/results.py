@@ -55,7 +55,7 @@ def plain_solution(problem: Problem) -> dict[Symbol, Expr]:
         return {}
     if model.is_matrix:
         return {model.params[0]: _as_matrices(times(Glossary(problem).solver, model.target))}
-    system = normal_system(problem)
+    system = normal_system(problem, bare=True)
     sums = {symbol: tidy(shown) for symbol, shown in system.shown.items()}
     if system.closed is not None:
         solution = {param: tidy(closed).xreplace(sums) for param, closed in system.closed.items()}

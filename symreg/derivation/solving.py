@@ -6,7 +6,7 @@ from symreg.algebra.layout import arranged, product_of, sum_of
 from symreg.algebra.nodes import Inverted
 from symreg.algebra.written import Chain, chain, over, tidy, times
 from symreg.derivation.board import Board
-from symreg.derivation.system import MOST_SOLVED, NormalSystem
+from symreg.derivation.system import MOST_SOLVED, NormalSystem, determinant
 
 
 class Solver:
@@ -56,21 +56,25 @@ class Solver:
         else:
             self._by_cramer()
 
-    def fraction(self, param: Expr) -> tuple[Expr, Expr]:
-        """The numerator and denominator of an unknown's closed form, as shown."""
+    def formula(self, param: Expr) -> Expr:
+        """An unknown's closed form in lowest terms, as shown."""
         assert self.system.closed is not None
-        top, reciprocal = self.system.show(self.system.closed[param]).args
-        return top, reciprocal.base
+        return self.system.show(self.system.closed[param])
+
+    def determinant(self, param: Expr | None = None) -> Expr:
+        """The denominator of Cramer's rule, or the numerator for `param`, as shown."""
+        column = None if param is None else self.params.index(param)
+        return self.system.show(determinant(self.system, self.board.problem, column))
 
     def _closed(self, param: Expr) -> Chain:
-        return self.board.numbered(param, over(*self.fraction(param)))
+        return self.board.numbered(param, self.formula(param))
 
     def _by_elimination(self) -> None:
         board, matrix = self.board, self.system.matrix
         first, second = (1, 0) if self.params[0] == board.problem.intercept else (0, 1)
         for kept, removed in ((first, second), (second, first)):
             own, other = matrix[removed][removed], matrix[kept][removed]
-            top, bottom = self.fraction(self.params[kept])
+            top, bottom = self.determinant(self.params[kept]), self.determinant()
             names = {"own": self.lines[kept], "other": self.lines[removed], "removed": self.params[removed]}
             factors = {"own_factor": self.system.show(own), "other_factor": self.system.show(other)}
             pair = (
@@ -92,15 +96,14 @@ class Solver:
     def _by_cramer(self) -> None:
         board = self.board
         whole = board.names.define(Determinant(self.matrix), "D", "Delta")
-        is_reduced = any(0 in row for row in self.system.matrix)
-        expanded = [] if is_reduced else board.detailed(chain(whole, self.fraction(self.params[0])[1]))
+        expanded = board.detailed(chain(whole, self.determinant()))
         board.write("cramer.determinant", board.numbered(whole, Determinant(self.matrix)), *expanded, name=whole)
         lines = []
         for j, param in enumerate(self.params):
             lines.append(
                 board.numbered(param, times(over(1, whole), Determinant(replaced_column(self.matrix, j, self.right))))
             )
-            lines += board.detailed(chain(param, over(*self.fraction(param))), detail="full")
+            lines += board.detailed(chain(param, self.formula(param)), detail="full")
         board.write("cramer.replace", *lines, facts=board.at_optimum, name=whole)
 
     def _by_inverse(self) -> None:

@@ -1,13 +1,13 @@
 """The normal equations of a linear problem, and their closed forms, with a symbol for each sum."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from sympy import Expr, Matrix, S, Symbol, cancel, fraction
 
 from symreg.algebra.equality import Algebra, Facts
-from symreg.algebra.layout import arranged, product_of
+from symreg.algebra.layout import arranged, product_of, pulled_out
 from symreg.algebra.trees import replaced
 from symreg.algebra.written import over, plus, tidy, total
 from symreg.regression.problem import Problem
@@ -47,7 +47,8 @@ def shrinkage(problem: Problem) -> Expr:
 
 
 @lru_cache(maxsize=256)
-def normal_system(problem: Problem) -> NormalSystem:
+def normal_system(problem: Problem, bare: bool = False) -> NormalSystem:
+    """With `bare`, as on the board, constant factors stand before the sums, which are then not the Gram matrix's."""
     model, columns = problem.model, problem.fitted_columns
     size, algebra = len(model.params), Algebra(Facts())
     symbols: dict[Expr, Expr] = {}
@@ -55,7 +56,8 @@ def normal_system(problem: Problem) -> NormalSystem:
     shown: dict[Symbol, Expr] = {}
 
     def entry(j: int, k: int) -> Expr:
-        summand = product_of(problem.weight, columns[j], columns[k])
+        product = product_of(problem.weight, columns[j], columns[k])
+        factor, summand = pulled_out(product, model.i) if bare else (S.One, product)
         if (key := tidy(summand)) not in symbols:
             whole = total(summand, model.i, model.n)
             if summand.has(type(whole)) and algebra.proves(whole, S.Zero):
@@ -63,7 +65,7 @@ def normal_system(problem: Problem) -> NormalSystem:
             else:
                 symbols[key] = symbol = Symbol(f"_sum{len(sums)}")
                 sums[symbol], shown[symbol] = (j, k), model.n if summand == 1 else whole
-        return symbols[key]
+        return product_of(factor, symbols[key])
 
     matrix = [[entry(min(j, k), max(j, k)) for k in range(size)] for j in range(size)]
     right = tuple(entry(j, size) for j in range(size))
@@ -74,16 +76,22 @@ def normal_system(problem: Problem) -> NormalSystem:
     system = NormalSystem(sums, shown, rows, right, None)
     if size > MOST_SOLVED:
         return system
-    closed = {param: _cramer(system, j, problem) for j, param in enumerate(model.params)}
-    return NormalSystem(sums, shown, rows, right, closed)
+    bottom = determinant(system, problem)
+    tops = {param: determinant(system, problem, j) for j, param in enumerate(model.params)}
+    return replace(system, closed={param: _lowest_terms(top, bottom, system, problem) for param, top in tops.items()})
 
 
-def _cramer(system: NormalSystem, column: int, problem: Problem) -> Expr:
-    """One ratio of determinants, multiplied out, with common factors cancelled."""
-    matrix = Matrix(system.matrix).applyfunc(tidy)
-    changed = matrix.copy()
-    changed[:, column] = Matrix(system.right)
-    top, bottom = (part.det(method="laplace").expand() for part in (changed, matrix))
-    if 0 in matrix:
-        top, bottom = fraction(cancel(top / bottom))
-    return over(*(arranged(part, system.order(problem), last=problem.ridge) for part in (top, bottom)))
+def determinant(system: NormalSystem, problem: Problem, column: int | None = None) -> Expr:
+    """Multiplied out. A `column` is first replaced by the right side, as in Cramer's rule."""
+    matrix = Matrix(system.matrix)
+    if column is not None:
+        matrix[:, column] = Matrix(system.right)
+    return arranged(matrix.applyfunc(tidy).det(method="laplace").expand(), system.order(problem), last=problem.ridge)
+
+
+def _lowest_terms(top: Expr, bottom: Expr, system: NormalSystem, problem: Problem) -> Expr:
+    if all(entry in system.sums for row in (*system.matrix, system.right) for entry in row):
+        return over(top, bottom)
+    parts = fraction(cancel(tidy(top) / tidy(bottom)))
+    sign = -1 if cancel(parts[1] / tidy(bottom)).could_extract_minus_sign() else 1
+    return over(*(arranged((sign * part).expand(), system.order(problem), last=problem.ridge) for part in parts))

@@ -49,7 +49,8 @@ def _straight(curve: Model, response: Expr, bent: Expr, taken: set[str]) -> tupl
     names = _new_names(taken)
     params = tuple(c if c in curve.params else next(names) for _, c in ordered)
     forward = {new: c for new, (_, c) in zip(params, ordered, strict=True) if new != c}
-    if (back := _solved_back(forward, [old for old in curve.params if old not in params])) is None:
+    replaced = [old for old in curve.params if old not in params]
+    if (back := _solved_back(forward, replaced) if replaced else {}) is None:
         return None
     prediction = plus(*(product_of(new, basis) for new, (basis, _) in zip(params, ordered, strict=True)), *offset)
     straight = replace(curve, response=response, prediction=prediction, params=params)

@@ -52,6 +52,16 @@ def each(function, column=x):
         ("y = a*x^2 + b*x + c", {}, lambda: least_squares([each(lambda v: v**2), x, one], y)),
         ("y = b0 + b1*x1 + b2*x2", {}, lambda: least_squares([one, x, x2], y)),
         ("y = a + b*x1 + c*x2 + d*x1*x2", {}, lambda: least_squares([one, x, x2, x.multiply_elementwise(x2)], y)),
+        (
+            "y = a/(1 + x) - b/(g + x)",
+            {"constants": "g"},
+            lambda: least_squares([each(lambda v: 1 / (1 + v)), each(lambda v: -1 / (2 + v))], y),
+        ),
+        (
+            "y = a/(1 + x) + b*x/(2 + x)",
+            {},
+            lambda: least_squares([each(lambda v: 1 / (1 + v)), each(lambda v: v / (2 + v))], y),
+        ),
         ("y = a + b*ln(x)", {}, lambda: least_squares([one, each(sp.log)], y)),
         ("y = a + b/x + c*sqrt(x)", {}, lambda: least_squares([one, each(lambda v: 1 / v), each(sp.sqrt)], y)),
         ("y = a*sin(t) + b*cos(t)", {}, lambda: least_squares([each(sp.sin), each(sp.cos)], y)),
@@ -200,3 +210,27 @@ def test_normal_errors_lead_to_the_mean_squared_residual(model, options):
 def test_a_bad_setting_says_what_to_try(options, words):
     with pytest.raises(symreg.ModelError, match=words):
         symreg.derive(**options)
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        ("T = 2*pi*sqrt(L/g)", {"params": "g"}),
+        ("y = d + (a - d)/(1 + (x/c)^b)", {}),
+        ("y = a*exp(-b*t)*cos(w*t + p)", {"weights": "v", "ridge": "lambda", "hats": True}),
+        ("y = a*tan(b*x)", {"loss": "half-mse", "detail": "full"}),
+        ("y = b*abs(x - a)", {}),
+    ],
+)
+def test_the_gauss_newton_step_of_an_awkward_curve_is_proved(model, options):
+    assert [step.rule for step in symreg.derive(model, **options).steps][-2] == "nonlinear.gauss-newton"
+
+
+def test_numbers_signs_and_constants_stand_outside_the_sums():
+    assert "g=(2(Σtᵢ²)(Σtᵢ²sᵢ)−2(Σtᵢ³)(Σtᵢsᵢ))/((Σtᵢ²)(Σtᵢ⁴)−(Σtᵢ³)²)" in lines_of(
+        symreg.derive("s = v*t + g*t^2/2", params="v g")
+    )
+    arrhenius = symreg.derive("ln(k) = a - E/(R*T)", params="a E", constants="R")
+    assert {symbol.name for whole in arrhenius.solution["E"].atoms(sp.Sum) for symbol in whole.free_symbols}.isdisjoint(
+        "R"
+    )
