@@ -72,7 +72,7 @@ def letter(axes: Axes, title: str, across: str, up: str) -> None:
     if axes.get_legend_handles_labels()[0]:
         texts += axes.legend(fontsize=9, framealpha=0.85).get_texts()
     axes.spines[["top", "right"]].set_visible(False)
-    families = _families_for("".join(text.get_text() for text in texts))
+    families = families_for("".join(text.get_text() for text in texts))
     for text in texts:
         text.set(parse_math=False, usetex=False, fontfamily=families)
 
@@ -93,7 +93,7 @@ def _cells(values: Floats) -> Any:
     return ((values - values.min()) / (np.ptp(values) or 1) * _CELLS).astype(np.intp)
 
 
-def _families_for(text: str) -> list[str]:
+def families_for(text: str) -> list[str]:
     families = [_LATIN]
     for character in sorted(set(text) - {"\n"}):
         if not any(_has(font_manager.findfont(_font(family)), character) for family in families):

@@ -1,0 +1,61 @@
+"""What nbval does not run: the folded solutions, and the links between notebooks."""
+
+import ast
+import json
+import re
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+
+import symreg
+
+COURSE = Path(__file__).parents[1] / "notebooks"
+NOTEBOOKS = pytest.mark.parametrize(
+    "path",
+    sorted([*COURSE.glob("*.ipynb"), *COURSE.glob("ko/*.ipynb")]),
+    ids=lambda path: str(path.relative_to(COURSE)),
+)
+
+
+def cells(path):
+    stored = json.loads(path.read_text(encoding="utf-8"))["cells"]
+    return [(cell["cell_type"], "".join(cell["source"])) for cell in stored]
+
+
+def models_and_data(path):
+    """The names that the notebook gives to derivations and to literal tables."""
+    names = {"symreg": symreg}
+    for statement in (line for kind, source in cells(path) if kind == "code" for line in ast.parse(source).body):
+        if isinstance(statement, ast.Assign) and re.fullmatch(
+            r"symreg\.derive\(('[^']*'|[^()])*\)|\{('\w+': \[[^\]]*\](, )?)+\}", ast.unparse(statement.value)
+        ):
+            exec(ast.unparse(statement), names)
+    return names
+
+
+def statuses(source, names):
+    result = eval(ast.unparse(ast.parse(source).body[-1]), names)
+    return {str(verdict.status) for verdict in getattr(result, "verdicts", [result])}
+
+
+@NOTEBOOKS
+def test_each_first_try_is_incorrect_and_each_solution_correct(path):
+    names = models_and_data(path)
+    exercises = [
+        (attempt, solution[1])
+        for (_, attempt), (_, text) in pairwise(cells(path))
+        if (solution := re.match(r"<details>.*?```python\n(.*?)```", text, re.DOTALL))
+    ]
+    assert len(exercises) >= 2
+    for attempt, solution in exercises:
+        assert "incorrect" in statuses(attempt, names), attempt
+        assert statuses(solution, names) == {"correct"}, solution
+
+
+@NOTEBOOKS
+def test_links_lead_to_files(path):
+    text = "\n".join(source for kind, source in cells(path) if kind == "markdown")
+    targets = re.findall(r"\]\(([^:)]+\.(?:ipynb|md))\)", text)
+    assert targets
+    assert [target for target in targets if not (path.parent / target).exists()] == []
