@@ -49,9 +49,7 @@ def evaluate(expr: Expr, values: Values, definitions: Definitions | None = None)
 
 def evaluate_resolved(expr: Expr, values: Values) -> Value:
     """`evaluate`, for an expression that has been through `resolve`."""
-    evaluator = _Evaluator(values)
-    value = evaluator.value(expr)
-    return cast(Value, _each(value, Approximate if evaluator.inexact else Fraction))
+    return Evaluator(values).of(expr)
 
 
 def same(left: Value, right: Value) -> bool:
@@ -82,13 +80,20 @@ def _each(value: Any, change: Callable[[Any], Any]) -> Any:
     return value.each(change) if isinstance(value, Grid) else change(value)
 
 
-class _Evaluator:
+class Evaluator:
+    """Many resolved expressions at the same values. A sum that they share is added up once."""
+
     def __init__(self, values: Values) -> None:
         self.values = values
         self.indexes: dict[Expr, int] = {}
-        self.known: dict[object, Any] = {}
+        self.known: dict[object, tuple[Any, bool]] = {}
         self.inexact = False
         self.terms = 0
+
+    def of(self, expr: Expr) -> Value:
+        self.indexes, self.inexact, self.terms = {}, False, 0
+        value = self.value(expr)
+        return cast(Value, _each(value, Approximate if self.inexact else Fraction))
 
     def value(self, expr: Expr) -> Any:
         if expr in self.indexes:
@@ -104,9 +109,12 @@ class _Evaluator:
         if expr.is_Mul:
             return reduce(mul, map(self.value, expr.args))
         key = (expr, *(place for index, place in self.indexes.items() if index in free(expr)))
-        if key not in self.known:
-            self.known[key] = self._compound(expr)
-        return self.known[key]
+        if (found := self.known.get(key)) is None:
+            outside, self.inexact = self.inexact, False
+            found = self.known[key] = self._compound(expr), self.inexact
+            self.inexact = outside
+        self.inexact |= found[1]
+        return found[0]
 
     def _given(self, number: Any) -> Fraction:
         self.inexact |= isinstance(number, Approximate)
@@ -203,7 +211,7 @@ class _Evaluator:
             return abs(number) if name == "Abs" else Fraction((number > 0) - (number < 0))
         if name == "Logistic":
             return 1 / (1 + self._function("exp", -number))
-        if not hasattr(precise, name) or (name != "log" and abs(number) > 20_000):
+        if not hasattr(precise, name) or (not name.startswith("log") and abs(number) > 20_000):
             raise OutOfReach(f"no value for {name} here")
         result = getattr(precise, name)(floated(number))
         if not isinstance(result, precise.mpf) or not precise.isfinite(result):

@@ -13,6 +13,7 @@ from operator import add, mul
 from typing import Any
 
 from sympy import Abs, Expr, Function, IndexedBase, Mul, Product, Rational, S, Sum, Symbol, exp, log
+from sympy.codegen.cfunctions import log10
 from sympy.core import preorder_traversal
 from sympy.functions import cos, sign, sin, tan
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
@@ -144,6 +145,8 @@ class NormalForms:
             return laws[expr.func](argument)
         if isinstance(expr, Logistic | HyperbolicFunction):
             return self._scalar(expr._eval_rewrite_as_exp(expr.args[0]))
+        if isinstance(expr, log10):
+            return self.functions.log(argument) / self.functions.log(self.generators.number(10))
         if isinstance(expr, sign):
             return self.functions.abs(argument) / argument
         if isinstance(expr, tan):

@@ -13,7 +13,7 @@ from symreg.derivation.curve import derive_curve
 from symreg.derivation.likelihood import derive_likelihood
 from symreg.derivation.opening import as_typed
 from symreg.derivation.steps import Step
-from symreg.errors import SymregError
+from symreg.errors import DataError, SymregError
 from symreg.messages import Text, say
 from symreg.notation.printing import math
 from symreg.regression.model import Model
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
     from symreg.api.fitted import Fit
     from symreg.api.given import Given
     from symreg.api.many import Fits
-    from symreg.api.run import Run
     from symreg.api.proof import Proof
+    from symreg.api.run import Run
 
 Numbers = Mapping[str, Any]
 
@@ -141,7 +141,7 @@ class Derivation(Walkthrough):
         self,
         data: Any = None,
         /,
-        *,
+        *unnamed: Any,
         constants: Numbers | None = None,
         start: Numbers | None = None,
         method: Any = None,
@@ -151,6 +151,9 @@ class Derivation(Walkthrough):
         """Fit with the formulas just derived. `data` is a mapping, a data frame or a file's path."""
         from symreg.api.fit import fit
 
+        if unnamed:
+            call = ", ".join(f"{column.name}=[...]" for column in self.problem.columns)
+            raise DataError(f"Name each column, so that none can be taken for another: fit({call}).")
         options = {"constants": constants, "start": start, "method": method, "drop_missing": drop_missing}
         return fit(self.problem, data, columns=columns, **options)
 

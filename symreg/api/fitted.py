@@ -103,6 +103,10 @@ class Fit(Shown):
         """The confidence interval of each unknown."""
         return {row.name: row.interval for row in self.coefficients(level)}
 
+    def summary(self) -> "Fit":
+        """A fit shows as its own summary."""
+        return self
+
     def plot(self, kind: str = "fit", **options: Any) -> "Plot":
         from symreg.api.plots import plot
 

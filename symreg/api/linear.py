@@ -20,6 +20,7 @@ from symreg.fitting.anova import Variation, anova
 from symreg.fitting.curves import Unknown, curve_unknowns
 from symreg.fitting.data import Gathered, new_points, read_points
 from symreg.fitting.formulas import source
+from symreg.fitting.inference import Coefficient
 from symreg.fitting.inverse import predicted, solved_for
 from symreg.fitting.linear import Solution
 from symreg.fitting.rationals import Floats, nearest, square_root
@@ -81,6 +82,13 @@ class LinearFit(LeastSquaresFit):
 
     def _exact_at_hand(self) -> Mapping[str, Fraction | None]:
         return self.exact if self.solution.is_exact else dict.fromkeys(self.params)
+
+    def coefficients(self, level: float = 0.95) -> list[Coefficient]:
+        """An unknown that was mapped back from a straight model, as a = exp(A) is, has no test against zero."""
+        back = self.problem.straightened.back if self.problem.straightened else {}
+        mapped = {unknown.name for unknown, meaning in back.items() if unknown != meaning}
+        rows = super().coefficients(level)
+        return [replace(row, statistic=None, p_value=None) if row.name in mapped else row for row in rows]
 
     @property
     def straight(self) -> "LinearFit":

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from typing import Annotated
 
 import typer
 
@@ -15,13 +16,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.callback()(lambda: None)
 app.command("derive")(derive.command)
 app.command("fit")(fit.command)
 app.command("check", context_settings=check.CONTEXT)(check.command)
 app.command("prove")(prove.command)
 app.command("worksheet")(classroom.worksheet)
 app.command("grade")(classroom.grade)
+
+
+@app.callback(invoke_without_command=True)
+def _about(version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False) -> None:
+    if version:
+        from importlib import metadata
+
+        print(f"symreg {metadata.version('symreg')}")
 
 
 def main() -> None:

@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from sympy import Dummy, Expr, Indexed, Pow, Rational, S, Sum, Symbol, solve
+from sympy import Dummy, Expr, Indexed, Pow, Rational, S, Sum, Symbol, log, solve
+from sympy.codegen.cfunctions import log10
 
 from symreg.errors import DataError
 from symreg.fitting.data import Gathered
@@ -27,7 +28,7 @@ def solutions(equation: Expr, unknown: Indexed) -> list[Expr]:
     hidden = equation.xreplace(parts)
     parts |= {part: Dummy() for part in hidden.atoms(Indexed)}
     try:
-        found = solve(equation.xreplace(parts), parts[unknown], check=False, simplify=False)
+        found = solve(equation.xreplace(parts).rewrite(log10, log), parts[unknown], check=False, simplify=False)
     except (NotImplementedError, KeyError):
         return []
     return [solution.xreplace({dummy: part for part, dummy in parts.items()}) for solution in found]

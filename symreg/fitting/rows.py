@@ -46,6 +46,12 @@ def find_header(head: list[Row], wanted: Sequence[str]) -> tuple[int, list[str]]
     return first, [""] * len(head[first])
 
 
+def lies_on_its_side(head: list[Row]) -> bool:
+    """Whether each row is a name followed by its values, with more values than there are rows."""
+    rows = [row for row in head if filled(row) > 1]
+    return bool(rows) and all(_is_word(row[0]) and sum(map(is_number, row)) > max(len(rows), 2) for row in rows)
+
+
 def data_rows(rows: list[Row], start: int, labels: Sequence[str], file: str) -> tuple[dict[int, Row], list[int]]:
     """The rows of data by their numbers from 1, and the numbers of the other rows that are not empty."""
     header = rows[start - 1] if any(labels) else None
@@ -100,10 +106,14 @@ def _sums_up(row: Row, above: list[Row]) -> bool:
 
 
 def ends_in_totals(columns: Sequence[Floats]) -> bool:
-    """Whether the last row adds up three or more above it. On a line through the origin, that is no coincidence."""
+    """Whether the last row is the sum or the mean of three or more above it. Proportional columns prove nothing."""
     if len(columns) < 2 or len(columns[0]) < 4:
         return False
-    if not all(column[-1] and math.isclose(column[-1], np.nansum(column[:-1])) for column in columns):
+    shares = [(column[-1], column[:-1][~np.isnan(column[:-1])]) for column in columns]
+    if not any(
+        all(last and len(rest) and math.isclose(last, summary(rest), rel_tol=1e-8) for last, rest in shares)
+        for summary in (np.sum, np.mean)
+    ):
         return False
     return not all(np.allclose(column / column[-1], columns[0] / columns[0][-1]) for column in columns)
 

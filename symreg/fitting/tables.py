@@ -71,8 +71,8 @@ class FileTable:
         columns = self._loaded(positions) or [self._column(position) for position in positions]
         if ends_in_totals([column.values for column in columns]):
             raise DataError(
-                f"{columns[0].place(-1)}: each number in this row is the sum of those above it, so it looks like a row "
-                "of totals. Delete it or label it Total; if it is a point, move it up."
+                f"{columns[0].place(-1)}: each number in this row is the sum or the mean of those above it, so it "
+                "looks like a row of totals. Delete it or label it Total; if it is a point, move it up."
             )
         return columns
 

@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 from sympy import Abs, Dummy, Expr, Indexed, S, Sum, Symbol, cos, cot, exp, lambdify, log, sin, tan
+from sympy.codegen.cfunctions import log10
 
 from symreg.algebra.nodes import Logistic
 from symreg.algebra.trees import free
@@ -115,7 +116,7 @@ class Evaluator(Generic[Numbers]):
 
     def _explained(self, expr: Expr, position: int) -> DataError:
         names = sorted({indexed.base.name for indexed in expr.atoms(Indexed)} & set(self.data.columns))
-        if isinstance(expr, log):
+        if isinstance(expr, log | log10):
             fault, remedy = "takes the logarithm of zero or of a negative number", "A logarithm needs a positive value"
         elif expr.is_Pow and expr.exp.is_integer and expr.exp.is_negative:
             fault, remedy = "divides by zero", "A divisor cannot be 0"

@@ -52,10 +52,10 @@ def say(key: str, lang: str, /, **arguments: Text | Math | str | int) -> Text:
     return Text.of(*parts)
 
 
-def listed(items: Iterable[Text | Math | str], lang: str) -> Text:
-    """`a`, `a and b`, `a, b and c`."""
+def listed(items: Iterable[Text | Math | str], lang: str, clauses: bool = False) -> Text:
+    """`a`, `a and b`, `a, b and c`. Korean joins `clauses`, such as equations, otherwise than nouns."""
     *first, last = items
     if not first:
         return Text.of(last)
     head = Text.of(*[part for item in first for part in (", ", item)][1:])
-    return say("common.and", lang, first=head, last=last)
+    return say("common.and_clause" if clauses else "common.and", lang, first=head, last=last)

@@ -24,6 +24,7 @@ from symreg.regression.problem import Problem
 
 _SMALLEST_P = 1e-300
 _MOST_ROWS_NAMED = 10
+_SUMMARY_DIGITS = 8
 
 
 def title(key: str, problem: Problem) -> Text:
@@ -36,7 +37,7 @@ def data_notes(data: Gathered, lang: str) -> Paragraph:
     notes = [say("fit.points" if data.n > 1 else "fit.point", lang, n=data.n)]
     if any(column.label != name for name, column in data.columns.items()):
         roles = [say("fit.role", lang, name=math(Symbol(name)), label=c.label) for name, c in data.columns.items()]
-        notes.append(say("fit.roles", lang, roles=listed(roles, lang)))
+        notes.append(say("fit.roles", lang, roles=listed(roles, lang, clauses=True)))
     if data.dropped:
         notes.append(say("fit.dropped" if data.dropped > 1 else "fit.dropped_one", lang, count=data.dropped))
     if data.left_out:
@@ -90,7 +91,7 @@ def summary(
     tidy = {name: value for name, value in exact.items() if value is not None and is_tidy(value)}
     if len(tidy) == len(exact) and any(value.denominator > 1 for value in tidy.values()):
         fractions = [math(chain(Symbol(name), fraction(value))) for name, value in tidy.items()]
-        blocks.append(Paragraph(say("fit.exactly", lang, values=listed(fractions, lang))))
+        blocks.append(Paragraph(say("fit.exactly", lang, values=listed(fractions, lang, clauses=True))))
     blocks += [coefficient_table(rows, solution.df, lang), _statistics(solution, lang)]
     if (table := anova(solution)) is not None:
         blocks += [Heading(say("fit.anova.title", lang)), _anova_table(table, solution.is_centred, lang)]
@@ -109,7 +110,7 @@ def _statistics(solution: Solution, lang: str) -> Table:
     if solution.r is not None:
         rows.append((say("fit.r", lang, name=math(Symbol("r"))), solution.r))
     header = (say("fit.column.statistic", lang), say("fit.column.value", lang))
-    return Table(header, tuple((name, cell(value, lang, ALL_DIGITS)) for name, value in rows))
+    return Table(header, tuple((name, cell(value, lang, _SUMMARY_DIGITS)) for name, value in rows))
 
 
 def _anova_table(table: Mapping[str, Variation], is_centred: bool, lang: str) -> Table:

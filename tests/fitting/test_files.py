@@ -173,5 +173,15 @@ def test_an_unlabelled_row_of_totals_is_not_taken_for_a_point(tmp_path):
     path.write_text("x,y\n1,2\n2,3\n3,5\n4,4\n10,14\n")
     with pytest.raises(DataError, match=r"row 6.*row of totals"):
         derive("y = a + b*x").fit(path)
+    path.write_text("x,y\n1,2\n2,3\n3,5\n4,4\n\n2.5,3.5\n")
+    with pytest.raises(DataError, match=r"row 7.*row of totals"):
+        derive("y = a + b*x").fit(path)
     path.write_text("x,y\n1,2\n2,4\n3,6\n6,12\n")
     assert derive("y = a + b*x").fit(path).n == 4
+
+
+def test_a_table_on_its_side_is_named_as_such(tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text("x,1,2,3,4\ny,2,3,5,4\n")
+    with pytest.raises(DataError, match="each variable in a row"):
+        LINE.fit(path)

@@ -236,3 +236,21 @@ def test_a_few_plain_points_give_what_the_general_route_gives(model, places):
     columns["y"][0] += 1
     assert type(quick) is not type(general)
     assert quick.to_dict() == general.to_dict()
+
+
+def test_common_logarithms_on_either_side():
+    x, y = [1, 10, 100, 2000], [2, 3.1, 3.9, 5.5]
+    slope, intercept = np.polyfit(np.log10(x), y, 1)
+    assert derive("y = a + b*log10(x)").fit(x=x, y=y).params == pytest.approx({"a": intercept, "b": slope})
+    expected = 10 ** np.polyval(np.polyfit(y, np.log10(x), 1), 3)
+    assert derive("log10(y) = a + b*x").fit(x=y, y=x).predict(x=3) == pytest.approx(expected)
+
+
+def test_an_unknown_that_cannot_be_zero_is_not_tested_against_zero():
+    fit = derive("y = a*x^b", straighten=True).fit(x=[1, 2, 4, 8], y=[1, 1.3, 1.6, 2.1])
+    assert fit.p_values == {"a": None, "b": fit.straight.p_values["b"]}
+
+
+def test_columns_without_names_are_refused():
+    with pytest.raises(DataError, match=r"fit\(x=\[...\], y=\[...\]\)"):
+        derive("y = a + b*x").fit([1, 2, 3], [2, 3, 5])

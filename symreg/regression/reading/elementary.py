@@ -5,6 +5,7 @@ from functools import partial
 
 import sympy
 from sympy import Expr, Integer, S
+from sympy.codegen.cfunctions import log10
 
 from symreg.algebra.nodes import Logistic
 from symreg.algebra.written import minus, over, power
@@ -19,7 +20,7 @@ log, exp = _kept(sympy.log), _kept(sympy.exp)
 _BY_NAMES: dict[str, Callable[[Expr], Expr]] = {
     "exp": exp,
     "ln log loge": log,
-    "log10": lambda x: over(log(x), log(Integer(10))),
+    "log10": _kept(log10),
     "log2": lambda x: over(log(x), log(Integer(2))),
     "log1p": lambda x: log(1 + x),
     "sqrt": lambda x: power(x, S.Half),
