@@ -25,6 +25,7 @@ from symreg.fitting.rows import (
     is_labelled,
     is_missing,
     is_number,
+    lies_on_its_side,
 )
 
 
@@ -53,6 +54,11 @@ class FileTable:
             self._text = read_delimited(path)
         self._head = self._text.rows(HEAD_ROWS) if self._text else self._sheet[:HEAD_ROWS]
         self._start, self.labels = find_header(self._head, wanted)
+        if lies_on_its_side(self._head):
+            raise DataError(
+                f"{self.name} seems to hold each variable in a row. Turn the table so that each has a column, with "
+                "its name on top: in a spreadsheet, copy it and use Paste Special, Transpose."
+            )
         if not self.labels:
             raise DataError(
                 f"{self.name} holds no table of numbers in its first {HEAD_ROWS} rows. It needs a row of names, and "
