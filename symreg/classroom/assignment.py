@@ -22,8 +22,9 @@ MOST_QUESTIONS, MOST_ROWS = 100, 40
 _SETTINGS = tuple(inspect.signature(pose).parameters)
 _OF_THE_MODEL = ("model", "params", "constants", "loss", "weights", "ridge", "matrix", "straighten")
 _SWITCHES = ("matrix", "straighten", "hats")
-_TOP = ("format", "title", "instructions", "seed", "rows", "given", "question", "marks", "columns", "students")
+_TOP = ("format", "title", "instructions", "seed", "rows", "signs", "given", "question", "marks", "columns", "students")
 _QUESTION = ("id", "kind", "points", "prompt", "asks", "prove", "predict", "digits", "tolerance")
+_SIGNS = {"positive": 1, "negative": -1}
 _MARKS = ("rounding", "incomplete", "follows", "milestones", "repeats", "seconds")
 _COLUMNS_OF_THE_GRADES = ("student", "total", "name", "email")
 
@@ -75,6 +76,7 @@ class Assignment:
     lang: str
     seed: str
     rows: int | None
+    signs: Mapping[str, int]
     settings: Mapping[str, Any]
     given: Mapping[str, Fraction]
     questions: tuple[Question, ...]
@@ -97,7 +99,7 @@ def read_assignment(path: Path) -> Assignment:
         top.refuse(f"this release reads format {FORMAT}, not format {top.found['format']}. Update symreg.")
     top.allow((*_TOP, *_SETTINGS))
     settings = _settings(top, {})
-    questions = _questions(top, settings)
+    questions, signs = _questions(top, settings), top.table("signs")
     top.table("columns").allow(("student", *(question.id for question in questions)))
     return Assignment(
         path.name,
@@ -106,6 +108,7 @@ def read_assignment(path: Path) -> Assignment:
         top.choice("lang", languages(), "en"),
         top.text("seed", "0"),
         top.whole("rows", 3, MOST_ROWS),
+        {read_name(name): _SIGNS[signs.choice(name, _SIGNS, "")] for name in signs.found},
         settings,
         {read_name(name): value for name, value in top.numbers("given").items()},
         questions,
@@ -183,10 +186,10 @@ def _question(table: Entries, inherited: Mapping[str, Any]) -> Question:
 
 def _tolerance(table: Entries) -> Tolerance | None:
     value = table.found.get("tolerance")
-    if not isinstance(value, str):
+    if not (isinstance(value, str) and "%" in value):
         return None if value is None else Tolerance(table.number("tolerance", least=0), relative=False)
     share = value.strip().removesuffix("%").strip()
-    if share == value.strip() or not share.replace(".", "", 1).isdecimal():
+    if not share.replace(".", "", 1).isdecimal():
         table.wrong("tolerance", 'a number such as 0.01, or a share such as "1%"')
     return Tolerance(Fraction(share) / 100, relative=True)
 

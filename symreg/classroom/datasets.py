@@ -45,7 +45,7 @@ class Dealer:
             range(_LOOKS_FOR_TIDY_ANSWERS), (data for data in suitable if data not in taken), strict=False
         ):
             first = first or data
-            sizes = [task.expected(data).denominator for task in self.tasks]
+            sizes = [value.denominator for task in self.tasks for value in task.numbers(data)]
             if all(10**_TIDY_DECIMALS % size == 0 or size > 10**20 for size in sizes):  # tidy, or never rational
                 return data
         if first is None:
@@ -57,9 +57,18 @@ class Dealer:
 
     def suits(self, data: Data) -> bool:
         try:
-            return all(task.tells_mistakes_apart(data) for task in self.tasks or self.models)
+            return self._has_the_signs(data) and all(
+                task.tells_mistakes_apart(data) for task in self.tasks or self.models
+            )
         except (KeyError, SymregError, Undefined, OutOfReach):
             return False
+
+    def _has_the_signs(self, data: Data) -> bool:
+        values = (task.dataset(data).values for task in self.models)
+        estimates = [(name.name, value) for each in values for name, value in each.items() if name.is_Symbol]
+        return all(
+            value * self.assignment.signs[name] > 0 for name, value in estimates if name in self.assignment.signs
+        )
 
     def _candidates(self, random: np.random.Generator) -> Iterator[Data]:
         names = sorted({constant.name for problem in self.problems for constant in problem.constants})

@@ -11,7 +11,6 @@ from sympy import Expr
 from symreg.algebra.evaluation import evaluate_resolved
 from symreg.algebra.written import over, tidy
 from symreg.regression.problem import Problem
-from symreg.regression.samples import samples
 
 Columns = dict[str, tuple[int, ...]]
 Given = Mapping[str, Fraction]
@@ -30,10 +29,8 @@ def drawn(
         candidates = _linear(problem, columns, given, fixed, decimals, random)
     elif target in have:
         candidates = np.array([have[target]])
-    elif problem.kind == "logistic":
-        candidates = _labels(problem, columns, given, rows, random)
     else:
-        candidates = _near_the_curve(problem, columns, given, rows, random)
+        candidates = _labels(problem, columns, given, rows, random)
     return (columns | {target: tuple(map(int, ys))} for ys in candidates[:_KEPT])
 
 
@@ -42,7 +39,7 @@ def _inputs(problem: Problem, rows: int, random: np.random.Generator) -> Columns
     model = problem.model
     has_powers = len(model.params) > 2 and _is_polynomial(problem)
     if len(model.predictors) > 1:
-        values = [random.integers(0 if has_powers else 1, 6, rows) for _ in model.predictors]
+        values = [random.integers(1, 6, rows) for _ in model.predictors]
     else:
         reach = np.arange(-3, max(rows - 2, 5)) if has_powers else np.arange(1, max(_LARGEST_X, rows + 2) + 1)
         tries = np.sort(random.permuted(np.tile(reach, (4 * rows, 1)), axis=1)[:, :rows])
@@ -59,13 +56,11 @@ def _is_polynomial(problem: Problem) -> bool:
     return problem.terms is not None and all(tidy(basis).is_polynomial(*points) for basis in problem.terms.basis)
 
 
-def _along(expr: Expr, problem: Problem, columns: Columns, given: Mapping[Any, Any]) -> Any:
+def _along(expr: Expr, problem: Problem, columns: Columns, given: Given) -> Any:
     """The value at each point, as floats."""
     model, rows = problem.model, len(columns[problem.model.target.name])
     values = {column: columns[column.name] for column in problem.columns}
-    values |= {model.n: rows} | {
-        name: given[name.name] for name in (*problem.constants, *model.params) if name.name in given
-    }
+    values |= {model.n: rows} | {name: given[name.name] for name in problem.constants}
     return np.array([float(evaluate_resolved(expr, values | {model.i: k + 1})) for k in range(rows)])  # type: ignore[arg-type]
 
 
@@ -130,12 +125,3 @@ def _labels(problem: Problem, columns: Columns, given: Given, rows: int, random:
     chances = 0.2 + 0.6 * _trends(_design(problem, columns, given), _CANDIDATES, random)
     labels = (random.random((_CANDIDATES, rows)) < chances).astype(int)
     return labels[(labels.sum(axis=1) >= 2) & (labels.sum(axis=1) <= rows - 2)]
-
-
-def _near_the_curve(problem: Problem, columns: Columns, given: Given, rows: int, random: np.random.Generator) -> Any:
-    optima = [sample.optimum for sample in samples(problem) if sample.optimum]
-    if not optima:
-        return []
-    typical = {param.name: value for param, value in optima[random.integers(len(optima))].items()}
-    curve = _along(problem.model.prediction, problem, columns, {**given, **typical})
-    return np.rint(curve).astype(int) + random.integers(-1, 2, (_KEPT, rows)) if abs(curve).max() < 300 else []

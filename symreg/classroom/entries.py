@@ -1,5 +1,6 @@
 """The entries of a TOML table, each taken by name and checked as it is taken."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -7,6 +8,7 @@ from fractions import Fraction
 from math import isfinite
 from typing import Any, NoReturn
 
+from symreg.classroom.spreadsheets import text_of
 from symreg.errors import AssignmentError
 
 
@@ -37,7 +39,7 @@ class Entries:
         value = self.found.get(key, default)
         if isinstance(value, bool) or not isinstance(value, str | int):
             self.wrong(key, "text in quotation marks")
-        return str(value).strip()
+        return text_of(value)
 
     def choice(self, key: str, known: Collection[str], default: str) -> str:
         value = self.text(key, default).lower()
@@ -47,8 +49,10 @@ class Entries:
 
     def number(self, key: str, default: float = 0, least: float = -1e12, most: float = 1e12) -> Fraction:
         value = self.found.get(key, default)
+        if isinstance(value, str) and re.fullmatch(r"-?\d+(\.\d+)?", value.strip()):
+            value = float(value)
         if isinstance(value, bool) or not isinstance(value, int | float) or not isfinite(value):
-            self.wrong(key, "a number, without quotation marks")
+            self.wrong(key, "a number")
         if not least <= value <= most:
             self.wrong(key, f"from {least:g} to {most:g}")
         return Fraction(str(value))

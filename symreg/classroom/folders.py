@@ -17,6 +17,7 @@ from symreg.errors import AssignmentError, DataError
 from symreg.fitting.files import read_text
 
 _TEXT = (".txt", ".md", ".tex", ".text", "")
+_QUESTION = r"(?:q|question ?|문제 ?)?"
 _MOST_BYTES, _MOST_UNPACKED = 2**20, 2**26
 
 
@@ -49,7 +50,7 @@ def _named_by(inside: Path, ids: Sequence[str]) -> tuple[str, str | None]:
     """The student, and the question if the file answers only one."""
     stem, folder = text_of(inside.stem), text_of(inside.parts[0]) if len(inside.parts) > 1 else None
     for id in ids:
-        named = re.fullmatch(rf"(?:(.+)[-_ .])?{re.escape(id)}", stem, re.IGNORECASE)
+        named = re.fullmatch(rf"(?:(.+)[-_ .])?{_QUESTION}{re.escape(id)}", stem, re.IGNORECASE)
         if named and (folder or named[1]):
             return folder or named[1], id
     return folder or stem, None
@@ -69,7 +70,7 @@ def _answers(path: Path, inside: Path, ids: Sequence[str]) -> dict[str, Answer]:
     if text is None:
         return dict.fromkeys(ids, unopened)
     names = "|".join(map(re.escape, sorted(ids, key=len, reverse=True)))
-    label = rf"^[ \t#*]*(?:\\\w*section\*?\{{|\[)?({names})(?:[*\]}}]*[ \t]*(?:[:)]|\.(?!\d)|$)\**|[\]}}])"
+    label = rf"^[ \t#*]*(?:\\\w*section\*?\{{|\[)?{_QUESTION}({names})(?:[*\]}}]*[ \t]*(?:[:)]|\.(?!\d)|$)\**|[\]}}])"
     before, *pieces = re.split(label, text, flags=re.IGNORECASE | re.MULTILINE)
     if not pieces:
         return dict.fromkeys(ids, unopened if len(ids) > 1 and before.strip() else _answer(before, unopened))
@@ -79,7 +80,9 @@ def _answers(path: Path, inside: Path, ids: Sequence[str]) -> dict[str, Answer]:
     answers = {id: _one([answer for name, answer in labelled if name == id.casefold()]) for id in ids}
     # An answer whose label was not recognised must not pass for a blank.
     mentioned = (
-        id for id in ids if id.casefold() not in dict(labelled) and re.search(rf"(?i)\b{re.escape(id)}\b", text)
+        id
+        for id in ids
+        if id.casefold() not in dict(labelled) and re.search(rf"(?im)^\W*(?:[^\W\d]+ ?)?{re.escape(id)}\b", text)
     )
     return answers | dict.fromkeys(mentioned, unopened)
 

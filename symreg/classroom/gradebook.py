@@ -25,7 +25,7 @@ class Attendance:
 
 
 def attendance(submissions: Iterable[Submission], directory: Directory, repeats: str) -> Attendance:
-    """A submission with no answer in it never displaces one that has some."""
+    """An empty submission never displaces one with answers, nor an unfinished attempt a finished one."""
     handed: dict[str, list[Submission]] = defaultdict(list)
     strangers: dict[str, Student] = {}
     for each in submissions:
@@ -36,6 +36,7 @@ def attendance(submissions: Iterable[Submission], directory: Directory, repeats:
     counted = {}
     for id, all_of_them in handed.items():
         filled = [each for each in all_of_them if any(answer.text for answer in each.answers.values())] or all_of_them
+        filled = [each for each in filled if each.finished] or filled
         counted[id] = (in_order(filled) if len(filled) > 1 else filled)[0 if repeats == "first" else -1]
     return Attendance(
         counted,

@@ -17,6 +17,8 @@ from symreg.notation.printing import math, plain
 
 # A date as a spreadsheet counts it, from the year 2000 to 2100.
 _DAY_NUMBERS = range(36_526, 73_051)
+# A tolerance with which a number is only read, and no time goes on naming its mistake.
+_ANYTHING = 10**12
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,8 @@ class Marker:
             return for_review(job.answer.trouble, self.lang)
         if kind == "work":
             return marked_work(task, text, self.policy)
-        return self._of(task.checker.check(text, asks=task.asks))
+        mark = self._of(task.checker.check(text, asks=task.asks))
+        return replace(mark, expected="; ".join(map(plain, task.right_lines))) if mark.share is None else mark
 
     def _of(self, verdict: Verdict) -> Mark:
         notes = notes_on(verdict, self.lang)
@@ -81,44 +84,45 @@ class Marker:
     def _number(self, task: Task, job: Job, data: Data) -> Mark:
         if job.answer.trouble:
             return for_review(job.answer.trouble, self.lang)
-        verdict = _checked(task, job.answer.text, data)
+        text, own = job.answer.text, dict(self._own_estimates(task, job, data))
+        # Nothing follows from an estimate of 0, which is a bare guess; a 1 that no mistake explains may be one.
+        given = {other.target.name: value for other, value in own.items() if value and other.target}
+        verdict = _checked(task, text, data, given)
+        if verdict.status == Status.FOLLOWS and given:
+            values = wording.values(given, self.lang)
+            if any(value == 1 and _checked(other, "1", data).mistake == "other" for other, value in own.items()):
+                return for_review("guess", self.lang, values=values)
+            return Mark(self.policy.follows, Status.FOLLOWS, (sentence("feedback.carried", self.lang, values=values),))
         if verdict.status != Status.INCORRECT:
             return self._of(verdict)
-        # Nothing follows from an estimate of 0, which is a bare guess; a 1 that no mistake explains may be one.
-        own = dict(self._own_estimates(task, job, data))
-        given = {name: each.typed.value for name, each in own.items() if each.typed}
-        if given and all(given.values()) and _checked(task, job.answer.text, data, given).earns:
-            if any(each.mistake == "other" and given.get(name) == 1 for name, each in own.items()):
-                return for_review("guess", self.lang, values=wording.values(given, self.lang))
-            note = sentence("feedback.carried", self.lang, values=wording.values(given, self.lang))
-            return Mark(self.policy.follows, Status.FOLLOWS, (note,))
-        if len(given) < len(own):
-            return for_review("rests", self.lang, names=", ".join(sorted(own.keys() - given.keys())))
-        if job.answer.retyped:
-            if job.answer.text.isdecimal() and len(job.answer.text) == 5 and int(job.answer.text) in _DAY_NUMBERS:
+        if unread := [other.question.id for other, value in own.items() if value is None]:
+            return for_review("rests", self.lang, names=", ".join(unread))
+        if job.answer.retyped and not task.is_for_the_fit:
+            if text.isdecimal() and len(text) == 5 and int(text) in _DAY_NUMBERS:
                 return for_review("damaged", self.lang)
-            for longer in _with_zeros(job.answer.text, task.question.digits or 2):
+            for longer in _with_zeros(text, task.question.digits or 2):
                 if _checked(task, longer, data, given).earns:
                     return replace(for_review("zeros", self.lang, answer=longer), status="damaged")
         return self._of(verdict)
 
-    def _own_estimates(self, task: Task, job: Job, data: Data) -> Iterator[tuple[str, Verdict]]:
-        """The student's inexact or unreadable estimates that this answer rests on. A slope rests on none."""
+    def _own_estimates(self, task: Task, job: Job, data: Data) -> Iterator[tuple[Task, Fraction | None]]:
+        """The student's inexact estimates that this answer rests on, with `None` for one that cannot be read."""
         params = task.problem.model.params
         if task.target in params and task.target != task.problem.intercept:
             return
         for id, answer in job.others:
             other = self.tasks[id]
             if answer.text and other.target in params and other.target != task.target:
-                verdict = Verdict(Status.UNREADABLE) if answer.trouble else _checked(other, answer.text, data)
-                is_inexact = verdict.typed is not None and verdict.typed.value != other.expected(data)
-                if is_inexact or verdict.status == Status.UNREADABLE:
-                    yield other.target.name, verdict
+                read = other.checker.check(answer.text, asks=other.asks, data=other.dataset(data), tolerance=_ANYTHING)
+                if answer.trouble or read.status == Status.UNREADABLE:
+                    yield other, None
+                elif read.typed and read.typed.value != other.expected(data):
+                    yield other, read.typed.value
 
 
 def _checked(task: Task, text: str, data: Data, given: Mapping[str, Fraction] | None = None) -> Verdict:
     question = task.question
-    tolerance = question.tolerance and question.tolerance.around(task.expected(data))
+    tolerance = question.tolerance and question.tolerance.around(min(task.numbers(data), key=abs))
     options = {"digits": question.digits, "tolerance": tolerance, "given": given}
     return task.checker.check(text, asks=task.asks, data=task.dataset(data), **options)
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 
-from sympy import Symbol
+from sympy import Expr, Symbol
 
+from symreg.checking.terms import without_hats
 from symreg.checking.verdict import Milestone, Report, Status
 from symreg.classroom.assignment import Policy
 from symreg.classroom.marks import Mark, Note, doubt, for_review, notes_on, sentence
@@ -15,9 +16,10 @@ from symreg.documents.model import Paragraph
 from symreg.messages import Text, listed, say
 from symreg.notation.printing import math
 from symreg.regression.decide import decide
+from symreg.regression.reading.claims import Claim
 
 _STEPS, _GROUND, _GOAL = Milestone("steps"), Milestone("ground"), Milestone("goal")
-_MOST_REMARKS = 12
+_MOST_REMARKS, _ENOUGH_STEPS = 12, 3
 
 
 def marked_work(task: Task, text: str, policy: Policy) -> Mark:
@@ -30,15 +32,16 @@ def marked_work(task: Task, text: str, policy: Policy) -> Mark:
     whole = sum(weights.values()) or Fraction(1)
     share = sum(weights[milestone] * part for milestone, part in earned.items()) / whole
     wrong = [verdict for verdict in report.verdicts if verdict.status == Status.INCORRECT]
-    if wrong:  # a slip costs something, even where other lines make up for it
-        share = min(share, 1 - min(filter(None, weights.values()), default=0) / whole)
     remarks = tuple(_remarks(report, lang))
+    if wrong and share == 1:  # a slip costs something, even where other lines make up for it
+        share -= min(filter(None, weights.values())) / whole
+        remarks = (sentence("feedback.slip", lang), *remarks)
     mistakes = tuple(verdict.mistake for verdict in wrong if verdict.mistake)
     unsure = [verdict for verdict in report.verdicts if verdict.status in (Status.UNREADABLE, Status.UNDECIDED)]
     if unsure and share < 1:
         why = say("classroom.why.line", lang, line=unsure[0].line, hint=doubt(unsure[0]))
         return Mark(None, unsure[0].status, remarks, mistakes, str(why))
-    if not task.milestones and not wrong and share < 1 and earned[_STEPS]:
+    if not task.milestones and not wrong and share < 1 and not _only_restates(report):
         return replace(for_review("unproved", lang), status=Status.UNDECIDED)
     status = Status.CORRECT if share == 1 else Status.INCORRECT if wrong else Status.INCOMPLETE
     return Mark(share, status, (*_progress(earned, lang), *remarks), mistakes)
@@ -64,13 +67,11 @@ def _is_in(milestone: Milestone, reached: frozenset[Milestone]) -> bool:
 
 
 def _in_proof(task: Task, report: Report) -> dict[Milestone, Fraction]:
-    """The result counts only after steps; a claim that holds only at the optimum must also say what holds there."""
+    """Steps must lead from one side of the claim towards the other, and be about half as many as our own proof's."""
     assert task.goal is not None and task.goal.claim is not None
     goal = task.goal.claim
-    known = {member for line in goal.chains for member in line.members}
-    lines = [line for verdict in report.verdicts if verdict.earns for line in verdict.chains]
-    members = {member for line in lines for member in line.members}
-    has_steps = len(members - known) > (task.target is not None)
+    own = sum(len(step.lines) for step in task.proof.steps) if task.needs_proof else 0
+    has_steps = len(_between(goal, report)) >= min(max(own // 2, 1), _ENOUGH_STEPS) + (task.target is not None)
     reached = {_STEPS: has_steps, _GOAL: has_steps and bool(report.answered)}
     sides = (equation.args for line in goal.chains for equation in line.equations)
     if not goal.is_random and not all(
@@ -78,6 +79,24 @@ def _in_proof(task: Task, report: Report) -> dict[Milestone, Fraction]:
     ):
         reached[_GROUND] = has_steps and any(each.kind in ("normal-equation", "solution") for each in report.reached)
     return {milestone: Fraction(is_reached) for milestone, is_reached in reached.items()}
+
+
+def _members(claim: Claim) -> set[Expr]:
+    return {without_hats(claim, member) for line in claim.chains for member in line.members if not member.is_Number}
+
+
+def _between(goal: Claim, report: Report) -> set[Expr]:
+    """The expressions that true lines join to a side of the claim."""
+    lines = [_members(verdict.claim) for verdict in report.verdicts if verdict.earns and verdict.claim]
+    joined = _members(goal)
+    while more := [line for line in lines if line & joined and line - joined]:
+        joined = joined.union(*more)
+    return joined - _members(goal)
+
+
+def _only_restates(report: Report) -> bool:
+    lines = {line.members for verdict in report.verdicts for line in verdict.chains}
+    return len(lines) == 1 and len(lines.pop()) == 2
 
 
 def _progress(earned: Mapping[Milestone, Fraction], lang: str) -> Iterator[Note]:

@@ -12,7 +12,7 @@ from symreg.classroom.key import Data
 from symreg.classroom.roster import Student
 from symreg.classroom.spreadsheets import decimal
 from symreg.classroom.tasks import Task, number
-from symreg.classroom.wording import demand, prompt, setting, values
+from symreg.classroom.wording import demand, meanings, prompt, sentences, setting, values
 from symreg.documents.model import Block, Document, Equations, Heading, Paragraph, Table, Verbatim
 from symreg.messages import Text, say
 from symreg.notation.printing import math
@@ -25,16 +25,15 @@ def sheet(assignment: Assignment, tasks: Sequence[Task], student: Student, data:
     blocks: list[Block] = [
         Paragraph(say("classroom.sheet.student", lang, student=str(student), points=decimal(assignment.points))),
         *(Paragraph(Text.of(part)) for part in assignment.instructions.split("\n\n") if part.strip()),
-        Paragraph(setting(tasks[0].problem)),
     ]
+    has_one_model = len({task.problem for task in tasks}) == 1
+    if has_one_model:
+        blocks.append(Paragraph(setting(tasks[0].problem)))
     if any(task.question.kind == "number" for task in tasks):
         blocks += _data(data, lang)
-    for before, task in zip([tasks[0], *tasks], tasks, strict=False):
-        blocks += [
-            _heading(task.question, lang),
-            *[Paragraph(setting(task.problem))] * (task.problem is not before.problem),
-        ]
-        blocks.append(Paragraph(Text.of(prompt(task), " ", demand(task))))
+    for task in tasks:
+        blocks += [_heading(task.question, lang), *[Paragraph(setting(task.problem))] * (not has_one_model)]
+        blocks.append(Paragraph(sentences(prompt(task), meanings(task), demand(task))))
     return Document(Text.of(assignment.title), tuple(blocks), lang)
 
 
@@ -83,6 +82,8 @@ def worked(assignment: Assignment, tasks: Sequence[Task], student: Student, data
     for task in {task.problem: task for task in numbers}.values():
         example = task.worked(data)
         blocks += [Heading(example.title), *_within(example)]
+    for task in (task for task in numbers if task.question.predict):
+        blocks += [_heading(task.question, lang), Paragraph(prompt(task)), Equations((task.worked_prediction(data),))]
     title = say("classroom.solutions.worked", lang, title=assignment.title, student=str(student))
     return Document(title, tuple(blocks), lang)
 
@@ -107,7 +108,7 @@ def _marked(task: Task, entry: Entry, lang: str) -> Iterator[Block]:
         say(key, lang, id=task.question.id, earned=decimal(entry.points), points=decimal(task.question.points))
     )
     yield Paragraph(prompt(task))
-    if entry.answer:
+    if entry.answer and entry.mark.status != "file":
         yield Verbatim(entry.answer[:_LONGEST_QUOTATION])
     if entry.item is None or (entry.points is None and entry.mark.share is None):
         yield from entry.mark.notes

@@ -8,6 +8,7 @@ from statistics import mean, median
 from symreg.classroom.gradebook import Gradebook
 from symreg.classroom.spreadsheets import decimal
 from symreg.documents.model import Block, Bullets, Document, Figure, Heading, Paragraph, Table
+from symreg.errors import ExportError
 from symreg.messages import Text, catalogue, say
 
 _MOST_BARS = 10
@@ -90,9 +91,13 @@ def _mistakes(book: Gradebook) -> list[Block]:
         )
         for tag in tags
     )
-    chart = _chart({str(_name(tag, lang)): len(students[tag]) for tag in tags[:_MOST_BARS]}, lang)
+    try:
+        bars = {str(_name(tag, lang)): len(students[tag]) for tag in tags[:_MOST_BARS]}
+        chart: Block = Figure(_chart(bars, lang), say("classroom.report.chart", lang))
+    except ExportError as error:  # a missing font is no reason to withhold the grades
+        chart = Paragraph(Text.of(str(error)))
     table = Table(_headings(lang, "mistake", "tag", "students", "where"), tuple(rows), align="llrl")
-    return [Figure(chart, say("classroom.report.chart", lang)), table]
+    return [chart, table]
 
 
 def _name(tag: str, lang: str) -> Text:

@@ -46,6 +46,7 @@ class Submission:
     answers: Mapping[str, Answer]
     when: Cell = ""
     labels: Mapping[str, str] = field(default_factory=dict)
+    finished: bool = True
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def read_table(path: Path, assignment: Assignment, prompts: Mapping[str, str]) -
 
     sheet = read_sheet(path, lambda heading: is_about_who(heading) or bool(owners(heading)))
     who = _who(sheet, assignment)
-    when = sheet.column(*_ORDER)
+    when, state = sheet.column(*_ORDER), sheet.column("state", "status", "상태")
     free = {k: heading for k, heading in enumerate(sheet.headings) if k not in (*who.ids, *who.names)}
     columns = _question_columns(sheet, assignment, {k: owners(heading) for k, heading in free.items()})
     unmatched = [heading for k, heading in free.items() if k not in columns.values() and not _is_bookkeeping(heading)]
@@ -81,7 +82,14 @@ def read_table(path: Path, assignment: Assignment, prompts: Mapping[str, str]) -
         if student or any(answer.text for answer in answers.values()):
             labels = {sheet.headings[k]: text_of(row[k]) for k in sorted((*who.ids, *who.names))}
             attempt = "" if when is None else row[when]
-            submissions.append(Submission(student or Student(f"row {number}"), answers, attempt, labels))
+            finished = state is None or squeezed(text_of(row[state])) in (
+                "finished",
+                "submitted",
+                "종료됨",
+                "완료됨",
+                "완료",
+            )
+            submissions.append(Submission(student or Student(f"row {number}"), answers, attempt, labels, finished))
     return Responses(tuple(submissions), tuple(unmatched))
 
 

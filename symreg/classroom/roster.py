@@ -82,8 +82,6 @@ def read_roster(path: Path) -> list[Student]:
     students: dict[str, tuple[int, Student]] = {}
     for number, row in sheet.rows.items():
         student = who.student(row)
-        if student is None and squeezed("".join(text_of(row[column]) for column in who.names)) == "pointspossible":
-            continue
         if student is None:
             raise AssignmentError(f"{path.name}, row {number}: the student has no ID. Fill it in, or delete the row.")
         earlier, twin = students.setdefault(student.id.casefold(), (number, student))

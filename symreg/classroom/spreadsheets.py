@@ -16,13 +16,15 @@ from symreg.fitting.files import Cell, Row, is_workbook, read_rows, read_sheets
 
 MOST_ROWS = 100_000
 _HEAD_ROWS = 30
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00\u200b\ufeff]")
+_SUMMARY = re.compile(r"(grand|overall)?(total|average)|pointspossible|합계|평균")
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|[\t\r]")
 
 
 def text_of(cell: Cell) -> str:
     """A number has the 15 digits that a spreadsheet shows."""
     text = f"{cell:.15g}" if isinstance(cell, float) else str(cell)
-    return unicodedata.normalize("NFC", text).replace("\N{ZERO WIDTH SPACE}", "").strip()
+    return _INVISIBLE.sub("", unicodedata.normalize("NFC", text)).replace("\N{NO-BREAK SPACE}", " ").strip()
 
 
 def squeezed(heading: str) -> str:
@@ -32,7 +34,7 @@ def squeezed(heading: str) -> str:
 
 @dataclass(frozen=True)
 class Sheet:
-    """The rows below the headings that hold anything, by their row number, each as long as the headings."""
+    """The rows below the headings that hold anything but totals, by their row number, each as long as the headings."""
 
     name: str
     headings: tuple[str, ...]
@@ -62,7 +64,7 @@ def read_sheet(path: Path, is_heading: Callable[[str], bool]) -> Sheet:
                 f"{path.name}, row {number}: there are more cells than headings. "
                 "Put quotation marks round a cell that holds the separator, or save the file from a spreadsheet."
             )
-        if any(texts) and texts != headings:
+        if any(map(squeezed, texts)) and texts != headings and not _SUMMARY.fullmatch(squeezed(texts[0])):
             body[number] = [*row, *[""] * len(headings)][: len(headings)]
     return Sheet(path.name, headings, body)
 

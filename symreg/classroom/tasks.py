@@ -1,17 +1,17 @@
 """A question together with its mathematics: how it is put, what is right, and which data suit it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from math import floor, log10
 from typing import Any
 
-from sympy import Dummy, Expr, Rational, Symbol, solve
+from sympy import Dummy, Expr, Rational, Sum, solve
 
 from symreg.algebra.evaluation import Approximate
 from symreg.algebra.failures import OutOfReach, Undefined
-from symreg.algebra.trees import replaced
+from symreg.algebra.trees import rebuilt, replaced
 from symreg.algebra.written import Chain, chain, tidy
 from symreg.api.checking import dataset
 from symreg.api.derivation import Derivation
@@ -31,6 +31,7 @@ from symreg.notation.numerals import Numeral
 from symreg.notation.printing import plain
 from symreg.notation.printing.layout import statements
 from symreg.pages.numbers import fraction, is_decimal, unindexed
+from symreg.regression.glossary import Glossary
 from symreg.regression.problem import Problem
 from symreg.regression.samples import samples
 from symreg.regression.settings import pose
@@ -68,7 +69,7 @@ class Task:
     @cached_property
     def asks(self) -> str | None:
         """In the checker's terms. Work that asks for nothing in particular is for all the estimates."""
-        return plain(self._prediction()) if self.question.predict else self.question.asks or self.question.prove or None
+        return plain(self.prediction) if self.question.predict else self.question.asks or self.question.prove or None
 
     @cached_property
     def goal(self) -> questions.Question | None:
@@ -82,6 +83,11 @@ class Task:
     def is_proof(self) -> bool:
         return bool(self.goal and self.goal.claim and self.target is None)
 
+    @cached_property
+    def is_for_the_fit(self) -> bool:
+        """Whether it asks for the fitted equation."""
+        return bool(self.target == Glossary(self.problem).fitted)
+
     @property
     def needs_proof(self) -> bool:
         """Whether its solution is a proof: of a claim, or of what an expectation or a variance comes to."""
@@ -91,11 +97,12 @@ class Task:
     def is_for_equations(self) -> bool:
         return bool(self.goal and self.goal.claim is None)
 
-    def _prediction(self) -> Expr:
+    @cached_property
+    def prediction(self) -> Expr:
         model, at = self.problem.model, self.question.predict
         if set(at) != (names := {column.name for column in model.predictors}):
             raise AssignmentError(f"`predict` needs a value for each of {', '.join(sorted(names))}, and no others.")
-        value = replaced(unindexed(model.prediction), {Symbol(name): number(x) for name, x in at.items()})
+        value = _at_point(model.prediction, at)
         if model.response.is_Indexed:
             return value
         y, fitted = Dummy(positive=True), Dummy(positive=True)
@@ -122,14 +129,39 @@ class Task:
         assert self.asks is not None
         return self.checker.expected(self.asks, self.dataset(data))
 
+    def numbers(self, data: Data) -> list[Fraction]:
+        """Those in the right answer."""
+        values = self.dataset(data).values
+        return [values[param] for param in self.problem.model.params] if self.is_for_the_fit else [self.expected(data)]
+
     def right_value(self, data: Data) -> Chain:
-        """`4/5 = 0.8`, `2/3 ≈ 0.666667`, or a decimal alone."""
-        value, digits = self.expected(data), max(_SHOWN_DIGITS, self.question.digits or 0)
-        if is_decimal(value, digits) and not isinstance(value, Approximate):
-            return chain(number(value))
-        rounded = Numeral(f"{float(value):#.{digits}g}".rstrip("."))
+        """`0.8`, `2/3 ≈ 0.666667`, or the fitted equation."""
+        if self.is_for_the_fit:
+            model = self.problem.model
+            return chain(unindexed(self.target), unindexed(self.with_estimates(model.prediction, data)))
+        value = self.expected(data)
+        shown = self._decimal(value)
         is_small = value.denominator < _SMALL_FRACTION and not isinstance(value, Approximate)
-        return chain(fraction(value), rounded, relations="≈") if is_small else chain(rounded)
+        return (
+            chain(fraction(value), shown, relations="≈")
+            if is_small and Fraction(shown.p, shown.q) != value
+            else chain(shown)
+        )
+
+    def worked_prediction(self, data: Data) -> Chain:
+        values = [*self.numbers(data), *(self.dataset(data).values[param] for param in self.problem.model.params)]
+        sign = "=" if all(is_decimal(value, _SHOWN_DIGITS) for value in values) else "≈"
+        members = self.prediction, self.with_estimates(self.prediction, data), self._decimal(values[0])
+        return chain(*members, relations=sign * 2)
+
+    def with_estimates(self, expr: Expr, data: Data) -> Expr:
+        values = self.dataset(data).values
+        names = (*self.problem.model.params, *self.problem.constants)
+        return replaced(expr, {name: self._decimal(Fraction(values[name])) for name in names})
+
+    def _decimal(self, value: Fraction) -> Expr:
+        digits = max(_SHOWN_DIGITS, self.question.digits or 0)
+        return number(value) if is_decimal(value, digits) else Numeral(f"{float(value):#.{digits}g}".rstrip("."))
 
     def worked(self, data: Data) -> Document:
         given = {each.name: data.given[each.name] for each in self.problem.constants}
@@ -138,7 +170,11 @@ class Task:
 
     def tells_mistakes_apart(self, data: Data) -> bool:
         """Whether no catalogued mistake would pass, in this answer or in the estimates that it is built on."""
-        own = {} if self.asks is None or self.question.kind != "number" else {self.asks: self.question}
+        own = (
+            {}
+            if self.asks is None or self.question.kind != "number" or self.is_for_the_fit
+            else {self.asks: self.question}
+        )
         asked: dict[str, Any] = dict.fromkeys(param.name for param in self.problem.model.params) | own
         return all(_shows_mistakes(self.problem, asks, data, *_precision(question)) for asks, question in asked.items())
 
@@ -184,10 +220,10 @@ class Task:
         claim, target = self.goal.claim, self.target
         if claim.is_random:
             yield chain(target, self.proof.claim[-1].rhs)
-        yield from (chain(*line.members[:2]) for line in _derived(self.problem).values() if line.members[0] == target)
+        yield from (chain(*line.members[:2]) for line in _derived(self.problem).values())
         if target in claim.definitions:
             yield chain(target, claim.definitions[target])
-        yield chain(target, replaced(target, claim.definitions))
+        yield chain(target, tidy(replaced(target, claim.definitions)))
         yield chain(target, resolved(claim, target))
         yield from (
             chain(target, value) for name, value in Derivation(self.problem).solution.items() if name == str(target)
@@ -195,6 +231,13 @@ class Task:
 
     def _is_right(self, line: Chain) -> bool:
         return self.checker.check(plain(line), asks=self.asks).status == "correct"
+
+
+def _at_point(expr: Expr, at: Mapping[str, Fraction]) -> Expr:
+    """A sum, as in x̄, stays one over the data."""
+    if expr.is_Indexed:
+        return number(at[expr.base.name])
+    return expr if isinstance(expr, Sum) else rebuilt(expr, lambda part: _at_point(part, at))
 
 
 def _precision(question: Question | None) -> tuple[Any, Any]:
@@ -231,7 +274,8 @@ def _derived(problem: Problem) -> dict[Milestone, Chain]:
         for milestone in sorted(checker_of(problem).check_work(plain(line)).reached, key=str):
             if milestone not in found or (milestone.kind == "normal-equation" and not _is_solution(line, problem)):
                 found[milestone] = line
-    return found
+    in_matrices = any(each.kind != "loss" and not each.param for each in found)
+    return {each: line for each, line in found.items() if not (in_matrices and each.param)}
 
 
 def _is_solution(line: Chain, problem: Problem) -> bool:
@@ -255,6 +299,9 @@ def tasks_of(assignment: Assignment) -> list[Task]:
         raise AssignmentError(
             f"{assignment.source}: `given` has {strays[0]}, which `constants` and `ridge` do not name."
         )
+    unknowns = {param.name for problem in problems.values() for param in problem.model.params}
+    if strays := sorted(set(assignment.signs) - unknowns):
+        raise AssignmentError(f"{assignment.source}: `signs` has {strays[0]}, which is not an unknown of the model.")
     return tasks
 
 
@@ -262,9 +309,11 @@ def _require_sense(task: Task) -> None:
     kind = task.question.kind
     if kind == "number" and task.problem.model.is_matrix:
         raise AssignmentError("a question on numbers needs a model with named columns, such as y = b0 + b1*x.")
+    if kind == "number" and task.problem.kind == "nonlinear":
+        raise AssignmentError("this curve cannot be fitted by hand. Ask for formulas, or set straighten = true.")
     if task.is_proof != bool(task.question.prove) and (kind != "work" or task.question.prove):
         raise AssignmentError('`asks` names one quantity, as in "b1"; `prove` takes an equation, as in "sum(e) = 0".')
     if kind == "number" and task.target is None:
         raise AssignmentError(f'"{task.asks}" is not one number. Ask for each in a question of its own.')
-    if kind == "number" and task.asks:
+    if kind == "number" and task.asks and not task.is_for_the_fit:
         _harmless(task.problem, task.asks)  # raises unless what is asked for comes to one number

@@ -99,5 +99,5 @@ def _graded(marker: Marker, key: Key, students: Sequence[Student], track: Track)
         data = key.data[student.id]
         values = {id: task.right_value(data) for id, task in marker.tasks.items() if task.question.kind == "number"}
         for id, value in values.items():
-            _require_full_marks(marker, Job(id, Answer(plain(value.members[0])), data))
+            _require_full_marks(marker, Job(id, Answer(plain(value.members[-1])), data))
         yield [student.id, *(plain(value.members[-1]).replace("−", "-") for value in values.values())]

@@ -39,4 +39,5 @@ def aligned(rows: Display, numbered: bool = False) -> str:
         cells(row) + (number and f" {'' if row.note else '&& '}{number}")
         for row, number in zip(rows, numbers, strict=True)
     )
-    return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
+    newline = r" \\[4pt]" if max(row.height for row in rows) > 1.5 else r" \\"
+    return "\\begin{aligned}\n" + f"{newline}\n".join(lines) + "\n\\end{aligned}"

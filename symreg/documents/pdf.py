@@ -23,7 +23,7 @@ def _fonts() -> Any:
 def whole(document: Document) -> bytes:
     typst = extra("typst")
     with _TARGET.converted(document, "--wrap=none") as path:
-        body = path.read_text(encoding="utf-8").replace('mat(delim: "||"', 'mat(delim: "|"')  # pandoc doubles the bar
+        body = _amended(path.read_text(encoding="utf-8"))
         settings = {"lang": document.lang, "title": str(document.title)}
         if HANGUL.search(body):
             settings["hangul"] = hangul_font(_fonts().families())
@@ -37,6 +37,12 @@ def whole(document: Document) -> bytes:
                 if lacking.isascii() or lacking not in body:
                     raise ExportError(f"Typst could not write the PDF. Try .html or .tex.\n{error}") from error
                 body = body.replace(lacking, "".join(f"‹U+{ord(character):04X}›" for character in lacking))
+
+
+def _amended(body: str) -> str:
+    """pandoc doubles a determinant's bars, and leaves a blank on both sides of each word in a formula."""
+    body = body.replace('mat(delim: "||"', 'mat(delim: "|"')
+    return re.sub(r' (?=upright\("[,;:.)가-힣])|(?<="\)) (?=[(\[])', " #h(0pt, weak: true) ", body)
 
 
 def _lacking(message: str) -> str:

@@ -19,6 +19,12 @@ _AFTER = (
     '<w:p><w:pPr><w:spacing w:after="0"/><w:jc w:val="right"/></w:pPr>'
     "<w:r><w:t>%s</w:t></w:r></w:p></w:tc></w:tr></w:tbl>"
 )
+# Equations start at the left, and bars are the characters that LibreOffice draws as such.
+_AMENDMENTS = {
+    '<m:jc m:val="center"': '<m:jc m:val="left"',
+    '<m:chr m:val="\N{OVERLINE}"': '<m:chr m:val="\N{COMBINING OVERLINE}"',
+    'Chr m:val="\N{DIVIDES}"': 'Chr m:val="|"',
+}
 _GAP = r"\text{" + "\N{NO-BREAK SPACE}" * 6 + "} "
 
 
@@ -35,5 +41,8 @@ def whole(document: Document) -> bytes:
     packed = BytesIO()
     with _TARGET.converted(document) as path, ZipFile(path) as source, ZipFile(packed, "w") as result:
         for part in source.infolist():
-            result.writestr(part, source.read(part).replace(b'<m:jc m:val="center"', b'<m:jc m:val="left"'))
+            content = source.read(part)
+            for theirs, ours in _AMENDMENTS.items() if part.filename == "word/document.xml" else ():
+                content = content.replace(theirs.encode(), ours.encode())
+            result.writestr(part, content)
     return packed.getvalue()

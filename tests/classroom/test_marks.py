@@ -90,11 +90,36 @@ def test_work_earns_points_by_milestone(course, lines, mark):
         ("sum(yhat*e) = 0", "0"),
         ("sum(yhat*e) = 0\nsum(yhat*e) = 0", "0"),
         ("sum(yhat*e) = sum(e*yhat) = 0", ""),
+        ("sum(e) = 0\nsum(x*e) = 0\nsum(yhat*e) = 0", ""),
     ],
 )
 def test_a_proof_needs_steps_and_grounds(course, answer, mark):
     course.set('prove = "sum(yhat*e) = 0"\npoints = 3')
     assert course.grade([["student", "q1"], ["001", answer]])["001"]["q1"] == mark
+
+
+@pytest.mark.parametrize(
+    ("claim", "answer", "mark"),
+    [
+        ("E[b1] = b1", r"E[\hat b_1] = E[S_xy/S_xx] = b_1", ""),
+        ("SST = SSR + SSE", "sum(e) = 0\nsum(x*e) = 0\nSST = SSR + SSE", ""),
+        (
+            "SST = SSR + SSE",
+            "sum(e) = 0\nsum(x*e) = 0\nSST = sum((y - ybar)^2)\n= sum((e + yhat - ybar)^2)\n"
+            "= SSE + SSR + 2*sum(e*(yhat - ybar))\n= SSR + SSE",
+            "1",
+        ),
+    ],
+)
+def test_a_jump_to_the_result_is_no_proof(course, claim, answer, mark):
+    course.set(f'prove = "{claim}"')
+    assert course.grade([["student", "q1"], ["001", answer]])["001"]["q1"] == mark
+
+
+def test_the_fitted_equation(course):
+    course.set('asks = "y"\nkind = "number"')
+    rows = [["student", "q1"], ["001", "y = 0.8x + 1.5"], ["002", "y = 0.81 + 3.2x"]]
+    assert [row["q1"] for row in course.grade(rows).values()] == ["1", "0"]
 
 
 def test_the_teacher_can_change_the_defaults(course):

@@ -44,6 +44,7 @@ def test_moodle(course):
             "Response 2",
         ],
         ["김", "민수", "s1@example.edu", "Finished", "-", RIGHT, "-", "-"],
+        ["김", "민수", "s1@example.edu", "In progress", "-", WRONG, "-", "-"],
         ["Overall average", "", "", "", "-", "", "", ""],
     ]
     assert totals(course, rows) == {"001": "1"}

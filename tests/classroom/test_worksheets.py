@@ -77,9 +77,15 @@ def test_the_sheet_states_the_precision_and_gives_nothing_away(course):
     assert r"\sum" not in sheet
 
 
+def test_the_teacher_can_fix_an_estimates_sign(course):
+    course.set('asks = "y"\nkind = "number"', head='model = "y = b0 + b1*x"\nsigns = { b1 = "negative" }\n')
+    students = course.issue(list("abcdefgh"))
+    assert all(np.polyfit(entry["data"]["x"], entry["data"]["y"], 1)[0] < 0 for entry in students.values())
+
+
 def test_no_name_leads_outside_the_folder(course):
     course.set(SLOPE)
-    ids = ["../../up", "a/b", "a_b", "CON", "C:\\x", "..", "x" * 300, "김민수"]
+    ids = ["../../up", "a/b", "a_b", "CON", "C:\\x", "..\\up", "x" * 300, "김민수"]
     course.issue(ids)
     assert len(list((course.out / "students").iterdir())) == len(ids)
     assert {path.name for path in course.folder.iterdir()} == {"assignment.toml", "roster.csv", "out"}

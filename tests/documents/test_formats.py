@@ -15,7 +15,11 @@ import symreg
 from symreg.documents import pdf, terminal
 from symreg.notation.printing.unicode import columns
 
-needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+has_tex = (
+    shutil.which("kpsewhich")
+    and subprocess.run(["kpsewhich", "kotex.sty", "beamer.cls"], capture_output=True).returncode == 0
+)
+needs_tex = pytest.mark.skipif(not has_tex, reason="needs pdflatex with Beamer and ko.TeX")
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
 
 DEGREE_6 = "y = b0 + " + " + ".join(f"b{k}*x^{k}" for k in range(1, 7))

@@ -1,12 +1,15 @@
 import re
 
 import pytest
+from hypothesis import given, reject, settings
+from hypothesis import strategies as st
 from sympy import (
     Abs,
     Determinant,
     Float,
     ImmutableMatrix,
     IndexedBase,
+    Integer,
     Limit,
     Rational,
     Subs,
@@ -18,6 +21,8 @@ from sympy import (
     symbols,
 )
 
+from symreg.algebra.evaluation import evaluate
+from symreg.algebra.failures import Undefined
 from symreg.algebra.nodes import Array, Dots, Expectation, Identity, Inverted, Logistic, Norm, Transposed
 from symreg.algebra.written import chain, minus, negative, over, partial, plus, power, times, total
 from symreg.notation.names import BAR, HAT
@@ -27,6 +32,8 @@ from symreg.notation.printing.layout import Layout
 from symreg.notation.printing.lines import INDENT, broken
 from symreg.notation.printing.tex import Tex
 from symreg.notation.printing.unicode import Unicode
+from symreg.regression.reading.claims import read_claim
+from symreg.regression.settings import pose
 
 a, b, z, n, i, j, SSE = symbols("a b z n i j SSE")
 x, y = IndexedBase("x"), IndexedBase("y")
@@ -62,7 +69,7 @@ def over_all(term, index=i):
         (Symbol(f"beta{HAT}_1"), f"β{HAT}₁", r"\hat{\beta}_1"),
         (Symbol(f"price{BAR}"), f"price{BAR}", r"\overline{\mathrm{price}}"),
         (IndexedBase("R&D_%")[i], "`R&D_%`ᵢ", r"\mathrm{R\&D\_\%}_i"),
-        (times(b, IndexedBase("키")[i]), "b 키ᵢ", r"b\,\text{키}_i"),
+        (times(b, IndexedBase("키")[i]), "b·키ᵢ", r"b \cdot \text{키}_i"),
         (Float("1.50e-9", 3), "1.5×10⁻⁹", r"1.5 \times 10^{-9}"),
         (minus(a, Numeral("2.50")), "a − 2.50", "a - 2.50"),
         (Rational(127, 50), "2.54", "2.54"),
@@ -131,3 +138,43 @@ def test_a_wide_matrix_keeps_every_entry():
     rows = broken(chain(a, ImmutableMatrix(entries)), Tex(30))
     assert len(rows) > 1
     assert len(set(re.findall(r"m_\{\d+\}", "".join(row.right.text for row in rows)))) == 100
+
+
+LINE = pose("y = b0 + b1*x")
+POINT, COUNT = LINE.model.i, LINE.model.n
+X_I, Y_I = LINE.model.predictors[0][POINT], LINE.model.response
+NUMBERS = [Integer(2), Integer(-3), Integer(1), Rational(2, 3), Rational(-127, 50), Numeral("0.50")]
+
+
+def combined(parts):
+    some = st.lists(parts, min_size=2, max_size=3)
+    return st.one_of(
+        some.map(lambda terms: plus(*terms)),
+        some.map(lambda factors: times(*factors)),
+        st.builds(minus, parts, parts),
+        st.builds(over, parts, parts),
+        st.builds(power, parts, st.sampled_from([2, 3, -1, -2])),
+        parts.map(negative),
+    )
+
+
+at_a_point = st.recursive(st.sampled_from([X_I, Y_I, COUNT, *LINE.model.params, *NUMBERS]), combined, max_leaves=4)
+sums = at_a_point.map(lambda term: total(term, POINT, COUNT))
+expressions = st.recursive(
+    st.one_of(sums, st.sampled_from([COUNT, *LINE.model.params, *NUMBERS])), combined, max_leaves=6
+)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(expressions)
+def test_what_is_printed_reads_back_to_the_same_value(expr):
+    values = {X_I.base: [2, 5, 11], Y_I.base: [7, 13, 4], COUNT: 3} | dict(
+        zip(LINE.model.params, (17, 19), strict=True)
+    )
+    try:
+        value = evaluate(expr, values)
+    except Undefined:
+        reject()
+    for text in (plain(expr), latex(expr), math(expr).latex):
+        claim = read_claim(LINE, text)
+        assert evaluate(claim.chains[0].members[0], values, claim.definitions) == value, text

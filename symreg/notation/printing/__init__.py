@@ -4,6 +4,7 @@
 knows their width, from which `lines` breaks what is too long.
 """
 
+from functools import lru_cache
 from typing import TypeAlias
 
 from sympy import Expr, Rel
@@ -27,6 +28,7 @@ def plain(formula: Formula) -> str:
     return Layout(Unicode()).line(formula).text
 
 
+@lru_cache(maxsize=4096, typed=True)
 def math(formula: Formula) -> Math:
     """For the inside of a sentence or a table."""
     return Math(Layout(Tex(small=True)).line(formula).text, plain(formula))

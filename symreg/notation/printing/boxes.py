@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from math import inf
+from typing import NamedTuple
 
 from symreg.messages import Math
 from symreg.notation.names import Name
@@ -33,8 +34,7 @@ class Edge(Enum):
     FRACTION = auto()
 
 
-@dataclass(frozen=True)
-class Box:
+class Box(NamedTuple):
     """`parts` is what the box falls into when it is too wide; a line may break before a part that has a `cost`.
 
     `height` counts lines of text. `depth` counts the brackets within brackets. `reaching` marks a piece that ends in a
@@ -58,21 +58,15 @@ AT_TERM, AT_FACTOR = 1, 4
 
 def row(*boxes: Box, rank: Rank = Rank.ATOM) -> Box:
     """Side by side."""
+    texts, widths, heights, *_, depths, _ = zip(*boxes, strict=True)
+    first, last = boxes[0], boxes[-1]
     return Box(
-        "".join(box.text for box in boxes),
-        sum(box.width for box in boxes),
-        max(box.height for box in boxes),
-        boxes,
-        rank=rank,
-        first=boxes[0].first,
-        last=boxes[-1].last,
-        depth=max(box.depth for box in boxes),
-        reaching=boxes[-1].reaching,
+        "".join(texts), sum(widths), max(heights), boxes, None, rank, first.first, last.last, max(depths), last.reaching
     )
 
 
 def breakable(box: Box, cost: int) -> Box:
-    return replace(box, cost=cost)
+    return box._replace(cost=cost)
 
 
 @dataclass(frozen=True)

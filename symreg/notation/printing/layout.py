@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-from sympy import Add, Derivative, Expr, Mul, Rel, S, Sum, Symbol, sympify
+from sympy import Add, Derivative, Expr, IndexedBase, Mul, Rel, S, Sum, Symbol, sympify
 
 from symreg.algebra.nodes import Array, Dots
 from symreg.algebra.written import Chain, is_fraction, power, times
-from symreg.notation.names import Name
+from symreg.notation.names import Name, is_letter
 from symreg.notation.printing.boxes import AT_FACTOR, AT_TERM, Box, Edge, Face, Rank, breakable, row
 from symreg.notation.printing.numerals import decimal_digits, reads_better_as_decimal
 
@@ -75,7 +75,8 @@ class Layout:
     # Names and numbers
 
     def _Symbol(self, symbol: Symbol) -> Box:
-        return self.face.name(Name.of(symbol.name))
+        stem, _, below = symbol.name.partition("_")
+        return self.face.name(Name(stem, below=below) if stem == "SE" else Name.of(symbol.name))
 
     _IndexedBase = _Idx = _Symbol
 
@@ -199,7 +200,7 @@ class Layout:
     def reaching(self, operator: Box, operand: Box, fences: str = "()", nested: bool = False) -> Box:
         if operand.rank < Rank.PRODUCT or (operand.reaching and not nested):
             operand = self.face.fenced(operand, fences)
-        return replace(row(operator, self.face.gap(operator, operand), operand, rank=Rank.PRODUCT), reaching=True)
+        return row(operator, self.face.gap(operator, operand), operand, rank=Rank.PRODUCT)._replace(reaching=True)
 
     def _Sum(self, expr: Expr, sign: str = "Σ") -> Box:
         box, nested = self.box(expr.function), isinstance(expr.function, type(expr) | Derivative)
@@ -234,9 +235,9 @@ class Layout:
         if isinstance(expr.expr, Symbol | Array) or expr.expr.is_Indexed:
             return face.differential(row(above, self.box(expr.expr)), below)
         operand, is_sum = self.box(expr.expr), isinstance(expr.expr, Sum)
-        operator = replace(face.differential(above, below), last=Edge.WORD)
+        operator = face.differential(above, below)._replace(last=Edge.WORD)
         box = self.reaching(operator, operand if is_sum else face.fenced(operand, "[]"), nested=True)
-        return replace(box, first=Edge.FRACTION)
+        return box._replace(first=Edge.FRACTION)
 
     def _Subs(self, expr: Expr) -> Box:
         at = [self.small.binding(variable, "=", value) for variable, value in zip(*expr.args[1:], strict=True)]
@@ -324,9 +325,17 @@ def _is_free(index: Symbol, expr: Expr) -> bool:
     return bool(expr == index) or any(_is_free(index, part) for part in expr.args)
 
 
+def _is_word(factor: Expr) -> bool:
+    named = factor.base if factor.is_Pow else factor
+    named = named.base if named.is_Indexed else named
+    return isinstance(named, Symbol | IndexedBase) and not is_letter(Name.of(named.name).stem)
+
+
 def _needs_dot(before: Expr, factor: Expr, left: Box, right: Box) -> bool:
     if right.first is Edge.DIGIT or factor.is_Number or before in (S.Zero, S.One):
         return True
+    if (_is_word(before) and right.first is not Edge.OPERATOR) or (_is_word(factor) and left.last is not Edge.DIGIT):
+        return Edge.FRACTION not in (left.last, right.first)
     if right.first is Edge.FRACTION:
         return left.last in (Edge.DIGIT, Edge.FRACTION)
     return right.first is Edge.FENCE and before.is_Symbol and before.name in _CALLABLE

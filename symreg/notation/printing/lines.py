@@ -181,12 +181,12 @@ def _words(box: Box, widest: float) -> list[Box]:
             runs[-1].append(piece)
         else:
             runs.append([piece])
-    return [replace(row(*run), cost=run[0].cost) for run in runs]
+    return [row(*run)._replace(cost=run[0].cost) for run in runs]
 
 
 def _pieces(box: Box, widest: float, depth: int) -> Iterator[Box]:
     if box.width <= widest or not box.parts:
-        yield box if box.cost is None else replace(box, cost=box.cost + _COST_OF_A_BRACKET * depth)
+        yield box if box.cost is None else box._replace(cost=box.cost + _COST_OF_A_BRACKET * depth)
         return
     is_bracket = box.depth > max(part.depth for part in box.parts)
     # What clings to a part, such as a sign or a bracket, must fit on its row too.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from unicodedata import east_asian_width
 
 from symreg.messages import Math
@@ -79,7 +79,7 @@ class Tex(Face):
             runs_together = run_together(name, indices)
             text += "_" + _group(("" if runs_together else ",").join(box.text for box in below))
             width += _SCRIPT * sum(box.width for box in below) + 0.05 + 0.2 * (len(below) - 1)
-        return replace(stem, text=text, width=width)
+        return stem._replace(text=text, width=width)
 
     def prose(self, span: str | Math) -> Box:
         if isinstance(span, Math):
@@ -90,7 +90,7 @@ class Tex(Face):
         if name in COMMANDS:
             return Box(COMMANDS[name], 0.6)
         box = _word(name)
-        return replace(box, text=f"\\{name}") if name in _FUNCTIONS else box
+        return box._replace(text=f"\\{name}") if name in _FUNCTIONS else box
 
     def gap(self, left: Box, right: Box) -> Box:
         if left.last is Edge.OPERATOR or right.first is Edge.OPERATOR:
@@ -114,7 +114,7 @@ class Tex(Face):
                 [r"\biggl" + left, r"\biggr" + right] if inner.height > _TALL else [sizes[0] + left, sizes[1] + right]
             )
         parts = Box(ends[0], width), inner, Box(ends[1], width)
-        return replace(whole, parts=parts, first=Edge.FENCE, last=Edge.FENCE, depth=inner.depth + 1)
+        return whole._replace(parts=parts, first=Edge.FENCE, last=Edge.FENCE, depth=inner.depth + 1)
 
     def fraction(self, numerator: Box, denominator: Box) -> Box:
         scale = 0.8 if self.small else 1
@@ -135,7 +135,7 @@ class Tex(Face):
         # Over a subscript, an exponent takes little more room.
         stacked = base.last is not Edge.FENCE and "_" in base.text
         script = Box("^" + _group(exponent.text), max(_SCRIPT * exponent.width - 0.3 * stacked, 0) + 0.05)
-        return replace(row(base, script, rank=Rank.POWER), last=Edge.SCRIPT)
+        return row(base, script, rank=Rank.POWER)._replace(last=Edge.SCRIPT)
 
     def root(self, inner: Box) -> Box:
         as_power = self.raised(self.fenced(inner), Box("1/2", 1.5))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import inf
 from unicodedata import combining, east_asian_width
 
@@ -65,7 +65,7 @@ class Unicode(Face):
         if not below:
             return box
         runs_together = run_together(name, indices)
-        return replace(row(box, _script(("" if runs_together else ",").join(below), BELOW, "_")), parts=())
+        return row(box, _script(("" if runs_together else ",").join(below), BELOW, "_"))._replace(parts=())
 
     def prose(self, span: str | Math) -> Box:
         return _box(str(span))
@@ -82,7 +82,7 @@ class Unicode(Face):
         return _box("" if touching and left.height == right.height == 1 else " ")
 
     def fenced(self, inner: Box, fences: str = "()") -> Box:
-        return replace(row(_box(fences[0], Edge.FENCE), inner, _box(fences[1], Edge.FENCE)), depth=inner.depth + 1)
+        return row(_box(fences[0], Edge.FENCE), inner, _box(fences[1], Edge.FENCE))._replace(depth=inner.depth + 1)
 
     def fraction(self, numerator: Box, denominator: Box) -> Box:
         roomy = Rank.TERMS in (numerator.rank, denominator.rank) and numerator.width + denominator.width > 24
@@ -90,14 +90,14 @@ class Unicode(Face):
 
     def differential(self, numerator: Box, denominator: Box) -> Box:
         text = f"{numerator.text}/{denominator.text.replace(' ', '')}"
-        return replace(_box(text, Edge.WORD), rank=Rank.SLASHED)
+        return _box(text, Edge.WORD)._replace(rank=Rank.SLASHED)
 
     def raised(self, base: Box, exponent: Box) -> Box:
         return row(base, _script(exponent.text, ABOVE, "^"), rank=Rank.POWER)
 
     def root(self, inner: Box) -> Box:
         bare = inner.rank is Rank.ATOM and inner.first is Edge.DIGIT
-        return replace(row(_box("√"), inner if bare else self.fenced(inner), rank=Rank.POWER), last=Edge.WORD)
+        return row(_box("√"), inner if bare else self.fenced(inner), rank=Rank.POWER)._replace(last=Edge.WORD)
 
     def exponential(self, exponent: Box) -> Box:
         return row(self.function("exp"), self.fenced(exponent), rank=Rank.POWER)
@@ -106,7 +106,7 @@ class Unicode(Face):
         text = sign + (_script(below.text, BELOW, "_").text if below else "")
         if above:
             text += f"^{{{above.text.replace(' ', '')}}}"
-        return replace(_box(text, Edge.OPERATOR), last=Edge.WORD if below else Edge.OPERATOR)
+        return _box(text, Edge.OPERATOR)._replace(last=Edge.WORD if below else Edge.OPERATOR)
 
     def evaluated(self, inner: Box, at: Box) -> Box:
         return row(inner, _box(f"|_{{{at.text}}}", Edge.WORD), rank=Rank.SLASHED)
