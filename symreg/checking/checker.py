@@ -1,8 +1,6 @@
 """Checks an answer, or a whole derivation, against one problem."""
 
-import re
-from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -12,7 +10,6 @@ from sympy import Rational
 
 from symreg.algebra.failures import OutOfReach, Undefined
 from symreg.checking.datasets import DataSet, Estimator, dataset
-from symreg.checking.definitions import name_before
 from symreg.checking.marking import Marker
 from symreg.checking.milestones import are_normal_equations, milestones_of, profiles
 from symreg.checking.mistakes.naming import mistaken_values
@@ -20,27 +17,17 @@ from symreg.checking.numbers import Precision
 from symreg.checking.questions import Question, question_of
 from symreg.checking.slips import Slips
 from symreg.checking.terms import resolved, value_of
-from symreg.checking.truth import Demands
 from symreg.checking.verdict import Report, Status, Verdict
-from symreg.errors import DataError, NotationError
-from symreg.messages import Text, say
+from symreg.checking.walk import Walk
+from symreg.errors import DataError
+from symreg.messages import say
 from symreg.notation.reading.markup import without_markup
-from symreg.notation.reading.parser import parse
-from symreg.notation.reading.passages import passages
 from symreg.notation.reading.spellings import spelled, unescaped
-from symreg.notation.reading.statements import Statement, statements
 from symreg.regression.problem import Problem
 from symreg.regression.reading.claims import scope_of
 
 LONGEST_ANSWER = 5_000
 LONGEST_WORK = 200_000
-MOST_FORMULAS = 1_000
-_DERIVATIVE = re.compile(r"[∂∇ð]|\b[dD] ?[\w(){}]+ ?/ ?\(?[dD]|⅟ ?\{+d|diff\(|\b[SQJLE]'")
-_CONTINUATION = re.compile(r"[ &\u2003⦙]*[=≈]")
-_BULLET = re.compile("- ")
-_LAST_WORD = re.compile(r"[^\W\d][\w{}]* +(?=[^ =≈+*/·])|- ")
-"""The m of "with respect to m dS/dm = ...", which belongs to the sentence."""
-_ZERO = re.compile(r"= *\{*0\}* *(?:[=⏎⦙.,\n\u2003]|$)")
 
 
 @lru_cache(maxsize=128)
@@ -117,20 +104,16 @@ class Checker:
             precision,
             is_work,
         )
-        verdicts = list(_Walk(marker).verdicts()) or [self._refusal("no-formula")]
+        verdicts = list(Walk(marker).verdicts()) or [self._refusal("no-formula")]
         if is_work or (question and question.claim is None):
             verdicts = [_with_milestones(verdict) for verdict in verdicts]
         if question is None:
             return Report(problem, tuple(verdicts))
         answered = _is_answered(problem, question, verdicts, data is not None, is_work)
         if not answered and verdicts[-1].earns:
-            kind = (
-                "numerals"
-                if data and question.target is not None
-                else "question"
-                if question.target is not None
-                else "goal"
-            )
+            last = verdicts[-1].claim
+            is_named = last and any(question.names(last, member) for chain in last.chains for member in chain.members)
+            kind = "goal" if not is_named else "numerals" if data else "question"
             advice = say(f"checking.incomplete.{kind}", problem.style.lang)
             verdicts[-1] = replace(verdicts[-1], status=Status.INCOMPLETE, advice=advice)
         return Report(problem, tuple(verdicts), answered)
@@ -167,82 +150,3 @@ def _is_answered(problem: Problem, question: Question, verdicts: list[Verdict], 
         return is_shown and any(question.is_answered_by(claim, has_data) for claim in reversed(claims))
     except (OutOfReach, Undefined):
         return False
-
-
-class _Walk:
-    """Goes through a text, and gives each formula its verdict and its place."""
-
-    def __init__(self, marker: Marker) -> None:
-        self.marker, self.source = marker, marker.source
-        self.line_starts = [0, *(found.end() for found in re.finditer("\n", self.source.source))]
-        self.passages = list(passages(self.source))
-        first = _DERIVATIVE.search(self.source.text)
-        self.first_derivative = first.start() if first else 0
-
-    def verdicts(self) -> Iterator[Verdict]:
-        count = 0
-        for place, passage in enumerate(self.passages):
-            found = statements(self.source, self.marker.scope, *passage)
-            if self.marker.data and len(found) > 1 and self._sets_point(found[-1]):
-                found.insert(0, found.pop())  # "ŷ = 21 when x = 5"
-            for statement in found:
-                if (count := count + 1) > MOST_FORMULAS:
-                    advice = self.marker.say("notes.too-many", limit=MOST_FORMULAS)
-                    yield self._placed(Verdict(Status.UNREADABLE, advice), statement)
-                    return
-                below = self._continuation(place) if statement is found[-1] else ""
-                verdict = self._placed(self._marked(statement, below), statement)
-                if not (below and len(verdict.chains) == 1 and len(verdict.chains[0].members) == 1):
-                    yield verdict
-
-    def _sets_point(self, statement: Statement) -> bool:
-        try:
-            return bool(
-                self.marker.predictor_set_in(parse(self.source, self.marker.scope, statement.start, statement.end))
-            )
-        except NotationError:
-            return False
-
-    def _continuation(self, place: int) -> str:
-        """The lines below that begin with an equals sign."""
-        text, lines = self.source.text, []
-        for start, end in self.passages[place + 1 : place + 30]:
-            if not _CONTINUATION.match(text, start, end):
-                break
-            lines.append(text[start:end])
-        return "\n".join(lines)
-
-    def _marked(self, statement: Statement, below: str) -> Verdict:
-        marker = self.marker
-        whole_loss = statement.end <= self.first_derivative or bool(marker.question and marker.question.is_for_loss)
-        demands = Demands(whole_loss, reaches_zero=bool(_ZERO.search(below)))
-        before = replace(marker)
-        verdict = self._attempt(marker, statement, demands)
-        if verdict.status not in (Status.INCORRECT, Status.UNREADABLE):
-            return verdict
-        stray = (_LAST_WORD if statement.loose else _BULLET).match(self.source.text, statement.start, statement.end)
-        if stray and (statement.loose or marker.is_work):
-            other = replace(before)
-            shorter = self._attempt(other, replace(statement, start=stray.end()), demands)
-            if shorter.earns:
-                self.marker = other
-                return shorter
-        if statement.hedged and verdict.status == Status.INCORRECT:
-            self.marker = before
-            return marker.undecided("hedged", verdict.claim)
-        return verdict
-
-    def _attempt(self, marker: Marker, statement: Statement, demands: Demands) -> Verdict:
-        try:
-            return marker.mark(statement, demands)
-        except NotationError as error:
-            marker.thread = None
-            if word := name_before(self.source, marker.scope, statement.start, statement.end):
-                marker.scope = marker.scope.without(word)
-            column = None if error.position is None else max(0, error.position - self.source.places[statement.start])
-            return Verdict(Status.UNREADABLE, Text.of(error.reason), column=column)
-
-    def _placed(self, verdict: Verdict, statement: Statement) -> Verdict:
-        at = self.source.places[max(statement.start, self.marker.wrong_at if verdict.status == Status.INCORRECT else 0)]
-        source = self.source.excerpt(statement.start, statement.end)
-        return replace(verdict, line=bisect_right(self.line_starts, at), source=source)

@@ -20,7 +20,7 @@ from symreg.regression.reading.products import is_matrix, open_indexes
 from symreg.regression.reading.scope import Scope
 
 _LIKE_A_COEFFICIENT = re.compile(r"[abcmαβθw]\d*")
-_LOSS_LETTERS, _FREE_LETTERS = "SQJELlℓ", "uhfpPNMmzaRHIWDVsμπηrkδd"
+_LOSS_LETTERS, _FREE_LETTERS = "SQJELlℓ", "uhfpPNMmzaRHIWDVsμπηrkδdFt"
 
 
 @dataclass(frozen=True)
@@ -122,6 +122,9 @@ def naming_in(source: Spelled, scope: Scope, line: Relation) -> Naming | None:
 def is_another_thing(naming: Naming, usual: Claim) -> bool:
     """Whether a letter with a usual meaning is plainly being used for something else, as in `S = Σx`."""
     letter, old, new = naming.word.flat.removesuffix("i"), usual.chains[0].members[0], naming.value
+    is_other_case = letter.swapcase() in {column.name for column in usual.problem.columns}
+    if is_other_case and not naming.word.accent:
+        return bool(open_indexes(new)) and not unknowns_in(naming.meaning, new)
     if naming.word.accent or letter not in tuple(_FREE_LETTERS + _LOSS_LETTERS) or not free(new):
         return False
     if old == usual.problem.model.n or letter in "uδd":
@@ -139,10 +142,14 @@ def _nature(claim: Claim, value: Expr) -> tuple[bool, bool, bool]:
 
 
 def name_before(source: Spelled, scope: Scope, start: int, end: int) -> Word | None:
-    """The letter that a line which cannot be read was to give a meaning of the writer's own."""
+    """The name that stands before the first equals sign, whether or not the rest can be read."""
     try:
         named = name_in(parse(source, scope, start, source.text.index("=", start, end)).members[0], scope)
     except (NotationError, ValueError):
         return None
-    is_free = named and not named[0].accent and named[0].flat.removesuffix("i") in tuple(_FREE_LETTERS)
-    return named[0] if named and is_free and not scope.is_letter(named[0]) else None
+    return named and named[0]
+
+
+def is_free_letter(word: Word) -> bool:
+    """Whether writers often give this letter a meaning of their own."""
+    return not word.accent and word.flat.removesuffix("i") in tuple(_FREE_LETTERS)

@@ -13,8 +13,8 @@ from symreg.checking.numbers import Precision, judged_on, typed_number
 from symreg.checking.optimising import (
     as_descent,
     as_newton,
-    is_rescaled,
     as_stationary,
+    is_rescaled,
     is_update,
     rate_in,
     with_rate,
@@ -24,7 +24,6 @@ from symreg.checking.questions import Question
 from symreg.checking.slips import Slips
 from symreg.checking.truth import Demands, Finding, judged, judged_pair, pairs_of
 from symreg.checking.verdict import Status, Verdict
-from symreg.errors import NotationError
 from symreg.messages import Text, say
 from symreg.notation.reading.parser import parse
 from symreg.notation.reading.spellings import Spelled
@@ -77,6 +76,8 @@ class Marker:
         try:
             if is_argmin:
                 return self.special(next(self.readings(line)), as_stationary)
+            if line.continues and statement.loose:  # "the total error = ..."
+                line = Relation(line.at, (Word(line.at, "…"), *line.members), line.signs)
             if line.continues and thread:
                 return self.continued(thread, line, demands)
             return self.fresh(statement, replace(line, signs=line.signs[line.continues :]), line.continues, demands)
@@ -108,10 +109,12 @@ class Marker:
         ):
             line = Relation(line.at, line.members[::-1], line.signs[::-1])
         naming = naming_in(self.source, self.scope, line)
-        if naming and (self.scope.meaning(naming.word) is None or naming.word.flat in ("ki", "k")):
+        if naming and (
+            self.scope.meaning(naming.word) is None or (naming.word.flat == "ki" and not self.scope.is_own(naming.word))
+        ):
             return self.defined(naming, line, demands)
         slips, verdict = self.slips, self.judged(line, demands)
-        if naming and (naming.word.flat, naming.word.accent) not in self.scope.own:
+        if naming and not self.scope.is_own(naming.word):
             return self.renamed(naming, verdict, statement.defining or line.signs[0] == "≔", line, slips)
         return verdict
 
@@ -129,14 +132,15 @@ class Marker:
         assert self.question is not None and self.question.claim is not None
         named = name_in(line.members[0], self.scope)
         is_renamed = not self.is_work and named and self.scope.meaning(named[0]) is None and len(line.members) > 1
-        if len(line.members) > 1 and not is_renamed:
+        is_arithmetic = not any(isinstance(node, Word) for node in line.walk())
+        if len(line.members) > 1 and not (is_renamed or is_arithmetic):
             return None
         definitions = {**self.question.claim.definitions, **self.scope.definitions}
         own = {**self.scope.own, (_ASKED.flat, ""): Own(self.question.target)}
         self.scope = replace(self.scope, own=own, definitions=definitions)
         self.habits |= {"random"} if self.question.claim.is_random else set()
         members = line.members[1:] if is_renamed else line.members
-        return Relation(line.at, (_ASKED, *members), line.signs if is_renamed else ("=",))
+        return Relation(line.at, (_ASKED, *members), line.signs if is_renamed else ("=", *line.signs))
 
     def predictor_set_in(self, line: Relation) -> str | None:
         """The predictor of `x = 5`, which sets the point of a prediction."""
@@ -255,8 +259,8 @@ class Marker:
                 return Verdict(Status.CORRECT, advice, claim, typed=typed_number(claim.chains[0].members[-1]))
             if finding.note == "no-proof":
                 open_note = open_note or finding.note
-        if open_note or "as-line" in usual.flipped:
-            return self.undecided(open_note or "no-proof", usual)
+        if open_note or "as-line" in usual.flipped or usual.is_shaky:
+            return self.undecided(open_note or ("flattened" if usual.is_shaky else "no-proof"), usual)
         assert first.pair is not None
         true = Relation(line.at, line.members[: first.pair.place], line.signs[: first.pair.place - 1])
         self.thread, self.wrong_at = Thread(true, line.members[-1]), line.members[first.pair.place].at

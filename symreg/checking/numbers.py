@@ -108,7 +108,8 @@ def _judged_pair(claim: Claim, pair: Pair, data: DataSet, precision: Precision, 
         return Finding(None, pair, note="which-point") if not is_formula or is_zero(right) else Finding(False, pair)
     holds = _holds(pair, left, right, data, precision, is_last)
     if holds is False:
-        return in_general if in_general and in_general.holds is False else Finding(False, pair)
+        is_guess = not free(right) and pair.left.is_Symbol
+        return in_general if in_general and in_general.holds is False and not is_guess else Finding(False, pair)
     if holds and in_general and free(right):
         return Finding(None, pair, note="only-these-data")
     return Finding(holds, pair, note="" if holds else "rounded-inside")

@@ -48,7 +48,17 @@ class Question:
             members = [without_hats(claim, member) for member in chain.members]
             if any(self.names(claim, member) for member in members):
                 return any(self._allows(claim, member, has_data) for member in members if not self.names(claim, member))
-        return False
+        members = (member for chain in claim.chains for member in chain.members)
+        return any(self._allows(claim, member, has_data) and self._is_asked(claim, member) for member in members)
+
+    def _is_asked(self, claim: Claim, member: Expr) -> bool:
+        """Whether a member of a true line is the answer by itself, as the left side of `-2Σxe = 0` is for ∂SSE/∂b."""
+        assert self.claim is not None and self.target is not None
+        definitions, at_optimum = (
+            {**self.claim.definitions, **claim.definitions},
+            self.target in claim.problem.model.params,
+        )
+        return decide(claim.problem, self.target, member, at_optimum=at_optimum, definitions=definitions).proved
 
     def _allows(self, claim: Claim, member: Expr, has_data: bool) -> bool:
         target, model = self.target, claim.problem.model

@@ -9,14 +9,16 @@ from typing import Any
 from sympy import Expr, MatrixBase
 
 from symreg.algebra.calculus import resolve
+from symreg.algebra.equality import proves
 from symreg.algebra.evaluation import Approximate, evaluate_resolved
 from symreg.algebra.failures import OutOfReach, Undefined
 from symreg.algebra.grids import Grid
 from symreg.algebra.trees import free, replaced
-from symreg.algebra.written import minus, partial, plus
+from symreg.algebra.written import minus, partial, plus, times
 from symreg.checking.datasets import DataSet
 from symreg.checking.terms import is_loss, is_zero, loss_variables, resolved, without_hats
 from symreg.checking.truth import Pair
+from symreg.derivation.system import normal_system
 from symreg.regression.decide import counterexample
 from symreg.regression.objective import objective
 from symreg.regression.problem import Problem
@@ -42,6 +44,7 @@ class Slips:
     systems: tuple[System, ...] = ()
     names: Mapping[Expr, Expr] = field(default_factory=dict)
     rewrites: Mapping[Expr, Expr] = field(default_factory=dict)
+    numbers: Mapping[Expr, Expr] = field(default_factory=dict)
 
     def fixing(self, values: Mapping[Expr, Expr]) -> "Slips":
         """These slips, with some unknowns held at the student's own values."""
@@ -77,6 +80,8 @@ class Slips:
             return replace(
                 self, systems=(_gradient(loss, params),), names={**self.names, head: wrong, glossary.loss: loss}
             )
+        if has_data and not free(said) and (systems := self._with_number(resolved(claim, head), said)):
+            return replace(self, systems=systems, numbers={**self.numbers, resolved(claim, head): said})
         gap = wrong if any(map(is_zero, members)) and len(members) > 2 else minus(resolved(claim, head), wrong)
         if not free(gap) & set(params) or not pair.at_optimum or (head in claim.definitions and free(said)):
             return (
@@ -89,6 +94,19 @@ class Slips:
         places = [params.index(head)] if head in params and has_data else range(len(params))
         systems = tuple((*system[:k], gap, *system[k + 1 :]) for system in self._systems for k in places)
         return replace(self, systems=systems[:_MOST_SYSTEMS])
+
+    def _with_number(self, statistic: Expr, number: Expr) -> tuple[System, ...]:
+        """The normal equations with a wrong number in place of one of their sums, if that is what it stands for."""
+        if self.problem.kind != "linear" or free(statistic) & set(self.problem.model.params):
+            return ()
+        system, numbers = normal_system(self.problem), {**self.numbers, statistic: number}
+        sums = {
+            symbol: next((n for s, n in numbers.items() if proves(s, shown)), shown)
+            for symbol, shown in system.shown.items()
+        }
+        rows = (plus(*map(times, row, self.problem.model.params)) for row in system.matrix)
+        equations = tuple(replaced(minus(row, right), sums) for row, right in zip(rows, system.right, strict=True))
+        return (equations,) if sums != system.shown else ()
 
     @property
     def _systems(self) -> tuple[System, ...]:
@@ -107,7 +125,7 @@ class Slips:
 
     def worlds(self, tried: Sequence[Sample]) -> Iterator[list[Sample]]:
         """The samples, with the solution of each changed system as their optimum."""
-        if self.rewrites or not self.systems:
+        if self.rewrites or self.names or not self.systems:
             yield list(tried)
         for system in self.systems:
             solved = [replace(sample, optimum=solution(system, sample)) for sample in tried]

@@ -19,7 +19,6 @@ from symreg.checking.terms import Values, is_zero, places, resolved, value_of, w
 from symreg.checking.truth import Pair
 from symreg.checking.verdict import Typed
 from symreg.regression.objective import gradient
-from symreg.regression.problem import Problem
 from symreg.regression.reading.claims import Claim
 from symreg.regression.reading.lexicon import lexicon_of
 from symreg.regression.reading.products import open_indexes
@@ -82,6 +81,8 @@ class _Formula:
             yield "sign-flipped"
         yield from self._true_in_another_setting()
         for tag, rule in SLIPS.items():
+            if tag == "product-of-sums" and self.right == 0:
+                continue  # anything times Σe is 0
             if any(self.equal(*sides) for sides in islice(self._repairs(rule), _MOST_REPAIRS)):
                 yield tag
         if self.target is not None:

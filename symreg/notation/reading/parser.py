@@ -25,7 +25,10 @@ RELATIONS = "=≈≠<≤>≥←≔"
 _STARTERS = f"([{{⟨Σ∏∂∇√…{FRACTION}{PARTIAL_OF}{BEGIN}{BEGIN_BARS}{''.join(ACCENTS)}"
 _TRANSPOSE = re.compile(r"[Tt⊺](?![a-z]{4})|\{[ {]*[Tt⊺'][ }]*?\}")
 _STAR = re.compile(r"\*|\{ *\* *\}")
-_OBSERVATION = re.compile(r"\{ *[(\[] *(\w(?: *[-+] *1)?) *[)\]] *\}|\( *([ijk]) *\)|\{ *\(?(new|old) *\)?\}")
+_DAGGER = re.compile(r"[†+](?!\d)|\{ *[†+] *\}")
+_OBSERVATION = re.compile(
+    r"\{ *[(\[] *(\w(?: *[-+] *1)?) *[)\]] *\}|(\( *[ijk] *\)|i(?![a-z])|\{i\})|\{ *\(?(new|old) *\)?\}"
+)
 _LABEL = re.compile(r"\{[ (]*(\{)? *(?P<label>(?i:ols|ls|mle|ml|wls|ridge)) *(?(1)\})[ )]*\}")
 _METHOD = re.compile(r"\.(?:(T\b|size\b|values\b|shape\[0\])|(sum|mean|var|std|dot|cov|corr|transpose)(?=\())")
 _SLOT = re.compile(r"\[ *(\w(?: *[-+] *1)?|-1|\w *, *\w) *\]")
@@ -34,6 +37,10 @@ _BARE_LIMITS = re.compile(r"([ijk]) *= *([01]) *(?:…|to|→|:|,) *(\w(?: *- *1
 _BRACKETED_LIMITS = re.compile(rf"[(\[{{] *(?:from )?{_BARE_LIMITS.pattern} *[)\]}}]|(?:from )?{_BARE_LIMITS.pattern}")
 _PASTED_LIMITS = re.compile(r"(?:([ijk]) ?= ?1 ?\^?[nN]|[nN] ?([ijk]) ?= ?1)|([ijk])(?= ?[( ])")
 _OPTION = re.compile(r"(ddof|bias|weights|axis) *=")
+_FLATTENED = re.compile(r"\d+(?![.\d])|[ijk](?![a-z])|[θβ]")
+_PROPER_FRACTION = re.compile(
+    rf"(?:(\d{{1,9}})/(\d{{1,9}})|{FRACTION}\{{(\d{{1,9}})\}}\{{(\d{{1,9}})\}})(?= *(?:$|[=≈)+-]|x *(?:$|[+-])))"
+)
 _LOOP = re.compile(r"for +([a-z]) +in +range(?=\()")
 
 
@@ -109,6 +116,8 @@ class _Parser(Scanner):
                 if self.open[-1:] == ["|"]:
                     break
                 factors.append(("", self.bar()))
+            elif isinstance(factors[-1][1], Number) and (part := self.match(_PROPER_FRACTION)):
+                factors[-1] = (factors[-1][0], self.mixed_number(factors[-1][1], part))
             elif self.starts_factor():
                 factors.append((" " if self.spaced else "", self.factor()))
             elif operator := self.take("*·/@⊙.⧵"):
@@ -118,6 +127,14 @@ class _Parser(Scanner):
             else:
                 break
         return with_derivatives(factors)
+
+    def mixed_number(self, whole: Node, part: re.Match[str]) -> Node:
+        """1½, and 1 1/2."""
+        top, bottom = (Number(part.start(), digits) for digits in part.groups() if digits)
+        if not getattr(whole, "text", "").isdigit() or int(top.text) >= int(bottom.text):
+            raise self.error("An operator is missing between these numbers.", part.start())
+        fraction = tree.Fraction(top.at, top, bottom)
+        return Group(whole.at, "(", (tree.Terms(whole.at, (("+", (("", whole),)), ("+", (("", fraction),)))),))
 
     def starts_factor(self) -> bool:
         character = self.peek()
@@ -163,7 +180,9 @@ class _Parser(Scanner):
         if accent := self.take(HAT + BAR + TILDE):
             return _accented(node, accent)
         if self.take("'"):
-            return replace(word, primes=word.primes + 1) if word else tree.Marked(node.at, "ᵀ", node)
+            return replace(word, primes=word.primes + 1) if word else tree.Marked(node.at, "'", node)
+        if word and (lowered := self.flattened_subscript(word)):
+            return lowered
         if self.take("%"):
             return tree.Marked(node.at, "%", node)
         if word and not self.spaced and self.match(re.compile(r"\*(?= *[=≈),])")):
@@ -175,6 +194,16 @@ class _Parser(Scanner):
         if isinstance(node, tree.Call | tree.Entry) and not self.spaced and (slot := self.match(_SLOT)):
             return tree.Entry(node.at, node, slot[1].replace(" ", ""))
         return self.applied(word) if word else None
+
+    def flattened_subscript(self, word: Word) -> Word | None:
+        """The 0 of β̂0, the i of ŷi and the θ of hθ(x), as they come out of pasted text."""
+        found = None if self.spaced else _FLATTENED.match(self.text, self.at)
+        if found and (word.accent or (word.stem in "hf" and found[0] in "θβ")):
+            longer = subscripted(word, found[0], self.vocabulary)
+            if self.vocabulary.knows(longer):
+                self.at = found.end()
+                return longer
+        return None
 
     def applied(self, word: Word) -> Node | None:
         start, braced = self.at, self.peek() == "{"
@@ -194,6 +223,8 @@ class _Parser(Scanner):
         return None
 
     def raised(self, base: Node) -> Node:
+        if self.match(_DAGGER):
+            return tree.Marked(base.at, "†", base)
         if isinstance(base, Word):
             if self.match(_STAR):
                 return replace(base, accent=base.accent or HAT)
@@ -201,7 +232,7 @@ class _Parser(Scanner):
                 return subscripted(base, label["label"], self.vocabulary)
             start = self.at
             if above := self.match(_OBSERVATION):
-                marked = replace(base, above=(above[1] or above[2] or above[3]).replace(" ", ""))
+                marked = replace(base, above=re.sub("[ (){}]", "", above[1] or above[2] or above[3]))
                 if self.vocabulary.knows(marked) or (marked.above in "ijk" and base.flat != "e"):
                     return marked
                 self.at = start
@@ -340,7 +371,9 @@ class _Parser(Scanner):
         if found := re.fullmatch(r"1≤([a-z])(?:([<,≠])([a-z]))?≤([A-Za-z])", text):
             index = found[1] + (found[2] or "") + (found[3] or "")
             return replace(sign, index=index, first=Number(start, "1"), last=Word(start, found[4]))
-        if found := re.fullmatch(r"(?:all|∀)([a-z])", text):
+        if found := re.fullmatch(r"(?:([a-z])[:|,])?[yY]([a-z])=([01])", text):
+            return replace(sign, index=found[2], label=found[3])
+        if found := re.fullmatch(r"(?:all|∀)?([a-z])(?:∈\[[nNm]\])?", text):
             return replace(sign, index=found[1])
         raise self.error("These limits cannot be read. Write them as in \\sum_{i=1}^{n}.", start)
 

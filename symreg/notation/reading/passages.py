@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from symreg.notation.reading.parser import RELATIONS
-from symreg.notation.reading.spellings import BEGIN, BEGIN_BARS, EDGE, END, ROW, WIDE, Spelled
+from symreg.notation.reading.spellings import BEGIN, BEGIN_BARS, EDGE, END, FRACTION, ROW, WIDE, Spelled
 
 PROSE = "¦"
 """Stands in for each letter of prose."""
@@ -58,6 +58,8 @@ def _runs_on(above: str, indented: str, is_displayed: bool, is_row: bool) -> boo
     below = indented.strip(BLANK)
     if not above or not below or above[-1] == EDGE or below[0] in EDGE + RELATIONS or _WORDS.search(below):
         return False
+    if above[-1] == "}" and below[0] == "{" and FRACTION in above:
+        return True
     if above[-1] in "+-*/·":
         return above[-2:-1] != above[-1]
     lacks_relation = not (has_relation(above.rpartition(EDGE)[2]) and has_relation(below))

@@ -18,7 +18,7 @@ _NOUNS = frozenset(
     "slope intercept loss cost error residual residuals prediction predictions fitted variance covariance "
     "correlation derivative count length average mean trace transpose inverse identity solve odds".split()
 )
-_ARTICLES = re.compile(r"(?i)\b(?:the|a|its|this|each|sample|partial|logistic)\s+$")
+_ARTICLES = re.compile(r"(?i)\b(?:the|its|this|each|sample|partial|logistic)\s+$")
 _WORD = re.compile(rf"(?<![\w\\.^])(?:{LETTER}|\d)*{LETTER}(?:{LETTER}|\d|'(?:s|t|ll|re|ve)\b)*")
 _IN_LIMITS = re.compile(r"(?:Σ|[sS]um|SUM)[ _({]*(?:(?:from )?[ijk] *= *\d +)?$")
 _HANGUL = re.compile("[가-힣]+")
@@ -63,9 +63,11 @@ def _is_prose(found: re.Match[str], text: str, vocabulary: Vocabulary) -> bool:
         or re.search(r"for \w in range\(", before[-8:] + word + after[:12])
     ):
         return False
+    if word == "I" and re.match(" [a-z]{2}", after):
+        return True
     if len(word) == 1 or word[0].isdigit() or re.search(r"[_^]\{+[\w,]*$", before) or after[:1] in ("_", "^"):
         return False
-    touches = re.search(r"[=+*/·^-] *\{?$", before) or re.match(r"\}? *[=*/·^]|\}?[(\[+-]|\}? *[+-] ", after)
+    touches = re.search(r"[=+*/·^-] *\{?$", before) or re.match(r"\}? *[=*/·^]|\} ?\{|\}?[(\[+-]|\}? *[+-] ", after)
     if word.lower() in _COMMON and not vocabulary.knows(Word(0, word)):
         is_product = cut(word, 0, vocabulary) is not None and len(word) == 2
         return not (is_product and (touches or re.search(r"[\d)(Σ{] ?$", before) or re.match(r" ?[Σ)}]", after)))

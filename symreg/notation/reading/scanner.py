@@ -20,6 +20,7 @@ _NUMBER = re.compile(r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+(?![0-9
 _WITH_COMMAS = re.compile(r"[0-9]+(?:,[0-9]+)+(?:\.[0-9]+)?")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
 _BELOW = re.compile(rf"[{GREEK}]|(?:{LETTER}|[0-9])+")
+_DIFFERENTIATED = re.compile(r"(?:\([^()]*\))? ?/ ?\(?[dD]|\} ?\{ ?d")
 _BLANK = f" &~\n{WIDE}{EDGE}{ROW}"
 CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖", "⟨": "⟩"}
 
@@ -73,9 +74,9 @@ class Scanner:
         at = self.at
         if set(self.open) <= {"{"} and (found := self.match(_WITH_COMMAS)):
             thousands, decimal = _THOUSANDS.fullmatch(found[0]), found[0].count(",") == 1 and "." not in found[0]
-            if bool(thousands) == decimal:
-                raise self.error("Is this comma a decimal point? Write 1.234 or 1234.", at)
-            text = found[0].replace(",", "" if thousands else ".")
+            if not (thousands or decimal):
+                raise self.error("These commas are neither decimal points nor between thousands.", at)
+            text = found[0] if thousands and decimal else found[0].replace(",", "" if thousands else ".")
         elif found := self.match(_NUMBER):
             text = found[0]
         else:
@@ -95,6 +96,7 @@ class Scanner:
         if pieces := cut(found[0], at, self.vocabulary):
             word, length = pieces[0]
         else:
+            alone = alone or (found[0][0] in "dD" and bool(_DIFFERENTIATED.match(self.text, self.at)))
             word, length = (Word(at, found[0][0]), 1) if alone else (taken_apart(found[0], at), len(found[0]))
         self.at = at + length
         return word
@@ -106,7 +108,7 @@ class Scanner:
             depth += (self.text[at] in "({[") - (self.text[at] in ")}]")
             if depth == 0:
                 self.at = at + 1
-                return re.sub(rf"[{{}}_{_BLANK}]", "", self.text[start + 1 : at])
+                return re.sub(rf"[{{}}_()·{_BLANK}]", "", self.text[start + 1 : at])
         raise self.error("This bracket is never closed.", start)
 
     def subscripted(self, word: Word) -> Word:

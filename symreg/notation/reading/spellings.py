@@ -10,6 +10,7 @@ from functools import cache
 
 from symreg.errors import NotationError
 from symreg.notation.names import BAR, HAT, LETTERS, TILDE
+from symreg.notation.reading.stacks import restacked
 
 # Characters that stand for LaTeX's constructions.
 FRACTION, BEGIN, BEGIN_BARS, END, ROW, WIDE, PARTIAL_OF = "⅟", "⟦", "⟪", "⟧", "⏎", "\N{EM SPACE}", "ð"
@@ -54,6 +55,7 @@ _COMMANDS_BY_MEANING = {
     "∈": "in",
     "∞": "infty",
     "±": "pm",
+    "†": "dagger",
     "|": "vert lvert rvert mid",
     "‖": "Vert lVert rVert parallel |",
     "⟨": "langle",
@@ -75,14 +77,14 @@ _COMMANDS_BY_MEANING = {
     "": "! left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr bigm limits nolimits "
     "mathrm mathbf mathit mathsf mathtt mathcal mathbb mathscr mathnormal boldsymbol bm pmb bf rm it cal vec mathop "
     "text textrm textbf textit textsf texttt textnormal mbox operatorname boxed fbox underline underbrace overbrace "
-    "ensuremath bold smash",
+    "ensuremath bold smash cancel bcancel xcancel",
 }
 COMMANDS = {name: meaning for meaning, names in _COMMANDS_BY_MEANING.items() for name in names.split()}
 COMMANDS |= LETTERS | {" ": " ", "\n": " "}
 COMMANDS |= {
     name: f" {name} "
     for name in "log ln lg exp sin cos tan sinh cosh tanh arctan det tr Tr trace diag Var var Cov cov Corr E "
-    "min max arg argmin argmax lim abs norm".split()
+    "Pr min max arg argmin argmax lim abs norm".split()
 }
 
 _CHARACTERS_BY_MEANING = {
@@ -104,6 +106,8 @@ _CHARACTERS_BY_MEANING = {
     "⇒": "⟹⇔⟺∴∵↔⇨➔",
     "→": "⟶",
     "‖": "∥",
+    "(": "〖",
+    ")": "〗",
     "|": "∣│",
     "⊙": "∘",
     "T": "⊤",
@@ -131,7 +135,15 @@ _PHRASES = {
     rf"\\end\s*\{{(?:{_MATRICES}|vmatrix)\}}": END,
     r"\\begin\s*\{alignat\*?\}\s*\{\d+\}|\\(?:begin|end)\s*\{[a-zA-Z]+\*?\}": EDGE,
     r"\\\\\*?\[-?[\d.]+ ?[a-z]{2}\]": ROW,
-    r"\\(?:left|right|[bB]igg?[lr]?)\s*\.|\\operatorname\*|\{\}(?![_^])": "",
+    r"\\(?:left|right|[bB]igg?[lr]?)\s*\.|\\operatorname\*|[_^]?\{\}(?![_^])|[_^]\{\}|▒|</?math[^<>]*>": "",
+    r"<sub>": "_{",
+    r"<sup>": "^{",
+    r"</su[bp]>": "}",
+    r"(?<=[xyXY])[-. ]bar\b": BAR,
+    r"(?<=[\w])[-. ]hat\b": HAT,
+    r"\b[yY][- ](?=intercept|절편)": "",
+    r"(?<=\d) [xX] (?=\d)": "*",
+    r"(?:(?<=\bd[A-Za-z])|(?<=\bd[A-Za-z]{3})|(?<=\bd[a-z]{4}))_(?=d\w)": "/",
     r"\\mid\s*\\mid|\|\|": "‖",
     r"\\(?:mathbf|boldsymbol|bm|mathbb|vec) ?(?:\{1\}|1)|[𝟏𝟙]": f" {ONES} ",
     r"(?:\\[ ;] ?){3,}": WIDE,
@@ -139,7 +151,7 @@ _PHRASES = {
     r"<?={1,4}>|<-+>": "⇒",
     r"-{1,3}>": "→",
     r"<-(?= )|:=": "≔",
-    r"==|=:": "=",
+    r"==|=:|=!": "=",
     r"~=|=~": "≈",
     r"!=|=/=|\\not\s*=": "≠",
     r"<=": "≤",
@@ -152,7 +164,7 @@ _PHRASES = {
     r"\.\*": "⊙",
     r"\./": "/",
     r"\b(?:numpy|np)\.(?:linalg\.)?": "np.",
-    r"\b(?:sympy|sp|sym|math|torch|scipy\.special|scipy\.linalg|special|linalg)\.(?=[A-Za-z])": "",
+    r"\b(?:sympy|sp|sym|[mM]ath|self|torch|tf(?:\.math)?|scipy\.special|scipy\.linalg|special|linalg)\.(?:reduce_)?(?=[A-Za-z])": "",
     r"\b(?:df|data|dat)[.$](?=\w)": "",
 }
 _MEANINGS = list(_PHRASES.values())
@@ -196,7 +208,7 @@ def spelled(source: str) -> Spelled:
     pieces: list[str] = []
     places: list[int] = []
     script, was_typed = "", False
-    for found in _PIECE.finditer(source):
+    for found in _PIECE.finditer(restacked(source)):
         level = ""
         if found["command"]:
             meaning = COMMANDS.get(found["command"], found[0])
@@ -240,4 +252,6 @@ def _character(character: str) -> tuple[str, str]:
     if not tag.startswith("<") and parts[-1] not in (HAT, BAR, TILDE):
         return "", character
     plain = "".join(_CHARACTERS.get(part, part) for part in parts)
-    return {"<sub>": "_", "<super>": "^"}.get(tag, ""), f"({plain})" if tag == "<fraction>" else plain
+    return {"<sub>": "_", "<super>": "^"}.get(
+        tag, ""
+    ), f"{FRACTION}{{{plain.replace('/', '}{')}}}" if tag == "<fraction>" else plain

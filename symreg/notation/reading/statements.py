@@ -20,6 +20,8 @@ _ASIDES = {
     "a number close by": rf"(?<=[\w)\]}}.,{EDGE}\u0302\u0304])(?<!\(\d\))(?<!\d\d\)) \((?:{_LABEL})\){_AT_END}",
     "a number in front": rf"^[ {WIDE}]{{0,9}}(?:[(\[](?:{_LABEL}|[a-z])[)\]]|\d\d?[.)]|[a-z]\))[ {WIDE}:]+(?![ =+*/·^]|- )",
     "a bullet or a heading": rf"^ {{0,9}}(?:#{{1,6}}|>+|[*·]|-(?= (?:{EDGE}|[A-Za-z]{{4}}|[가-힣]))) ",
+    "a reason": rf"(?<=[ {WIDE}&])[(\[] ?⇒[^\n{ROW}{EDGE}]{{0,200}}[)\]]{_AT_END}|(?:{WIDE}|  )\| ?[:*·+-][^|\n{ROW}]{{0,30}}(?=$|{ROW})",
+    "a label": r"(?<=[\w}]) ?\((?:slope|intercept|기울기|절편)\)(?= ?=)",
     "a comment": r"(?:^| )#.*",
     "a rule": r"^ {0,9}[-=_*─]{3,} *$",
 }
@@ -43,17 +45,21 @@ class Statement:
     loose: bool = False
 
 
-def statements(spelled: Spelled, vocabulary: Vocabulary, start: int, end: int) -> list[Statement]:
-    """A formula without a relation counts only where it has the passage to itself."""
-    text = _ASIDE.sub(lambda aside: ";" * len(aside[0]), spelled.text[start:end])
+def statements(spelled: Spelled, vocabulary: Vocabulary, start: int, end: int, bare: bool = False) -> list[Statement]:
+    """A formula without a relation counts where it has the passage to itself, or with `bare` where it is the only one."""
+    text = _ASIDE.sub(_blanked, spelled.text[start:end])
     masked, words = list(text), [" "] * len(text)
     for first, last in prose_in(text, vocabulary):
         masked[first:last], words[first:last] = PROSE * (last - first), text[first:last]
     plain, prose = "".join(masked), "".join(words)
     spans = list(_pieces(plain))
     claims = [span for span in spans if has_relation(plain[slice(*span)])]
-    is_bare = PROSE not in plain and not plain.rstrip(BLANK).endswith(":")
+    is_bare = (PROSE not in plain and not plain.rstrip(BLANK).endswith(":")) or (bare and len(spans) == 1)
     return [_described(plain, prose, span, start) for span in claims or spans * is_bare]
+
+
+def _blanked(aside: re.Match[str]) -> str:
+    return ("~" if aside.string[aside.end() :][:2].strip() == "=" else ";") * len(aside[0])
 
 
 def _pieces(plain: str, offset: int = 0, depth: int = 0) -> Iterator[tuple[int, int]]:

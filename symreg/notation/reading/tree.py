@@ -98,12 +98,13 @@ class Entry(Node):
 
 @dataclass(frozen=True)
 class Sign(Node):
-    """Σ or Π, without what it applies to."""
+    """Σ or Π, without what it applies to. With a `label`, it runs over the points whose y is that 0 or 1."""
 
     symbol: str
     index: str = ""
     first: Node | None = None
     last: Node | None = None
+    label: str = ""
 
 
 @dataclass(frozen=True)

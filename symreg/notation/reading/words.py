@@ -7,7 +7,7 @@ from typing import Protocol
 from symreg.notation.names import BAR, HAT, LETTERS, TILDE, Name
 from symreg.notation.reading.tree import Group, Word
 
-ACCENT_WORDS = {"hat": HAT, "star": HAT, "bar": BAR, "mean": BAR, "avg": BAR, "tilde": TILDE}
+ACCENT_WORDS = {"hat": HAT, "star": HAT, "bar": BAR, "mean": BAR, "avg": BAR, "tilde": TILDE, "평균": BAR}
 SIGN_WORDS = dict.fromkeys(("sum", "Sum", "SUM", "Sigma", "SIGMA", "summation"), "Σ") | {"prod": "∏"}
 DIFFERENTIALS = dict.fromkeys(("∂", "d", "D", "δ", "partial", "del"), 1) | {"d2": 2}
 GREEK = "".join(LETTERS.values())
@@ -26,6 +26,9 @@ class Vocabulary(Protocol):
 
     def knows(self, word: Word) -> bool:
         """Whether this is a name, or the stem of one."""
+
+    def joins(self, word: Word) -> bool:
+        """Whether a known word may be run together with others."""
 
     def applies(self, word: Word, group: Group) -> bool:
         """Whether the brackets hold the word's arguments, and not a factor."""
@@ -47,14 +50,22 @@ def cut(run: str, at: int, vocabulary: Vocabulary) -> list[tuple[Word, int]] | N
                     break
         return best[start]
 
-    return rest(0)
+    pieces = rest(0)
+    is_english = (
+        len(run) > 2 and run.isascii() and run.isalpha() and run.islower() and not re.search("[xyi]|^[dn].$", run)
+    )
+    return None if pieces and is_english and len(pieces) == len(run) and not re.match("d|n[^u].$", run) else pieces
 
 
 def _may_precede(word: Word, after: list[tuple[Word, int]], vocabulary: Vocabulary) -> bool:
     """A differential takes one name: `dSSE` and `dmdc` come apart, and `den` does not."""
-    if word.stem not in DIFFERENTIALS or len(after) < 2:
+    if not after or word.stem in SIGN_WORDS:
         return True
-    return after[1][0].stem == word.stem or vocabulary.knows(word)
+    if word.stem in DIFFERENTIALS and not vocabulary.knows(word):
+        return len(after) < 2 or after[1][0].stem == word.stem
+    following = after[0][0]
+    is_new_differential = following.stem in DIFFERENTIALS and len(after) > 1
+    return word.stem in DIFFERENTIALS or is_new_differential or (vocabulary.joins(word) and vocabulary.joins(following))
 
 
 def known(piece: str, at: int, vocabulary: Vocabulary) -> Word | None:

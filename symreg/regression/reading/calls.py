@@ -1,34 +1,35 @@
-"""Reads names with arguments: statistics, E[…] and Var(…), S(a, b), f(xᵢ), and the functions of programs."""
+"""Reads names with arguments: statistics, S(a, b), f(xᵢ), and the functions of programs."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from sympy import Determinant, Expr, ImmutableMatrix, Subs, Sum
 
 from symreg.algebra.calculus import resolve
-from symreg.algebra.nodes import Covariance, Diagonal, Expectation, Identity, Traced, Variance
+from symreg.algebra.nodes import Diagonal, Identity, Traced
 from symreg.algebra.trees import at_index, free, replaced
 from symreg.algebra.written import minus, over, power, times
-from symreg.notation.names import HAT
 from symreg.notation.reading import tree
-from symreg.notation.reading.tree import Call, Node, Word, unwrapped
+from symreg.notation.reading.tree import Call, Node, Word
 from symreg.regression.reading.elementary import function_name
-from symreg.regression.reading.formulas import Formulas
-from symreg.regression.reading.products import inverted, is_matrix, multiplied, open_indexes
-from symreg.regression.reading.scope import OPERATORS, SIGMOIDS
+from symreg.regression.reading.products import Item, Prefix, inverted, is_matrix, multiplied, open_indexes
+from symreg.regression.reading.scope import SIGMOIDS
+from symreg.regression.reading.slopes import Slopes
 from symreg.regression.reading.statistics import Statistic, statistic_named
 
-_RANDOM = {"E": Expectation, "Var": Variance, "Cov": Covariance}
 
-
-class Calls(Formulas):
-    """`met_randomness` is set by an E, Var or Cov over the model's errors: the line must then be read again."""
-
-    met_randomness = False
-
+class Calls(Slopes):
     def special(self, node: Node) -> Expr:
         if isinstance(node, Call):
             return self.call(node)
         return super().special(node)
+
+    def item(self, operator: str, node: Node) -> Item | Prefix:
+        """`det H` and `mean x`, without brackets."""
+        if isinstance(node, Word) and node.flat in ("det", "tr", "mean") and self.scope.meaning(node) is None:
+            function = _OF_MATRICES.get((node.flat, 1), self.lexicon.statistics(0).mean)
+            return Prefix(operator, "function", lambda operand, _: function(operand))
+        return super().item(operator, node)
 
     def entry(self, node: tree.Entry) -> Expr:
         """`np.cov(x, y)[0, 1]`."""
@@ -53,18 +54,17 @@ class Calls(Formulas):
             return self.primed(word, items)
         if self.scope.is_letter(word):
             return self.letter_call(node)
-        if name in OPERATORS and word.flat not in ("e", "v") and not self.is_loss_call(node) and "." not in word.stem:
-            return self.operator(node, OPERATORS[name])
         if _is_table(node):
             raise self.error(f"{word.stem} gives a table. Pick its entry, as in {word.stem}(x, y)[0, 1].", node)
         if (value := self.program_call(node, name)) is not None:
             return value
-        if statistic_named(word.flat):
+        if statistic_named(word.flat) and not word.below:
             return self.statistic(node)
         if word.flat in ("P", "Pr", "p") and (node.group.given or isinstance(items[0], tree.Relation)):
             return self.probability(node)
         meaning = self.scope.meaning(word)
-        if meaning and meaning(self) == self.glossary.fitted and not self.scope.is_unknown(items[0]):
+        is_fitted = word.stem == "H" or (meaning and meaning(self) == self.glossary.fitted)
+        if is_fitted and not self.scope.is_unknown(items[0]):
             return self.prediction_at(node)
         return self.loss_call(node)
 
@@ -85,7 +85,12 @@ class Calls(Formulas):
             return False
         if self.scope.is_unknown(node.group.items[0]):
             return False
-        return node.word.flat not in "fh" or bool(self.unknowns_in(self.lower(node.group.items[0])))
+        is_hypothesis = node.word.flat in "fh" and not node.word.primes
+        return not is_hypothesis or bool(self.unknowns_in(self.lower(node.group.items[0]))) or self.is_about_sigmoid()
+
+    def is_about_sigmoid(self) -> bool:
+        """Whether f(x) is the logistic function itself, and not the prediction at x."""
+        return any(getattr(node, "primes", 0) for node in self.nodes) != self.choose("f-for-sigmoid")
 
     def unknowns_in(self, expr: Expr) -> frozenset[Expr]:
         return free(resolve(expr, {**self.glossary.definitions, **self.scope.definitions})) & {*self.model.params}
@@ -142,24 +147,13 @@ class Calls(Formulas):
             else times(power(p, value), power(minus(1, p), minus(1, value)))
         )
 
-    def is_loss_call(self, node: Call) -> bool:
-        """E(m, c) is the loss, and E(β̂₁) an expectation."""
-        items = node.group.items
-        if node.word.flat != "E" or node.group.bracket != "(" or not all(map(self.scope.is_unknown, items)):
-            return False
-        if len(items) > 1 or self.differentiating:
-            return True
-        is_whole = len(self.model.params) == 1 or self.scope.meaning(unwrapped(items[0])) is None  # type: ignore[arg-type]
-        has_hat = getattr(unwrapped(items[0]), "accent", "") == HAT
-        return is_whole and not has_hat and bool(self.words.keys() & {"y", "Y", "yi", "Yi", "yn", "e", "ei", "tn"})
-
     def loss_call(self, node: Call) -> Expr:
         """S(a, b), RSS(β̂₀, β̂₁; X), the loss of one point L(ŷ, y), and the loss somewhere else: S(0, 0)."""
         word, items = node.word, node.group.items
         meaning = self.scope.meaning(word)
-        if meaning is None and (len(word.stem) > 1 or not any(map(self.scope.is_unknown, items))):
+        if meaning is None and (not any(map(self.scope.is_unknown, items)) or (len(word.stem) > 1 and len(items) < 2)):
             raise self.unknown(word)
-        is_loss = meaning is None or word.flat in ("f", "h", "R", "e", "ε", "p", "P")
+        is_loss = meaning is None or word.stem in ("f", "h", "R", "e", "ε", "p", "P")
         loss = self.lexicon.loss(self) if is_loss else self.word(word)
         places = [self.lower(item) for item in items if not self.scope.is_unknown(item)]
         if any(place.is_Indexed and self.unknowns_in(place) for place in places):
@@ -169,71 +163,6 @@ class Calls(Formulas):
         if len(items) != len(self.model.params) or self.model.is_matrix:
             raise self.error(f"The loss takes {len(self.model.params)} argument(s), one for each unknown.", node)
         return Subs(loss, self.model.params, tuple(map(self.lower, items)))
-
-    def operator(self, node: Call, name: str) -> Expr:
-        """Of columns of data, a sample statistic; of anything else, a moment over the model's errors."""
-        if node.group.given or not self.is_sample_statistic:
-            self.met_randomness = True
-            arguments = self.inside_operator(node.group.items)
-            if len(arguments) == 1 and name == "Cov":
-                name = "Var"
-            if len(arguments) != 1 + (name == "Cov"):
-                raise self.error(f"{name} takes {1 + (name == 'Cov')} argument(s).", node)
-            if node.word.accent == HAT:
-                return self.estimated_variance(node, arguments)
-            return _RANDOM[name](*arguments)
-        if name == "E":
-            return self.lexicon.statistics(0).mean(*map(self.lower, node.group.items[:1]))
-        return self.statistic(replace(node, word=Word(node.at, name)))
-
-    def estimated_variance(self, node: Call, arguments: list[Expr]) -> Expr:
-        param = self.glossary.definitions.get(arguments[0], arguments[0])
-        if param not in self.model.params or self.problem.kind != "linear" or self.model.is_matrix or arguments[1:]:
-            raise self.error("Only the variance of one coefficient can be estimated here.", node)
-        return power(self.lexicon.standard_error(param), 2)
-
-    def inside_operator(self, items: tuple[Node, ...]) -> list[Expr]:
-        """With no hat anywhere, an unknown inside the operator is the estimate."""
-        estimates = (node for node in self.nodes if isinstance(node, Word) and self.scope.is_unknown(node))
-        self.bare_is_estimate = not any(word.accent or not self.scope.is_letter(word) for word in estimates)
-        values = [self.lower(item) for item in items]
-        self.bare_is_estimate = False
-        return values
-
-    bare_is_estimate = False
-
-    def word(self, word: Word) -> Expr:
-        if self.bare_is_estimate and not word.primes and self.scope.is_unknown(word):
-            word = replace(word, accent=HAT)
-        return super().word(word)
-
-    @property
-    def is_sample_statistic(self) -> bool:
-        """Whether every E, Var and Cov in the line is of whole columns, with no σ or true error in sight."""
-        calls = [n for n in self.nodes if isinstance(n, Call) and function_name(n.word.flat) in OPERATORS]
-        arguments = [item for call in calls for item in call.group.items if not isinstance(item, tree.Relation)]
-        if self.model.is_matrix or any(word[0] in "σεu" and word[1:] in ("", "i", "j") for word in self.words):
-            return False
-        columns = [
-            [(node, value) for node in item.walk() if (value := self.column(node)) is not None] for item in arguments
-        ]
-        is_summed = any(
-            getattr(n, "flat", "") == "sum" or isinstance(n, tree.Sign) for a in arguments for n in a.walk()
-        )
-        if not all(columns) or is_summed:
-            return False
-        typed, values = zip(*(pair for found in columns for pair in found), strict=True)
-        has_predictor = any(value.base in self.model.predictors for value in values)
-        is_whole = all(self.is_whole_column(node, value) for node, value in zip(typed, values, strict=True))
-        if is_whole and any(call.word.flat != "E" for call in calls):
-            return True
-        are_data = all(value.base in self.problem.columns and value.indices == (self.index,) for value in values)
-        has_unknown = any(self.scope.is_unknown(node) for item in arguments for node in item.walk())
-        return has_predictor and are_data and not has_unknown
-
-    def column(self, node: Node) -> Expr | None:
-        meaning = self.scope.meaning(node) if isinstance(node, Word) else None
-        return value if meaning and (value := meaning(self)).is_Indexed else None
 
     def statistic(self, node: Call) -> Expr:
         found = statistic_named(node.word.flat)
@@ -275,7 +204,7 @@ class Calls(Formulas):
     def matrix_statistic(self, node: Call, values: list[Expr]) -> Expr:
         name = function_name(node.word.flat)
         if name == "norm":
-            return self.size_of(values[0], "‖")
+            return self.size_of(node.group.items[0], "‖")
         if name in ("dot", "crossprod"):
             is_vector = name == "crossprod" or getattr(values[0], "shape", (0, 0))[1] == 1
             return times(self.transposed(values[0]) if is_vector else values[0], values[1])
@@ -295,18 +224,13 @@ class Calls(Formulas):
             return self.lower(tree.product_of((("", tree.Sign(node.at, "∏")), ("", node.group))))
         if name in ("eye", "identity"):
             return Identity()
-        if (name in ("se", "sd") or node.word.flat == "s") and len(items) == 1 and self.scope.is_unknown(items[0]):
-            return self.estimated_variance(node, [self.lower(replace(items[0], accent=HAT))]).base  # type: ignore[call-arg]
-        if name == "bias" and len(items) == 1 and isinstance(items[0], Word) and self.scope.is_unknown(items[0]):
-            self.met_randomness, estimate = True, self.lower(replace(items[0], accent=HAT))
-            return minus(Expectation(estimate), self.lexicon.sampling.true_value(self.glossary.definitions[estimate]))
         function = _OF_MATRICES.get((name, len(items)))
         if name in ("t", "transpose") and len(items) == 1:
             return self.transposed(self.lower(items[0]))
         return function(*map(self.lower, items)) if function else None
 
 
-_OF_MATRICES = {
+_OF_MATRICES: dict[tuple[str, int], Callable[..., Expr]] = {
     ("inv", 1): inverted,
     ("minverse", 1): inverted,
     ("mmult", 2): lambda left, right: multiplied([left, right]),

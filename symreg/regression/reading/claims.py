@@ -24,8 +24,8 @@ from symreg.regression.decide import decide
 from symreg.regression.problem import Problem
 from symreg.regression.reading.choices import DOUBTFUL
 from symreg.regression.reading.conventions import ModelVocabulary
-from symreg.regression.reading.formulas import UnknownName
 from symreg.regression.reading.limits import TooLarge, require_small
+from symreg.regression.reading.lines import UnknownName
 from symreg.regression.reading.products import open_indexes
 from symreg.regression.reading.scope import SIGMOIDS, Scope
 from symreg.regression.reading.vectors import Vectors
@@ -46,6 +46,7 @@ class Claim:
     is_random: bool = False
     asked: tuple[str, ...] = ()
     flipped: frozenset[str] = frozenset()
+    is_shaky: bool = False
 
     @property
     def doubts(self) -> list[str]:
@@ -191,8 +192,9 @@ def _read(source: Spelled, scope: Scope, line: Relation, flipped: frozenset[str]
     chains = tuple(
         Chain(tuple(sides), None, signs if set(signs) - {"="} else ()) for sides in reader.instances(members)
     )
-    definitions = {**reader.glossary.definitions, **scope.definitions, **reader.by_stages}
-    return Claim(scope.problem, chains, definitions, reader.is_random, tuple(reader.asked), flipped)
+    definitions = {**reader.glossary.definitions, **scope.definitions}
+    definitions |= {} if reader.stages is None else scope.lexicon.stages(reader.stages)
+    return Claim(scope.problem, chains, definitions, reader.is_random, tuple(reader.asked), flipped, reader.is_shaky)
 
 
 def _with_argument(scope: Scope, line: Relation) -> Scope:

@@ -55,6 +55,9 @@ class ModelVocabulary:
             return True
         return run in self.alone | self.whole and not self._comes_apart(run)
 
+    def joins(self, word: Word) -> bool:
+        return True
+
     def _knows_marked(self, word: Word) -> bool:
         if word.flat in self.declared or word.above in ("i", "j", "k"):
             return True

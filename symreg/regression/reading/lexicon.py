@@ -9,7 +9,7 @@ from itertools import product
 
 from sympy import Expr, ImmutableMatrix, Product, Rational, S, Symbol, pi
 
-from symreg.algebra.nodes import Diagonal, Entrywise, Identity, Logistic, Ones
+from symreg.algebra.nodes import Diagonal, Entrywise, Identity, Logistic, Ones, Variance
 from symreg.algebra.trees import over_limits
 from symreg.algebra.written import minus, negative, over, plus, power, times
 from symreg.algebra.written import partial as derivative
@@ -55,7 +55,8 @@ class Lexicon:
         self.usual = _table(entry for group in groups for entry in group())
         things = (*self.model.params, *problem.columns, *problem.constants)
         self.stems = {word_for(thing.name).stem.partition("_")[0] for thing in things}
-        self.stems |= set("S SS s h f g SE se mean avg var cov sd std grad σ μ".split())
+        self.stems |= {stem.swapcase() for stem in self.stems if stem in "xXyY"}
+        self.stems |= set("S SS SP M s h f g SE se mean avg var cov sd std grad σ μ".split())
 
     def _letters(self) -> Entries:
         for name, column in self.columns.items():
@@ -87,32 +88,41 @@ class Lexicon:
         labels += ["WLS", "wls", "W"] * (problem.weights is not None)
         for param in self.model.params:
             name, estimate = key_of(param.name)[0], partial(self._hatted, param)
-            names = [name + label for label in labels] + ["b" + name[1:]] * name.startswith("β")
-            names += ["intercept", "Intercept"] * (param == problem.intercept)
-            names += ["slope", "Slope"] * (slopes == [param] and not self.model.is_matrix)
+            names = [name + label for label in labels] + [
+                letter + name[1:] for letter in "bB" if name.startswith("β") and (letter == "b" or name[1:])
+            ]
+            names += [name[:-1] + "o"] * name.endswith("0")
+            names += ["intercept", "Intercept", "절편"] * (param == problem.intercept)
+            names += ["slope", "Slope", "기울기", f"{name}yx"] * (slopes == [param] and not self.model.is_matrix)
             yield " ".join(spelling + accent for spelling in names for accent in ("", HAT)), estimate
-            yield f"grad{name} {name}grad", partial(self.slope_of_loss, param)
             if problem.kind == "linear" and not self.model.is_matrix:
                 errors = product(("SE", "se", "s"), (name, f"⏞{name}", *names[len(labels) :]))
                 yield " ".join(map("".join, errors)), partial(self.standard_error, param)
+                yield f"σ{name} σ⏞{name}", partial(self._true_error, param)
 
-    def slope_of_loss(self, param: Expr, _: Setting) -> Expr:
-        return derivative(self.glossary.loss, param)
+    def _true_error(self, param: Expr, _: Setting) -> Expr:
+        return power(Variance(self.glossary.estimate(param)), S.Half)
 
     def standard_error(self, param: Expr, _: Setting | None = None) -> Expr:
         variance = times(self.sampling.residual_variance, self.sampling.inverse_entries[param, param])
-        return self.glossary.define(power(variance, S.Half), f"SE_{param.name.replace('_', '')}")
+        return self.glossary.define(power(variance, S.Half), f"s_{key_of(param.name)[0]}")
 
     def _fit(self) -> Entries:
         glossary, sampling, y = self.glossary, self.sampling, key_of(self.model.target.name)[0]
         fitted = [f"{name}{end}" for name in (y, y.swapcase(), "y") for end in (HAT, "pred", "predicted", "fit")]
-        yield " ".join(fitted) + f" pred prediction predictions fitted h hθ hβ hw f fθ fw fwb μ μ{HAT}", self._fitted
+        yield (
+            " ".join(fitted)
+            + f" pred predicted prediction predictions hypothesis fitted h hθ hβ hw f fθ fw fwb μ{HAT}",
+            self._fitted,
+        )
+        yield "μ", self._mean_response
         yield "n N m M", _always(self.model.n)
         yield f"e e{HAT} ε{HAT} u{HAT} res resid residual residuals", self._residual
         yield "ε u", lambda s: sampling.noise if s.is_random else self._residual(s)
         yield "π", _always(pi)
         if self.problem.loss.logistic:
-            yield f"p P p{HAT} P{HAT} π π{HAT} a prob σ", self._fitted
+            yield f"p{HAT} P{HAT} π{HAT} a prob σ", self._fitted
+            yield "p P π", self._mean_response
             yield "z Z η", lambda _: glossary.score
             yield "odds", lambda _: over(glossary.fitted, minus(1, glossary.fitted))
             return
@@ -121,19 +131,23 @@ class Lexicon:
         yield f"σ{HAT} σML{HAT} σMLE{HAT}", partial(self._residual_sd, "divisor-n")
         count = PARAMETER_COUNT if self.model.is_matrix else S(len(self.model.params))
         yield "p", _always(count)
-        yield "SST TSS SSTO SSTot SStot SStotal SSTotal SSt sst tss sstot", lambda _: glossary.sst
-        yield "SSreg SSReg SSregression RegSS ssreg", lambda _: glossary.ssr
+        yield "SST TSS SSTO SSTot SStot SStotal SSTotal SSt SCT SQT sst tss sstot", lambda _: glossary.sst
+        yield "SSreg SSReg SSregression SSRegression SSmodel SSM RegSS ssreg", lambda _: glossary.ssr
         yield "SSR ESS ssr", lambda s: glossary.sse if s.differentiating or s.choose("ssr") else glossary.ssr
         yield (
             "MSR",
             lambda _: over(glossary.ssr, minus(count, int(self.model.is_matrix or bool(self.problem.intercept)))),
         )
+        yield "F", lambda s: over(self.usual["MSR", ""](s), sampling.residual_variance)
         yield "R", lambda _: glossary.multiple_correlation
         yield "R2 r2 Rsq rsq Rsquared rsquared", lambda _: power(glossary.multiple_correlation, 2)
         yield "RMSE rmse", lambda s: power(self._mean_square(s), S.Half)
 
     def _fitted(self, _: Setting) -> Expr:
         return self.glossary.fitted
+
+    def _mean_response(self, setting: Setting) -> Expr:
+        return self.sampling.mean_response if setting.is_random else self.glossary.fitted
 
     def _residual(self, setting: Setting) -> Expr:
         return self.glossary.error if setting.choose("residual-sign") else self.glossary.residual
@@ -148,13 +162,16 @@ class Lexicon:
         yield "S Q", lambda _: self.glossary.loss
         yield "J E error Error err", partial(self.loss, may_be_negated=is_maximised, may_be_point=False)
         yield "cost Cost loss Loss", partial(self.loss, may_be_negated=is_maximised)
-        yield "L", self._likelihood
+        yield "L", self._big_l
         yield "l ℓ", partial(self._likelihood, may_be_negated=not is_maximised)
         yield "LL ll loglik", lambda _: self.log_likelihood
         if self.problem.loss.logistic:
             yield "NLL nll CE BCE", partial(self.loss, may_be_negated=is_maximised)
         else:
-            yield "SSE RSS Sr SSres SSRes SSerr SSerror SSe sse rss ssres", self._squared_errors
+            yield (
+                "SSE RSS Sr SSres SSRes SSresidual SSResidual SSError SSD SCE SQE SSerr SSerror SSe sse rss ssres",
+                self._squared_errors,
+            )
             yield "MSE mse", self._mean_square
 
     def loss(self, setting: Setting, may_be_negated: bool = False, may_be_point: bool = True) -> Expr:
@@ -198,11 +215,18 @@ class Lexicon:
         is_residual = self.problem.style.residual == "observed-fitted"
         return self.glossary.residual if setting.choose("residual-sign") != is_residual else self.glossary.error
 
-    def _likelihood(self, setting: Setting, may_be_negated: bool = False) -> Expr:
-        is_gaussian = not self.problem.loss.logistic and "σ" in setting.words
-        if (self.problem.loss.logistic or is_gaussian) and not self.model.is_matrix and setting.choose("likelihood"):
+    def _big_l(self, setting: Setting) -> Expr:
+        """L is the likelihood where its logarithm has a name of its own."""
+        has_likelihood = not self.model.is_matrix and (self.problem.loss.logistic or "σ" in setting.words)
+        if has_likelihood and setting.choose("likelihood") != bool(setting.words.keys() & {"l", "ℓ", "LL"}):
             return self.glossary.define(self.likelihood, "Lambda" if self.glossary.loss.name == "L" else "L")
-        return self.log_likelihood if is_gaussian else self.loss(setting, may_be_negated)
+        return self._likelihood(setting)
+
+    def _likelihood(self, setting: Setting, may_be_negated: bool = False) -> Expr:
+        if not self.problem.loss.logistic and "σ" in setting.words:
+            return self.log_likelihood
+        is_of_big_l = self.problem.loss.logistic and may_be_negated and "L" in setting.words
+        return self.log_likelihood if is_of_big_l else self.loss(setting, may_be_negated)
 
     @cached_property
     def likelihood(self) -> Expr:
@@ -223,7 +247,7 @@ class Lexicon:
     def _squared_errors(self, setting: Setting) -> Expr:
         """SSE names the loss, whatever its scale; where nothing is differentiated it may keep its own meaning."""
         if self.problem.loss.id == "sse" and self.problem.ridge is None:
-            return self.glossary.ssr if "SSR" in setting.words and setting.choose("ssr") else self.glossary.loss
+            return self.glossary.ssr if not setting.differentiating and setting.choose("ssr") else self.glossary.loss
         if setting.differentiating:
             return self.glossary.sse if setting.choose("plain-sse") else self.glossary.loss
         return self.glossary.loss if setting.choose("named-loss") else self.glossary.sse
@@ -241,12 +265,14 @@ class Lexicon:
             yield name.swapcase(), _always(column)
         yield "I In Ip Id ID Ik IN", _always(Identity())
         yield "r", self._residual
+        yield "grad gradient", lambda _: derivative(glossary.loss, self.model.params[0])
         yield f"{ONES} {ONES}n", _always(Ones(self.model.n))
         hessian = derivative(glossary.loss, self.model.params[0], self.model.params[0])
         if self.problem.loss.logistic:
             yield "H", _always(hessian)
             yield "W D V", _always(Diagonal(Entrywise(fitted, minus(1, fitted))))
         else:
+            yield "M", lambda _: glossary.define_array(minus(Identity(), glossary.hat_matrix), (self.model.n,) * 2, "M")
             yield "H P", lambda s: hessian if s.words["H"] == 1 and s.choose("hessian") else glossary.hat_matrix
             yield f"{key_of(self.model.target.name)[0]}{BAR}", lambda _: glossary.response_mean
 
@@ -266,6 +292,7 @@ class Lexicon:
         )
         yield "I", _always(Identity())
         yield ONES, _always(S.One)
+        yield "ytrue yactual yobs actual observed", _always(data[-1])
 
     def _other_case(self, column: Expr, setting: Setting) -> Expr:
         """Some books write x for X − X̄."""
@@ -288,8 +315,14 @@ class Lexicon:
         labels |= self.columns
         return {label.swapcase(): column for label, column in labels.items()} | labels
 
+    def is_weighted(self, setting: Setting) -> bool:
+        """Whether x̄ and S_xy have the weights in them. In sampling theory nothing else would make sense."""
+        return self.problem.weights is not None and setting.choose(
+            "random-weights" if setting.is_random else "weighted-mean"
+        )
+
     def mean(self, values: Expr, setting: Setting, weighted: bool = False) -> Expr:
-        if self.problem.weights is None or not (weighted or setting.choose("weighted-mean")):
+        if not (weighted or self.is_weighted(setting)):
             return self.statistics(0).mean(values)
         if values in self.columns.values():
             return self.glossary.weighted_mean(values)

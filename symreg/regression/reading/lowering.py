@@ -37,6 +37,8 @@ class Lowering(ABC):
 
     def lower(self, node: Node) -> Expr:
         match node:
+            case tree.Number() if "," in node.text:
+                raise self.error("Is this comma a decimal point? Write 1.234 or 1234.", node)
             case tree.Number():
                 return numeral(node.text)
             case Word() if self.function_of(node):

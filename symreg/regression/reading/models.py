@@ -272,7 +272,7 @@ class _ModelReader(Lowering):
                 return self._mean(self.lower(argument))
             case tree.Marked(mark="\N{COMBINING MACRON}"):
                 return self._mean(self.lower(node.operand))
-            case tree.Marked(mark="ᵀ"):
+            case tree.Marked(mark="ᵀ" | "'"):
                 return self.lower(node.operand)
             case tree.Group(bracket="|", items=(item,)):
                 return ELEMENTARY["abs"](self.lower(item))

@@ -175,6 +175,8 @@ def _product(left: Expr, right: Expr) -> Expr:
         return left.applyfunc(lambda entry: times(entry, right)) if isinstance(left, MatrixBase) else times(left, right)
     if not isinstance(left, MatrixBase):
         return times(left, right) if is_matrix(left) else right.applyfunc(lambda entry: times(left, entry))
+    if left.shape == right.shape and left.cols == 1:
+        left = left.T  # w·x
     if left.cols != right.rows:
         raise ShapeError("The sizes of these matrices do not fit together.")
     columns = right.T.tolist()

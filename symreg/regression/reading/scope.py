@@ -29,12 +29,15 @@ OPERATORS = {
     "expectation": "E",
     "var": "Var",
     "v": "Var",
+    "corr": "Corr",
+    "cor": "Corr",
     "variance": "Var",
     "cov": "Cov",
     "covariance": "Cov",
 }
-OTHER_FUNCTIONS = "t transpose inv pinv solve matmul tr trace det diag eye identity mmult minverse arg min max argmin argmax bias diff derivative eq rational prod se"
+OTHER_FUNCTIONS = "t transpose inv pinv solve matmul tr trace det diag pr eye identity mmult minverse arg min max argmin argmax bias diff derivative eq rational prod se"
 SIGMOIDS = ("σ", "g", "φ", "s", "S", "f", "h", "Λ", "sig")
+_SLOPE_NAME = re.compile(r"(?:d[JLS]d|grad(?:ient)?|deriv)(.+)|(.+?)(?:grad(?:ient)?|deriv)")
 _AT_A_POINT = "i"
 _SLOPES = ("D", "S", "Q", "J", "E", "g")
 """With an unknown below it, each of these is a partial derivative of the loss."""
@@ -102,13 +105,19 @@ class Scope:
         keys = ((word.flat, word.accent), *(key for key, _ in self._splits(word)))
         return any(key in self.lexicon.letters for key in keys)
 
+    def is_own(self, word: Word) -> bool:
+        keys = ((word.flat, word.accent), *(key for key, _ in self._splits(word)))
+        return any(key in self.own or (key[0], _AT_A_POINT) in self.own for key in keys)
+
     def whole(self, key: Key) -> Meaning | None:
         lexicon = self.lexicon
         if key in self.own or (key in self.textbook and key not in lexicon.letters):
             name = (self.own.get(key) or self.textbook[key]).name
             return lambda _: name
         found = (
-            lexicon.letters.get(key) or lexicon.usual.get(key) or (key[1] in HAT and self.subscripts.statistic(key[0]))
+            lexicon.letters.get(key)
+            or lexicon.usual.get(key)
+            or (self.subscripts.statistic(key[0]) if key[1] in HAT else None)
         )
         return found or (self._mean(key[0]) if key[1] == BAR else None)
 
@@ -136,9 +145,16 @@ class Scope:
     def meaning(self, word: Word) -> Meaning | None:
         if word.primes or (word.flat, word.accent) in self.unread:
             return None
-        if not word.above and (found := self.whole((word.flat, word.accent))):
+        is_product = word.stem[0] in "cMlLr" and not word.below and self.subscripts.columns_in(word.stem[1:])
+        if (
+            not word.above
+            and not (is_product and word.stem[0] != "r")
+            and (found := self.whole((word.flat, word.accent)))
+        ):
             return found
         if word.stem in _SLOPES and (params := self._unknowns_named(word.below.replace(",", ""))):
+            return lambda _: derivative(self.lexicon.glossary.loss, *params)
+        if (found := _SLOPE_NAME.fullmatch(word.flat)) and (params := self._unknowns_named(found[1] or found[2])):
             return lambda _: derivative(self.lexicon.glossary.loss, *params)
         if word.stem == "d" and word.below.isdigit() and not word.accent:
             return lambda _: FreeLetter(name_for(word))
@@ -178,7 +194,7 @@ class Scope:
         lexicon, model = self.lexicon, self.problem.model
         if key[1] == BAR:
             return self.whole(key) if point in ("i", "n") else None
-        meaning = self.whole(key) if self._varies(key) else self._only_at_points(key) if point[0] in "ijk" else None
+        meaning = self.whole(key) if self._varies(key) else self._only_at_points(key) if point[0] in "ijkn" else None
         if meaning is None or (not point.isdigit() and model.is_matrix):
             return None
         if point in ("0", "new", "h", "p"):
@@ -195,6 +211,8 @@ class Scope:
             return None
         if name in _PER_POINT_ERRORS:
             return lexicon.point_error
+        if name == "t":
+            return self.whole(("y", ""))
         if name in ("r", "d", "δ"):
             return lexicon.usual["e", ""]
         if name in ("L", "l", "ℓ", "J", "loss"):
@@ -216,6 +234,12 @@ class Scope:
             return False
         return word.stem in self.lexicon.stems or word.stem in self._own_stems or _is_function(word.stem)
 
+    def joins(self, word: Word) -> bool:
+        """Only short, everyday names are written together with others: no name of the loss, and nothing rare."""
+        if self.is_letter(word) or word.accent or len(word.flat) > 1 or (word.flat, "") in self.own:
+            return word.flat not in ("res", "err", "se", "pred", "cost", "loss") or self.is_letter(word)
+        return word.flat in "nNmxXyYerpzσHIWsSt" or word.flat in self.lexicon.stems
+
     @cached_property
     def _own_stems(self) -> set[str]:
         names = (
@@ -226,7 +250,7 @@ class Scope:
         }
 
     def is_function(self, word: Word) -> bool:
-        return _is_function(word.stem) or word.stem in ("σ", "E", "V", "P")
+        return (_is_function(word.stem) and not word.below) or word.stem in ("σ", "E", "V", "P")
 
     def applies(self, word: Word, group: Group) -> bool:
         key, items = (word.flat, word.accent), group.items
@@ -245,7 +269,9 @@ class Scope:
         ):
             return False  # σ(1 − σ)
         if word.flat == "σ" or (word.flat in SIGMOIDS and self.problem.loss.logistic):
-            return self.problem.loss.logistic or self.problem.kind == "nonlinear" or bool(word.primes)
+            return self.problem.kind != "linear" or bool(word.primes) or self._are_unknowns(items)
+        if word.stem == "H" and not self.problem.model.is_matrix and isinstance(items[0], Word):
+            return True
         if word.flat in ("E", "V") or (_is_function(word.stem) and not word.below):
             return True
         if self._are_unknowns(items):

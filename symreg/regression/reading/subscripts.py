@@ -11,7 +11,7 @@ from symreg.algebra.written import power, times
 from symreg.regression.reading.choices import Setting
 from symreg.regression.reading.lexicon import Lexicon, Meaning
 
-_STATISTIC = re.compile(r"(SS|SP|SD|ss|sd|(?i:std|mean|avg|var|cov|corr)|[SsLlrρσμ])(.+)")
+_STATISTIC = re.compile(r"(SST|SS|SP|SD|ss|sd|(?i:std|mean|avg|var|cov|corr)|[SsLlrρσμMc])(.+)")
 Columns = tuple[Expr, ...]
 
 
@@ -33,15 +33,15 @@ class Subscripts:
             return None
         kind, lexicon = found[1].lower() if len(found[1]) > 2 else found[1], self.lexicon
         match kind, len(columns):
-            case ("S" | "SS" | "ss", _) | ("SP" | "L" | "l", 2):
+            case ("S" | "SS" | "ss" | "sst", _) | ("SP" | "L" | "l", 2):
                 return partial(self._sum, kind, columns)
             case "s", _:
                 return partial(self._small_s, columns)
             case "r" | "ρ" | "corr", 2:
                 return lambda _: lexicon.statistics(0).correlation(*columns)
-            case "mean" | "avg" | "μ", _:
+            case "mean" | "avg" | "μ" | "M", _:
                 return partial(lexicon.mean, times(*columns))
-            case ("var" | "cov", _) | ("σ", 2):
+            case ("var" | "cov", _) | ("σ" | "c", 2):
                 return lambda setting: lexicon.statistics(setting).covariance(*columns)
             case "σ" | "sd" | "SD" | "std", 1:
                 return lambda setting: lexicon.statistics(setting).sd(*columns)
@@ -58,11 +58,13 @@ class Subscripts:
             return moment if columns[1:] else power(moment, S.Half)
         if len(columns) == 2 and setting.choose("raw-sums"):
             return glossary.weighted_total(*columns)
-        if self.lexicon.problem.weights is not None and setting.choose("weighted-mean"):
+        if self.lexicon.is_weighted(setting):
             return glossary.centred_total(columns[0], columns[-1])
         return statistics.centred(*columns)
 
     def _small_s(self, columns: Columns, setting: Setting) -> Expr:
+        if setting.choose("raw-sums"):
+            return self.lexicon.glossary.weighted_total(*columns)
         if len(columns) == 2 and setting.choose("small-s"):
             return self.lexicon.statistics(0).centred(*columns)
         statistics = self.lexicon.statistics(int(not setting.choose("population-sd")))

@@ -1,11 +1,12 @@
 """Reads the vectors of machine-learning notes, θᵀx⁽ⁱ⁾ and ∂J/∂θⱼ, in a model whose terms are written out."""
 
 import re
+import string
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
 
-from sympy import Expr, ImmutableMatrix, Indexed, IndexedBase, Sum, Symbol, Tuple
+from sympy import Expr, ImmutableMatrix, Indexed, IndexedBase, Integer, Sum, Symbol, Tuple
 
 from symreg.algebra.nodes import Array
 from symreg.algebra.trees import at_index, replaced
@@ -13,16 +14,16 @@ from symreg.algebra.written import plus
 from symreg.notation.names import HAT
 from symreg.notation.reading import tree
 from symreg.notation.reading.tree import Word
-from symreg.notation.reading.words import word_for
-from symreg.regression.reading.calls import Calls
-from symreg.regression.reading.products import Item, Prefix
+from symreg.notation.reading.words import GREEK, word_for
+from symreg.regression.reading.operators import Operators
+from symreg.regression.reading.products import Prefix
 from symreg.regression.reading.scope import FreeLetter
 
 _UNKNOWN, _TERM = IndexedBase("_unknown"), IndexedBase("_term")
 """θⱼ and xᵢⱼ, until j is given its values."""
 
 
-class Vectors(Calls):
+class Vectors(Operators):
     """θ is the column of the unknowns, xᵢ that of their terms at point i, and X the row of them."""
 
     def word(self, word: Word) -> Expr:
@@ -32,6 +33,8 @@ class Vectors(Calls):
             return Array("d", self.model.params[0].shape) if self.model.is_matrix else ImmutableMatrix(letters)
         if self.problem.terms is None or word.primes or (word.flat, word.accent) in self.scope.own:
             return super().word(word)
+        if word.flat in self.members:
+            return Symbol(word.flat, integer=True)
         if self.is_member(word):
             return _UNKNOWN[Symbol(word.below, integer=True)]
         if self.is_vector(word):
@@ -90,7 +93,17 @@ class Vectors(Calls):
         column = ImmutableMatrix([self.term_of(param, at) for param in self.unknowns])
         if word.flat == "X" and not word.above and self.has_design:
             return column.T
-        return column if self.has_vectors and not self.has(tree.Grid) else None
+        is_vector = self.has_vectors and not self.has(tree.Grid)
+        return column if is_vector and (id(word) in self.beside_vectors or not self.choose("scalar-x")) else None
+
+    @cached_property
+    def beside_vectors(self) -> set[int]:
+        """The words that stand in one product with the vector of unknowns."""
+        products = (factors for node in self.nodes if isinstance(node, tree.Terms) for _, factors in node.terms)
+        words = ([getattr(factor, "operand", factor) for _, factor in factors] for factors in products)
+        return {
+            id(word) for each in words for word in each if any(isinstance(w, Word) and self.is_vector(w) for w in each)
+        }
 
     def term_of(self, param: Expr, point: Expr) -> Expr:
         assert self.problem.terms is not None
@@ -125,8 +138,8 @@ class Vectors(Calls):
             isinstance(n, tree.Sign) and n.index in self.members and n.first != tree.Number(0, "1") for n in self.nodes
         )
 
-    def signs(self, operator: str, sign: tree.Sign) -> list[Item | Prefix]:
-        return super().signs(operator, replace(sign, last=None) if sign.index in self.members else sign)
+    def sign(self, operator: str, sign: tree.Sign) -> Prefix:
+        return super().sign(operator, replace(sign, last=None) if sign.index in self.members else sign)
 
     def for_unknowns(self, expr: Expr, chosen: dict[Expr, Expr]) -> Expr:
         entries = (e for e in expr.atoms(Indexed) if e.base in (_UNKNOWN, _TERM) and e.indices[-1] in chosen)
@@ -136,6 +149,10 @@ class Vectors(Calls):
             else self.term_of(chosen[entry.indices[1]], entry.indices[0])
             for entry in entries
         }
+        numbers = {
+            letter: word_for(param.name).flat.lstrip(string.ascii_letters + GREEK) for letter, param in chosen.items()
+        }
+        values |= {letter: Integer(number) for letter, number in numbers.items() if number.isdigit()}
         return replaced(expr, values)
 
     def instances(self, sides: list[Expr]) -> list[list[Expr]]:
