@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from numbers import Integral
 
 import numpy as np
-from sympy import Expr, ImmutableMatrix
+from sympy import Expr, ImmutableMatrix, S, diag
 
 from symreg.algebra.layout import product_of
-from symreg.algebra.nodes import Array, Inverted
+from symreg.algebra.nodes import Array, Inverted, Logistic
 from symreg.algebra.written import Chain, chain, minus, negative, partial, plus, times
 from symreg.documents.model import Block, Document, Equations, Heading, Paragraph, Table
 from symreg.errors import FitError, SymregError
@@ -29,13 +30,14 @@ from symreg.regression.problem import Problem
 _DIGITS = 5
 _MOST_ROWS = 10
 _MOST_STEPS = 20
+_MOST_UNKNOWNS_TABULATED = 3
 
 
 def by_hand(problem: Problem, data: Gathered, surface: Surface, path: Path, method: Method, steps: int) -> Document:
     if not isinstance(steps, Integral) or not 1 <= steps <= _MOST_STEPS:
         raise SymregError(f"From 1 to {_MOST_STEPS} steps can be worked by hand, not {steps!r}.")
     sheet = _Sheet(data, surface, method)
-    blocks: list[Block] = [Paragraph(sheet.say("intro")), Equations(sheet.rules())]
+    blocks: list[Block] = [Paragraph(sheet.say("model")), *sheet.rules()]
     with np.errstate(all="ignore"):
         for k in range(max(1, min(steps, path.steps))):
             here, there = path.points[k], path.points[min(k + 1, path.steps)]
@@ -62,6 +64,10 @@ def _grid(values: Floats) -> Expr:
     return ImmutableMatrix([[_number(value) for value in row] for row in values.reshape(len(values), -1)])
 
 
+def _multiple(factor: Fraction, expr: Expr) -> Expr:
+    return expr if factor == 1 else negative(expr) if factor == -1 else times(fraction(factor), expr)
+
+
 class _Sheet:
     """Each derivative is `factor` times the total of a column of `products`, plus the penalty's."""
 
@@ -81,18 +87,23 @@ class _Sheet:
         return say(f"iterative.hand.{key}", self.lang, **arguments)
 
     def _derivative(self, k: int, total: Expr, ridge: Expr | None, param: Expr) -> Expr:
-        share = (
-            total if self.factor == 1 else negative(total) if self.factor == -1 else times(fraction(self.factor), total)
-        )
+        share = _multiple(self.factor, total)
         if self.params[k] not in self.problem.penalised:
             return share
         return plus(share, times(2 * self.problem.loss.sign, ridge, param))
 
-    def rules(self) -> tuple[Chain, ...]:
-        totals = [self.names.total(product) for product in self.products]
-        return tuple(
-            chain(partial(self.names.loss, param), self._derivative(k, totals[k], self.problem.ridge, param))
-            for k, param in enumerate(self.params)
+    def rules(self) -> Iterator[Block]:
+        problem, names = self.problem, self.names
+        meanings = [chain(names.fitted, problem.model.prediction)]
+        if problem.loss.logistic:
+            meanings = [chain(names.score, problem.predictor), chain(names.fitted, Logistic(names.score))]
+        yield Equations(tuple(meanings))
+        yield Paragraph(self.say("intro"))
+        yield Equations(
+            tuple(
+                chain(partial(names.loss, param), self._derivative(k, names.total(product), problem.ridge, param))
+                for k, (param, product) in enumerate(zip(self.params, self.products, strict=True))
+            )
         )
 
     def step(self, here: Floats, there: Floats) -> Iterator[Block]:
@@ -104,7 +115,7 @@ class _Sheet:
         loss = surface.scale * surface.value(here)
         shown_loss = math(chain(self.names.loss, _number(loss), relations=_sign(loss)))
         yield Paragraph(self.say("table", place=self._place(here), loss=shown_loss))
-        yield self._table(here, errors, products, totals)
+        yield self._table(self._columns(here, errors), dict(zip(self.products, products, strict=True)))
         yield Paragraph(self.say("gradient"))
         yield Equations(tuple(self._slope(k, totals[k], here[k], gradient[k]) for k in range(len(here))))
         if isinstance(self.method, GradientDescent):
@@ -116,7 +127,7 @@ class _Sheet:
         pairs = zip(self.params, point, strict=True)
         return in_a_row(chain(param, _number(x), relations=_sign(x)) for param, x in pairs)
 
-    def _table(self, here: Floats, errors: Floats, products: Floats, totals: Floats) -> Table:
+    def _columns(self, here: Floats, errors: Floats) -> dict[Expr, Floats]:
         problem, surface, index = self.problem, self.surface, self.problem.model.i
         columns = {column[index]: self.data.floats(column.name) for column in problem.columns}
         columns[problem.model.response] = surface.observed
@@ -125,16 +136,18 @@ class _Sheet:
         columns |= {self.names.fitted: surface.fitted(here), self.error: errors}
         if problem.terms is None:
             columns |= zip(self.slopes, surface.predictor.jacobian(here), strict=True)
-        columns |= zip(self.products, products, strict=True)
-        summed, count = dict(zip(self.products, totals, strict=True)), self.data.n
+        return columns
+
+    def _table(self, given: dict[Expr, Floats], summed: dict[Expr, Floats]) -> Table:
+        columns, count = given | summed, self.data.n
 
         def row(k: int) -> tuple[Text, ...]:
             return Text.of(str(k + 1)), *(Text.of(math(_number(values[k]))) for values in columns.values())
 
         gap = (Text.of("⋮"),) * (len(columns) + 1)
         rows = map(row, range(count)) if count <= _MOST_ROWS else (*map(row, range(5)), gap, row(count - 1))
-        footer = (Text.of(math(_number(summed[name]))) if name in summed else Text.of() for name in columns)
-        header = tuple(Text.of(math(name)) for name in (index, *columns))
+        footer = (Text.of(math(_number(_total(summed[name])))) if name in summed else Text.of() for name in columns)
+        header = tuple(Text.of(math(name)) for name in (self.problem.model.i, *columns))
         return Table(header, tuple(rows), (self.say("total"), *footer))
 
     def _slope(self, k: int, total: float, value: float, slope: float) -> Chain:
@@ -159,7 +172,12 @@ class _Sheet:
         hessian, size = self.surface.scale * self.surface.information(here), len(here)
         name, target = Array(self.problem.free_name("H", "G"), (size, size)), None
         yield Paragraph(self.say(method_name(self.problem, self.method), H=math(name)))
-        lines = [chain(name, _grid(hessian), relations=_sign(*hessian.ravel()))]
+        sign = _sign(*hessian.ravel())
+        lines = [chain(name, _grid(hessian), relations=sign)]
+        if size <= _MOST_UNKNOWNS_TABULATED:
+            table, formula = self._second_derivatives(here)
+            yield table
+            lines = [chain(name, formula, _grid(hessian), relations="=" + sign)]
         with suppress(FitError):
             target = here + newton_step(self.surface, here)
             update = minus(_grid(here), times(Inverted(name), _grid(gradient)))
@@ -167,3 +185,18 @@ class _Sheet:
         yield Equations(tuple(lines))
         if target is None or not np.allclose(there, target, rtol=1e-4, atol=1e-9 * np.abs(target).max()):
             yield Paragraph(self.say("shortened", place=self._place(there)))
+
+    def _second_derivatives(self, here: Floats) -> tuple[Table, Expr]:
+        """The table of the Hessian's sums, and the Hessian in terms of them."""
+        problem, fitted, places = self.problem, self.surface.fitted(here), range(len(here))
+        spread, spreads = S.One, np.ones(self.data.n)
+        if problem.loss.logistic:
+            spread, spreads = times(self.names.fitted, minus(1, self.names.fitted)), fitted * (1 - fitted)
+        rows = self.surface.predictor.jacobian(here)
+        pairs = [[[self.slopes[m] for m in sorted((j, k))] for k in places] for j in places]
+        terms = [[product_of(problem.weight, spread, *pair) for pair in row] for row in pairs]
+        columns = {terms[j][k]: self.surface.weighted(spreads * rows[j] * rows[k]) for j in places for k in places[j:]}
+        formula = _multiple(self.turn * self.factor, ImmutableMatrix(terms).applyfunc(self.names.total))
+        if problem.ridge is not None:
+            formula = plus(formula, diag(*(problem.penalty.diff(param, 2) for param in self.params)).as_immutable())
+        return self._table({}, columns), formula

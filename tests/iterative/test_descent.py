@@ -68,6 +68,11 @@ def test_newton_reaches_the_optimum_and_its_first_step_is_worked(derivation, dat
     assert f"{fit.history[1].params['b']:.5g}" in str(fit.run.worked(1))
 
 
+def test_the_hessian_is_worked_from_a_table():
+    page = str(CASES[1][0].fit(LABELS).run.worked(1))
+    assert re.search(r"Total +1.25 +3.75 +13.75", page)  # a quarter of n, Σx and Σx²
+
+
 def test_too_few_newton_steps_are_an_error():
     with pytest.raises(symreg.FitError, match="did not converge"):
         CASES[1][0].fit(LABELS, method=Newton(steps=1))

@@ -53,6 +53,13 @@ def test_each_contour_has_the_loss_that_it_is_labelled_with(fit):
         assert loss == pytest.approx(level, rel=0.02)
 
 
+def test_contours_on_years_are_about_the_middle_year():
+    axes = symreg.derive("y = a + b*x").fit(x=X + 2000, y=Y).plot("contours").axes[0]
+    assert axes.get_xlabel().replace(" ", "") == "a+2006.5b"
+    height, slope = axes.collections[0].get_paths()[2].vertices[0]
+    assert ((height + slope * (X - 6.5) - Y) ** 2).sum() == pytest.approx(axes.collections[0].levels[2], rel=0.02)
+
+
 def test_the_errors_by_degree_are_those_of_refitting():
     plot, others = LINE.plot("degrees", up_to=3), {"x": [2.5, 20], "y": [4, 15]}
     held_out = drawn(LINE.plot("degrees", up_to=3, held_out=others), "held-out")[1]

@@ -1,24 +1,30 @@
 """Pictures of the loss: its contours, and an iteration's way down them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from symreg.algebra.written import plus, times
 from symreg.api.linear import LinearFit
 from symreg.api.plots.canvas import BLUE, GREEN, ORANGE, letter, words
 from symreg.api.plots.scene import AnyFit
 from symreg.api.run import Run
 from symreg.errors import SymregError
+from symreg.fitting.iterative.frames import Design
+from symreg.fitting.iterative.predictors import Straight
 from symreg.fitting.iterative.surface import Surface
 from symreg.fitting.matching import matches
 from symreg.fitting.rationals import Floats
 from symreg.notation.printing import plain
+from symreg.pages.numbers import decimal
 from symreg.regression.glossary import Glossary
 
 _GRID = 61
+_THINNEST_VALLEY = 1e-3
 _MOST_POINTS = 1000
 _MARKED_STEPS = 60
 _FARTHEST = 4
@@ -44,9 +50,29 @@ def contours(axes: Axes, fit: AnyFit, params: Sequence[str] | None = None) -> No
     """Around the optimum, in two of the unknowns. The others stay at their estimates."""
     surface, optimum = surface_of(fit)
     pair = _pair(surface, params)
+    surface, optimum, labels = _centred(surface, optimum, pair)
     draw_contours(axes, surface, optimum, pair, window_around(surface, optimum, pair))
     mark_optimum(axes, surface, optimum[pair])
-    letter_plane(axes, surface, pair, "title.contours")
+    letter_plane(axes, surface, pair, "title.contours", labels)
+
+
+def _centred(surface: Surface, optimum: Floats, pair: list[int]) -> tuple[Surface, Floats, dict[int, str]]:
+    """On years, the valley of a and b is too thin to see. Then the axis of a shows a + 2020b, the height mid-data."""
+    straight, intercept = surface.predictor, surface.problem.intercept
+    params = surface.problem.model.params
+    ordered = sorted(pair, key=lambda k: params[k] != intercept)
+    if len(pair) < 2 or not isinstance(straight, Straight) or surface.penalties[ordered[0]]:
+        return surface, optimum, {}
+    (j, k), rows = ordered, straight.design.rows.copy()
+    (own, shared), (_, other) = surface.information(optimum)[np.ix_(ordered, ordered)]
+    if shared**2 < (1 - _THINNEST_VALLEY) * own * other:
+        return surface, optimum, {}
+    shift, place = shared / own, optimum.copy()
+    rows[k] -= shift * rows[j]
+    place[j] += shift * optimum[k]
+    label = plain(plus(params[j], times(decimal(shift, 12), params[k])))
+    predictor = Straight(Design(rows, lambda: np.zeros_like(rows)), straight.offset)
+    return replace(surface, predictor=predictor), place, {j: label}
 
 
 def surface_of(fit: AnyFit) -> tuple[Surface, Floats]:
@@ -162,8 +188,8 @@ def mark_optimum(axes: Axes, surface: Surface, place: Floats) -> None:
         axes.plot(*place, "*", color=GREEN, markersize=11, label=label)
 
 
-def letter_plane(axes: Axes, surface: Surface, pair: list[int], title: str) -> None:
-    names = [*(plain(surface.problem.model.params[k]) for k in pair), loss_name(surface)]
+def letter_plane(axes: Axes, surface: Surface, pair: list[int], title: str, labels: Mapping[int, str] = {}) -> None:
+    names = [*(labels.get(k) or plain(surface.problem.model.params[k]) for k in pair), loss_name(surface)]
     key = title if len(pair) == 2 else "title.graph"
     letter(axes, words(key, surface.problem.style.lang, loss=loss_name(surface)), names[0], names[1])
 

@@ -49,9 +49,9 @@ class Frame:
         return self.mix.floats() * self.units
 
     def view(self, design: Design) -> Floats:
-        if self.cancelled <= _SAFE_IN_FLOATS:
-            return self.matrix @ design.rows
         units = self.units[:, None]
+        if self.cancelled <= _SAFE_IN_FLOATS:
+            return units * design.rows if self.cancelled == 1 else self.matrix @ design.rows
         return _product(self.mix, Pair(units * design.rows, units * design.leftover())).floats()
 
     def unseen(self, point: Floats) -> list[Fraction]:
