@@ -58,7 +58,11 @@ def _in_derivation(task: Task, report: Report, policy: Policy) -> dict[Milestone
             lines = [each for each in lines if all(other.kind != "solution" for other in each.reaches)]
         return max((worth[each.status] for each in lines), default=Fraction(0))
 
-    return {milestone: best(milestone) for milestone in task.milestones}
+    earned = {milestone: best(milestone) for milestone in task.milestones}
+    # After a slip in a derivative, its normal equation may look nothing like the true one.
+    astray = [each for each in report.verdicts if each.status == Status.FOLLOWS and not each.reaches]
+    lacking = [milestone for milestone, part in earned.items() if milestone.kind == "normal-equation" and not part]
+    return earned | dict.fromkeys(lacking[: len(astray)], policy.follows)
 
 
 def _is_in(milestone: Milestone, reached: frozenset[Milestone]) -> bool:

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from math import floor, log10
-from typing import Any
 
 from sympy import Dummy, Expr, Rational, Sum, solve
 
@@ -19,21 +17,19 @@ from symreg.api.proof import Proof, find, prove
 from symreg.checking import questions
 from symreg.checking.checker import Checker, checker_of
 from symreg.checking.datasets import DataSet
-from symreg.checking.numbers import agree
 from symreg.checking.terms import resolved
 from symreg.checking.verdict import MILESTONES, Milestone
 from symreg.classroom.assignment import Assignment, Question
 from symreg.classroom.key import Data
-from symreg.derivation.results import steps_of
+from symreg.classroom.model_lines import milestone_lines
+from symreg.classroom.pitfalls import harmless_mistakes, shows_mistakes
 from symreg.documents.model import Document
 from symreg.errors import AssignmentError, SymregError
 from symreg.notation.numerals import Numeral
 from symreg.notation.printing import plain
-from symreg.notation.printing.layout import statements
 from symreg.pages.numbers import fraction, is_decimal, unindexed
 from symreg.regression.glossary import Glossary
 from symreg.regression.problem import Problem
-from symreg.regression.samples import samples
 from symreg.regression.settings import pose
 
 _SHOWN_DIGITS, _SMALL_FRACTION = 6, 10_000
@@ -170,13 +166,11 @@ class Task:
 
     def tells_mistakes_apart(self, data: Data) -> bool:
         """Whether no catalogued mistake would pass, in this answer or in the estimates that it is built on."""
-        own = (
-            {}
-            if self.asks is None or self.question.kind != "number" or self.is_for_the_fit
-            else {self.asks: self.question}
-        )
-        asked: dict[str, Any] = dict.fromkeys(param.name for param in self.problem.model.params) | own
-        return all(_shows_mistakes(self.problem, asks, data, *_precision(question)) for asks, question in asked.items())
+        numbers, question = self.dataset(data), self.question
+        is_one_number = question.kind == "number" and not self.is_for_the_fit
+        if is_one_number and not shows_mistakes(numbers, str(self.asks), question.digits, question.tolerance):
+            return False
+        return all(shows_mistakes(numbers, param.name, None, None) for param in self.problem.model.params)
 
     # Formulas
 
@@ -188,7 +182,7 @@ class Task:
     @cached_property
     def milestones(self) -> tuple[Milestone, ...]:
         """Those on the way to what is asked for; none if it is not a part of the derivation."""
-        on_the_way = [milestone for milestone in _derived(self.problem) if self._needs(milestone)]
+        on_the_way = [milestone for milestone in milestone_lines(self.problem) if self._needs(milestone)]
         return tuple(sorted(on_the_way, key=lambda milestone: MILESTONES.index(milestone.kind)))
 
     def _needs(self, milestone: Milestone) -> bool:
@@ -205,7 +199,7 @@ class Task:
     @cached_property
     def right_lines(self) -> tuple[Chain, ...]:
         """A model answer, taken from the derivation where that has one."""
-        derived = _derived(self.problem)
+        derived = milestone_lines(self.problem)
         if self.is_for_equations and self.question.kind == "formula":
             return tuple(dict.fromkeys(derived[each] for each in self.milestones if each.kind == "normal-equation"))
         if self.question.kind == "work" and self.milestones:
@@ -220,7 +214,7 @@ class Task:
         claim, target = self.goal.claim, self.target
         if claim.is_random:
             yield chain(target, self.proof.claim[-1].rhs)
-        yield from (chain(*line.members[:2]) for line in _derived(self.problem).values())
+        yield from (chain(*line.members[:2]) for line in milestone_lines(self.problem).values())
         if target in claim.definitions:
             yield chain(target, claim.definitions[target])
         yield chain(target, tidy(replaced(target, claim.definitions)))
@@ -238,48 +232,6 @@ def _at_point(expr: Expr, at: Mapping[str, Fraction]) -> Expr:
     if expr.is_Indexed:
         return number(at[expr.base.name])
     return expr if isinstance(expr, Sum) else rebuilt(expr, lambda part: _at_point(part, at))
-
-
-def _precision(question: Question | None) -> tuple[Any, Any]:
-    return (question.digits or 2, question.tolerance) if question else (2, None)
-
-
-@lru_cache(maxsize=256)
-def _shows_mistakes(problem: Problem, asks: str, data: Data, digits: int, tolerance: Any) -> bool:
-    checker, numbers = checker_of(problem), _dataset(problem, data)
-    if not (true := checker.expected(asks, numbers)):
-        return False
-    margin = tolerance.around(true) if tolerance else Fraction(10) ** (floor(log10(abs(true))) + 1 - digits)
-    mistaken = checker.mistaken_values(asks, numbers)
-    return all(abs(value - true) > margin for tag, value in mistaken.items() if tag not in _harmless(problem, asks))
-
-
-@lru_cache(maxsize=256)
-def _harmless(problem: Problem, asks: str) -> frozenset[str]:
-    """The mistakes that make no difference to this answer on any data."""
-    sample = next((each for each in samples(problem, large=True) if each.optimum), None)
-    if sample is None:
-        return frozenset()
-    checker, numbers = checker_of(problem), DataSet(problem, sample)
-    true = checker.expected(asks, numbers)
-    return frozenset(tag for tag, value in checker.mistaken_values(asks, numbers).items() if agree(value, true))
-
-
-@lru_cache(maxsize=64)
-def _derived(problem: Problem) -> dict[Milestone, Chain]:
-    """The numbered line of the derivation that reaches each milestone; for a normal equation, the most worked out."""
-    found: dict[Milestone, Chain] = {}
-    lines = (line for step in steps_of(problem) for line in step.lines if line.number)
-    for line in (Chain(each.members, None, each.relations) for shown in lines for each in statements(shown)):
-        for milestone in sorted(checker_of(problem).check_work(plain(line)).reached, key=str):
-            if milestone not in found or (milestone.kind == "normal-equation" and not _is_solution(line, problem)):
-                found[milestone] = line
-    in_matrices = any(each.kind != "loss" and not each.param for each in found)
-    return {each: line for each, line in found.items() if not (in_matrices and each.param)}
-
-
-def _is_solution(line: Chain, problem: Problem) -> bool:
-    return bool(line.members[0].is_Symbol) and line.members[0] not in problem.columns
 
 
 def tasks_of(assignment: Assignment) -> list[Task]:
@@ -316,4 +268,4 @@ def _require_sense(task: Task) -> None:
     if kind == "number" and task.target is None:
         raise AssignmentError(f'"{task.asks}" is not one number. Ask for each in a question of its own.')
     if kind == "number" and task.asks and not task.is_for_the_fit:
-        _harmless(task.problem, task.asks)  # raises unless what is asked for comes to one number
+        harmless_mistakes(task.problem, task.asks)  # raises unless what is asked for comes to one number

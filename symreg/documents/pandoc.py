@@ -47,7 +47,8 @@ def extra(module: str) -> ModuleType:
         return import_module(module)
     except ImportError as error:
         raise ExportError(
-            'HTML, Word and PDF files need the export extra. In the folder of symreg, run: pip install ".[export]". '
+            'HTML, Word and PDF files need the export extra. In the folder of symreg, run: pip install ".[export]" '
+            '(or anywhere: pip install pypandoc-binary "typst>=0.14.9,<0.15"). '
             "Markdown (.md) and LaTeX (.tex) need nothing more."
         ) from error
 

@@ -189,6 +189,10 @@ class Layout:
     def _exp(self, expr: Expr) -> Box:
         return self.face.exponential(self.small.box(expr.args[0]))
 
+    def _log10(self, expr: Expr) -> Box:
+        name = self.face.name(Name("log"), [self.face.digits("10")])
+        return row(name, self.face.fenced(self.box(expr.args[0])), rank=Rank.POWER)
+
     def _Abs(self, expr: Expr) -> Box:
         return self.face.fenced(self.box(expr.args[0]), "||")
 
