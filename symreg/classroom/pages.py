@@ -1,5 +1,6 @@
 """The sheets, the solutions and the feedback. Each page about a student is given that student's work alone."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -26,13 +27,12 @@ def sheet(assignment: Assignment, tasks: Sequence[Task], student: Student, data:
         Paragraph(say("classroom.sheet.student", lang, student=str(student), points=decimal(assignment.points))),
         *(Paragraph(Text.of(part)) for part in assignment.instructions.split("\n\n") if part.strip()),
     ]
-    has_one_model = len({task.problem for task in tasks}) == 1
-    if has_one_model:
-        blocks.append(Paragraph(setting(tasks[0].problem)))
+    (usual, _), *others = Counter(task.problem for task in tasks).most_common()
+    blocks.append(Paragraph(sentences(setting(usual), *[say("classroom.sheet.unless", lang)] * bool(others))))
     if any(task.question.kind == "number" for task in tasks):
         blocks += _data(data, lang)
     for task in tasks:
-        blocks += [_heading(task.question, lang), *[Paragraph(setting(task.problem))] * (not has_one_model)]
+        blocks += [_heading(task.question, lang), *[Paragraph(setting(task.problem))] * (task.problem is not usual)]
         blocks.append(Paragraph(sentences(prompt(task), meanings(task), demand(task))))
     return Document(Text.of(assignment.title), tuple(blocks), lang)
 

@@ -42,7 +42,9 @@ def whole(document: Document) -> bytes:
 def _amended(body: str) -> str:
     """pandoc doubles a determinant's bars, and leaves a blank on both sides of each word in a formula."""
     body = body.replace('mat(delim: "||"', 'mat(delim: "|"')
-    return re.sub(r' (?=upright\("[,;:.)가-힣])|(?<="\)) (?=[(\[])', " #h(0pt, weak: true) ", body)
+    return re.sub(
+        r' (?=upright\("[,;:.)가-힣])|(?<="\)) (?=[(\[])|(?<=partial) (?=upright)', " #h(0pt, weak: true) ", body
+    )
 
 
 def _lacking(message: str) -> str:

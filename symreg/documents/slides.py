@@ -34,7 +34,7 @@ _PREAMBLE = r"""\documentclass[10pt,aspectratio=169,t]{beamer}
 """
 _PAGE = Page(39)
 # In lines of text.
-_HEIGHT, _AROUND_A_DISPLAY, _TABLE_ROW = 18, 1.4, 1.3
+_HEIGHT, _AROUND_A_DISPLAY, _TABLE_ROW = 18, 1.4, 1.5
 _ROWS_OF_A_TABLE, _LINES_OF_TEXT = 8, 13
 
 
