@@ -95,8 +95,7 @@ def _best(problem: Problem, data: Gathered, surface: Surface, start: Floats | No
         solution = linear.solve(data)
         return LinearFit(problem, solution), np.array(solution.floats())
     if problem.kind == "logistic":
-        guess = head_start(surface) if start is None else None
-        path, optimum = _newton(data, surface, start if guess is None else guess, Newton().steps, guess is not None)
+        path, optimum = _newton(data, surface, head_start(surface) if start is None else start, Newton().steps)
         if start is not None and path.outcome == "stopped":
             return _best(problem, data, surface, None)  # there is only one minimum, so any start will do
         if optimum is None:
@@ -111,13 +110,13 @@ def _best(problem: Problem, data: Gathered, surface: Surface, start: Floats | No
 
 
 def _newton(
-    data: Gathered, surface: Surface, start: Floats | None, steps: int, overlap_known: bool = False
+    data: Gathered, surface: Surface, start: Floats | Optimum | None, steps: int
 ) -> tuple[Path, Optimum | None]:
     def require_rank() -> None:
         if not surface.penalties.any():
             least_squares_on(data)
 
-    return newton(surface, start, steps, require_rank, overlap_known=overlap_known)
+    return newton(surface, start, steps, require_rank)
 
 
 def _run(

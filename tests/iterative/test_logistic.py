@@ -84,6 +84,13 @@ def test_badly_scaled_data_keep_their_digits(x):
     assert list(fit.stderr.values()) == close(errors)
 
 
+def test_an_outlier_that_the_sample_misses_costs_no_digits():
+    data = sample(60_000)
+    data["x1"][1] = 1e6
+    quick, thorough = PLANE.fit(data), PLANE.fit(data, start=[0, 0, 0])
+    assert list(quick.stderr.values()) == close(thorough.stderr.values(), 9)
+
+
 def test_a_parabola_in_time_stamps_predicts_as_it_does_in_seconds():
     parabola = symreg.derive("y = logistic(a + b*x + c*x^2)")
     near, far = parabola.fit(x=X, y=Y), parabola.fit(x=[1_700_000_000 + k for k in X], y=Y)

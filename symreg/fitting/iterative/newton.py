@@ -19,6 +19,8 @@ _NEAR = 1e-4
 """After a step this short, rounding may hide the fall in the loss."""
 _SETTLED = 1e-7
 """Each step squares the error, so a step this short leaves only rounding."""
+_NEGLIGIBLE = 1e-10
+"""On long data, a step this short is not worth another pass for the standard errors."""
 _SUSPICIOUS_STEPS = 12
 _SUSPICIOUS_CANCELLATION = 1e4
 _MOST_CANCELLATION = 1e30
@@ -96,7 +98,7 @@ class _View:
         return float(np.max([move.max() for move in moves]))
 
 
-def head_start(surface: Surface) -> Floats | None:
+def head_start(surface: Surface) -> Optimum | None:
     """For long data, the estimates from a sample of them. If the sample has any, so has the whole."""
 
     def give_up() -> None:
@@ -104,18 +106,20 @@ def head_start(surface: Surface) -> Floats | None:
 
     if len(surface.observed) >= LONG:
         with suppress(FitError):
-            _, optimum = newton(surface.thinned(SAMPLE), None, _SUSPICIOUS_STEPS, give_up)
-            return None if optimum is None else optimum.point @ optimum.frame.matrix
+            return newton(surface.thinned(SAMPLE), None, _SUSPICIOUS_STEPS, give_up)[1]
     return None
 
 
 def newton(
-    surface: Surface, start: Floats | None, steps: int, require_rank: Callable[[], None], *, overlap_known: bool = False
+    surface: Surface, start: Floats | Optimum | None, steps: int, require_rank: Callable[[], None]
 ) -> tuple[Path, Optimum | None]:
-    """The path of at most `steps` steps, and the optimum if it got there."""
-    view, point = _first_view(surface, start, require_rank)
+    """The path of at most `steps` steps, and the optimum if it got there. `start` may be a `head_start`."""
+    is_ahead, is_free_start = isinstance(start, Optimum), isinstance(start, np.ndarray)
+    if isinstance(start, Optimum):
+        view, point, start = _View(surface, start.frame), start.point, start.point @ start.frame.matrix
+    else:
+        view, point = _first_view(surface, start, require_rank)
     first_rows, spot = view.rows, view.at(point)
-    is_free_start = start is not None and not overlap_known
     level = view.at(0 * point).value if is_free_start else spot.value
     path, size = Path(), np.inf
     path.add(0 * point if start is None else start, spot.value)
@@ -125,11 +129,13 @@ def newton(
             spot = view.at(better[1] @ spot.point)
         root = inverse_root(spot.hessian)
         step = -(root @ spot.gradient) @ root
-        settled = size <= _SETTLED and view.reach(spot.point, step) <= _SETTLED
+        last, size = size, float(np.linalg.norm(root @ spot.gradient) / np.sqrt(spot.value))
+        allowed = _SETTLED if last <= _SETTLED else _NEGLIGIBLE * is_ahead
+        settled = size <= allowed and view.reach(spot.point, step) <= allowed
         stuck = path.steps == steps or not np.isfinite(step).all() or view.frame.cancelled > _MOST_CANCELLATION
         # From zero, separated points gain about 1 a step, so they cannot sink below rounding before it is noticed.
         doubtful = path.steps == _SUSPICIOUS_STEPS or (is_free_start if settled else stuck)
-        if doubtful and not overlap_known and is_separated(surface, first_rows, view.misses(spot.point, slice(None))):
+        if doubtful and not is_ahead and is_separated(surface, first_rows, view.misses(spot.point, slice(None))):
             path.outcome = "separated"
             return path, None
         if settled:
@@ -137,7 +143,6 @@ def newton(
             return path, Optimum(view.frame, spot.point + step, root)
         if stuck:
             return path, None
-        size = float(np.linalg.norm(root @ spot.gradient) / np.sqrt(spot.value))
         spot = _lower(view, spot, step, near=size <= _NEAR, astray=is_free_start and spot.value > level)
         path.add(spot.point @ view.frame.matrix, spot.value)
 

@@ -3,8 +3,10 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symreg.errors import DataError
 from symreg.fitting.data import Gathered
@@ -71,8 +73,9 @@ class Surface:
         return point_loss(self.problem.loss)
 
     @cached_property
-    def signs(self) -> Floats | float:
-        return 1 - 2 * self.observed if self.problem.loss.logistic else 1.0
+    def signs(self) -> NDArray[np.signedinteger[Any]] | float:
+        """1 where the label is 0, and −1 where it is 1."""
+        return 1 - 2 * self.observed.astype(np.int8) if self.problem.loss.logistic else 1.0
 
     def weighted(self, values: Floats) -> Floats:
         return values if self.weights is None else values * self.weights
