@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from sympy import Add, Dummy, Expr, Mul, S, Sum, collect, expand, factor, factor_terms
+from sympy import Add, Dummy, Expr, Mul, S, Sum, cancel, collect, expand, factor_terms, fraction, sqf
 
 from symreg.algebra.equality import Algebra, Facts
 from symreg.algebra.expectation import OPERATORS
 from symreg.algebra.failures import OutOfReach, Undefined
-from symreg.algebra.layout import is_negative, terms_of
-from symreg.algebra.nodes import Norm, Variance
+from symreg.algebra.layout import factors_of, is_negative, terms_of
+from symreg.algebra.nodes import Array, Norm, Transposed, Variance
 from symreg.algebra.trees import free, rebuilt, replaced
-from symreg.algebra.written import minus, plus, tidy
+from symreg.algebra.written import minus, plus, tidy, times
 from symreg.proving.laws import ALGEBRA, Line, Reason
 from symreg.proving.passages import Passage
 from symreg.proving.search import LONGEST_LINE, Path, alike, explore
@@ -35,11 +35,8 @@ def worked(workshop: Workshop, expr: Expr) -> Passage | None:
     paths.sort(key=lambda path: _clutter(workshop, path.end) + path.effort)
     ends = [(path, tidied(workshop, path.end)) for path in paths[:_MOST_TIDIED]]
     ends.sort(key=lambda pair: _clutter(workshop, pair[1]) + pair[0].effort)
-    passages = (_ending_in(path, end) for path, end in ends)
-    return next(
-        (p if p.lines else Passage(start, [Line(start, (Reason("same"),))]) for p in passages if workshop.is_sound(p)),
-        None,
-    )
+    found = next(filter(workshop.is_sound, (_ending_in(path, end) for path, end in ends)), None)
+    return Passage(start, [Line(start, (Reason("same"),))]) if found and not found.lines else found
 
 
 def by_algebra(workshop: Workshop, expr: Expr) -> Expr | None:
@@ -88,11 +85,8 @@ def _clutter(workshop: Workshop, expr: Expr) -> float:
     nodes = list(nodes_of(expr))
     stems = {name.base for name in definitions if name.is_Indexed}
     names = sum(node.is_Indexed and node.base in stems for node in nodes)
-    return (
-        size(expr)
-        + sum(size(node) ** 2 / 2 for node in nodes if isinstance(node, Sum))
-        + 12 * (names + sum(map(is_fitted, nodes)))
-    )
+    sums = sum(size(node) ** 2 / 2 for node in nodes if isinstance(node, Sum))
+    return size(expr) + sums + 12 * (names + sum(map(is_fitted, nodes)))
 
 
 def tidied(workshop: Workshop, expr: Expr) -> Expr:
@@ -113,13 +107,19 @@ def _arrangements(workshop: Workshop, expr: Expr) -> list[Expr]:
         return letters.setdefault(part, Dummy(str(len(letters)))) if is_whole else None
 
     plain = tidy(everywhere(masked)(expr))
-    terms = Add(*map(factor, Add.make_args(plain)))
-    forms = [factor(plain), factor_terms(terms), factor_terms(expand(plain))]
+    terms = Add(*map(_factored, Add.make_args(plain)))
+    forms = [_factored(plain), factor_terms(terms), factor_terms(expand(plain))]
     sigma, unknown = workshop.sampling.sigma, plain.atoms(TrueValue)
     by_unknowns = collect(expand(plain), [sigma, *sorted(unknown, key=str)], evaluate=False)
-    forms.append(Add(*(monomial * factor(c) for monomial, c in by_unknowns.items())))
+    forms.append(Add(*(monomial * _factored(c) for monomial, c in by_unknowns.items())))
     back = {letter: part for part, letter in letters.items()}
     return [expr, *(replaced(_arranged(form, sigma), back) for form in forms)]
+
+
+def _factored(expr: Expr) -> Expr:
+    """Common and repeated factors only: sympy's full factorisation draws lots, and now and then takes minutes."""
+    top, bottom = (factor_terms(sqf(factor_terms(part))) for part in fraction(cancel(expr)))
+    return top / bottom
 
 
 def _arranged(expr: Expr, first: Expr) -> Expr:
@@ -152,12 +152,9 @@ def _is_square(workshop: Workshop, expr: Expr) -> bool:
     if isinstance(expr, Norm) or expr in (problem.weight, problem.ridge):
         return True
     if is_matrix(expr):
-        return bool(
-            expr.is_Mul
-            and len(expr.args) == 2
-            and expr.args[0].args[:1] == expr.args[1:]
-            and expr.args[1].shape[1] == 1
-        )
+        last = factors_of(expr)[-1]
+        is_column = isinstance(last, Array) and last.shape[1] == 1
+        return is_column and expr == times(Transposed(last), last)
     if expr.is_Pow:
         is_root = definitions.get(expr.base, S.Zero).is_Pow
         return _is_square(workshop, expr.base) or bool(expr.exp.is_even and not is_root)

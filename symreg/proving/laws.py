@@ -50,6 +50,9 @@ ALGEBRA = Reason("algebra")
 ROUTINE = "routine"
 """The move of the laws that put a value for a sum or a moment. It is always worth trying."""
 
+CENTRING = "centring"
+"""The move that writes x as (x − x̄) + x̄."""
+
 FAR_FETCHED = "far-fetched"
 """The move of the laws that are tried last."""
 

@@ -13,7 +13,7 @@ from symreg.algebra.layout import factors_of, sum_of
 from symreg.algebra.trees import at_indexes, free, replaced
 from symreg.algebra.written import chain, is_fraction, minus, negative, partial, plus
 from symreg.proving.fingerprints import fingerprint
-from symreg.proving.laws import FAR_FETCHED, NAMING, ROUTINE, Ground, Law, Lemma, Line, Reason
+from symreg.proving.laws import CENTRING, FAR_FETCHED, NAMING, ROUTINE, Ground, Law, Lemma, Line, Reason
 from symreg.proving.passages import Passage
 from symreg.proving.shapes import product, swept_throughout
 from symreg.proving.sums import split
@@ -33,7 +33,7 @@ class Library:
         self.lemmas: list[Lemma] = []
         self.brackets: list[Expr] = []
         self.outside_brackets: set[object] = set()
-        self.outside_moments: set[object] = {"observed", "observed in full", "centre", "fitted"}
+        self.outside_moments: set[object] = {"observed", "observed in full", CENTRING, "fitted"}
         self.outside_sums: set[object] = set()
         self.normal_equations: dict[Ground, tuple[Expr, Expr, Expr]] = {}
         self.means: dict[Expr, Expr] = {}
@@ -140,8 +140,8 @@ class Library:
             self.given(whole, product(count, name), reason, NAMING)
             self.brackets.append(deviation := minus(values, name))
             self.lemma(self.glossary.total(*weights, deviation), 0)
-            self.outside_brackets.add("centre")
-            self.given(values, plus(deviation, name), Reason("add_and_subtract"), "centre")
+            self.outside_brackets.add(CENTRING)
+            self.given(values, plus(deviation, name), Reason("add_and_subtract"), CENTRING)
 
     def enter_names(self) -> None:
         """Each name may be written out, and what it stands for may be called by it. The claim's own names go first."""

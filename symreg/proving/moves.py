@@ -13,7 +13,7 @@ from symreg.algebra.written import negative, over, plus, tidy, times
 from symreg.proving import matrices
 from symreg.proving.chance import Chance
 from symreg.proving.fingerprints import fingerprint
-from symreg.proving.laws import FAR_FETCHED, NAMING, ROUTINE, Ground, Law, Lemma, Line, Reason, Rule
+from symreg.proving.laws import CENTRING, FAR_FETCHED, NAMING, ROUTINE, Ground, Law, Lemma, Line, Reason, Rule
 from symreg.proving.library import CHAIN_RULE, Library
 from symreg.proving.shapes import everywhere, is_matrix, parts_of, product, size, swept_throughout
 from symreg.proving.sums import split
@@ -21,7 +21,7 @@ from symreg.proving.sums import split
 Move = tuple[float, Line]
 """How far-fetched a line is, and the line."""
 
-_EFFORT: dict[object, float] = {ROUTINE: 0.2, NAMING: 0.4, FAR_FETCHED: 3}
+_EFFORT: dict[object, float] = {ROUTINE: 0.2, NAMING: 0.4, CENTRING: 1.6, FAR_FETCHED: 3}
 _SPLIT, _CONSTANT = Reason("split"), Reason("constant")
 
 
@@ -44,9 +44,9 @@ class Moves:
         yield Rule(Reason("logistic"), _logistic_written_out)
         yield Rule(CHAIN_RULE, _differentiated)
         yield Rule(_SPLIT, partial(split, keeps=self.is_bracket))
-        yield Rule(_SPLIT, partial(split, keeps=frozenset().__contains__), 0.9)
+        yield Rule(_SPLIT, partial(split, keeps=frozenset().__contains__), 0.7)
         for kept in self.library.brackets[:3]:
-            yield Rule(_SPLIT, partial(split, keeps=kept.__eq__), 0.9)
+            yield Rule(_SPLIT, partial(split, keeps=kept.__eq__), 0.8)
 
     def is_bracket(self, expr: Expr) -> bool:
         """Whether it is a deviation from a mean, which is best treated as one letter."""

@@ -8,7 +8,7 @@ from sympy import Expr
 from symreg.algebra.written import is_fraction
 from symreg.proving.fingerprints import fingerprint
 from symreg.proving.laws import Lemma, Line
-from symreg.proving.shapes import nodes_of, parts_of, size
+from symreg.proving.shapes import nodes_of, size
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Passage:
     def easiest_way(self) -> "Passage":
         """From right to left, if it was all found from that end: nobody would think of those lines the other way."""
         found = [line.backwards for line in self.lines if not line.is_leap]
-        return self.reversed() if found and all(found) and not parts_of(self.first) else self
+        return self.reversed() if found and all(found) else self
 
     def with_line_as(self, place: int, detour: "Passage") -> "Passage":
         """With one line given in more steps."""

@@ -47,12 +47,13 @@ def find(problem: Problem, text: str) -> Written:
     if len(claim.chains) != 1 or len(claim.chains[0].members) != 1:
         raise NotationError(f"`find` takes an expression such as 'Var(b)', and {text!r} is not one. Use `prove`.")
     case, (expr,) = _Case(text, claim), claim.chains[0].members
-    if (passage := finding.worked(case.workshop, expr)) is None:
-        if (result := finding.by_algebra(case.workshop, expr)) is None:
-            raise Undecided(f"{case.writer.say('undecided.no_form', claim=expr)}{case.obstacle((expr,))}")
-        link = (expr, "=", result)
-        passage = case.passage(link, case.settled(link))
-    return case.writer.written([chain(expr, passage.lines[-1].expr)], case.workshop.outline([passage]), case.notes)
+    if passage := finding.worked(case.workshop, expr):
+        result = passage.lines[-1].expr
+    elif (result := finding.by_algebra(case.workshop, expr)) is not None:
+        passage = case.passage((expr, "=", result), case.settled((expr, "=", result)))
+    else:
+        raise Undecided(f"{case.writer.say('undecided.no_form', claim=expr)}{case.obstacle((expr,))}")
+    return case.writer.written([chain(expr, result)], case.workshop.outline([passage]), case.notes)
 
 
 def _links(claim: Claim) -> Iterator[Link]:

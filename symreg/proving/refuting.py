@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from typing import Any
 
-from sympy import Expr, Float, ImmutableMatrix, Rational, Symbol
+from sympy import Expr, Float, ImmutableMatrix, Rational, Sum, Symbol
 
 from symreg.algebra.calculus import Definitions
 from symreg.algebra.equality import Algebra
@@ -15,10 +16,11 @@ from symreg.algebra.failures import OutOfReach, Undefined
 from symreg.algebra.grids import Grid, Scaling
 from symreg.algebra.layout import product_of, sum_of
 from symreg.algebra.nodes import Identity, Logistic
-from symreg.algebra.trees import free
-from symreg.algebra.written import chain, times
+from symreg.algebra.trees import free, outermost
+from symreg.algebra.written import chain, times, total
 from symreg.messages import Math, Text, say
 from symreg.notation.printing import math
+from symreg.proving.shapes import everywhere
 from symreg.proving.wording import joined
 from symreg.proving.workshop import Workshop
 from symreg.regression.decide import Counterexample, has_ones
@@ -73,6 +75,10 @@ def _written(value: Any) -> Expr:
 def conditions(workshop: Workshop, sides: tuple[Expr, Expr], holds_in: Callable[[Problem], bool]) -> Iterator[Text]:
     """Changes to the model, and then special data, that make the claim true. Each is proved."""
     problem, lang = workshop.problem, workshop.problem.style.lang
+    if problem.weights is not None and not problem.model.is_matrix:
+        left, right = map(everywhere(partial(_weighted, problem)), sides)
+        if (left, right) != sides and workshop.holds(left, right):
+            yield say("proving.condition.weights", lang, equation=math(chain(left, right)))
     for name, other in _neighbours(problem):
         if holds_in(other):
             yield say(f"proving.condition.{name}", lang)
@@ -84,6 +90,13 @@ def conditions(workshop: Workshop, sides: tuple[Expr, Expr], holds_in: Callable[
     for condition, zeros in _special_cases(workshop):
         if Algebra(replace(facts, zeros=(*zeros, *facts.zeros))).proves(*explicit):
             yield condition
+
+
+def _weighted(problem: Problem, expr: Expr) -> Expr | None:
+    if not isinstance(expr, Sum) or problem.weights in free(expr):
+        return None
+    term, index, first, last = outermost(expr)
+    return total(product_of(problem.weights[index], term), index, last, first)
 
 
 def _neighbours(problem: Problem) -> Iterator[tuple[str, Problem]]:

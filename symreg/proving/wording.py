@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from sympy import Expr, Symbol
+from sympy import Expr, S, Symbol
 
 from symreg.algebra.failures import OutOfReach
 from symreg.algebra.nodes import Expectation, Variance
 from symreg.algebra.trees import free, replaced
-from symreg.algebra.written import Chain, chain, plus
+from symreg.algebra.written import Chain, chain, plus, power
 from symreg.derivation.steps import Step
 from symreg.messages import Math, Text, listed, say
 from symreg.notation.printing import math
@@ -200,11 +200,16 @@ class Writer:
             workshop.is_random and workshop.sampling.noise,
         }
         listed_names = [name for name in names if name not in obvious and not isinstance(name, InverseEntry)]
-        parts = [self._inline(chain(name, library.meaning(name))) for name in listed_names]
+        parts = [self._inline(_definition(name, library.meaning(name))) for name in listed_names]
         if any(isinstance(name, InverseEntry) for name in names):
             parts.append(self.say("setting.entries", entry=Symbol("C_jk"), rule=statement("entries", self.problem)))
         if parts:
             yield Step("notation", self.say("setting.notation", names=joined(", ", parts)))
+
+
+def _definition(name: Expr, meaning: Expr) -> Chain:
+    """R and s are known by their squares."""
+    return chain(power(name, 2), meaning.base) if meaning.is_Pow and meaning.exp is S.Half else chain(name, meaning)
 
 
 def joined(separator: str, items: Iterable[Text | Math | str]) -> Text:

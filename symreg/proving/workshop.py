@@ -43,7 +43,7 @@ class Workshop:
         self.aliases = {node: definitions[node] for node in nodes if definitions.get(node) in problem.model.params}
         self.glossary = Glossary(problem, _needed(nodes, _with_residuals(problem, definitions)))
         self.proofs: dict[Ground, Passage | None] = {}
-        self.is_basic = False
+        self.is_basic = False  # the claim is a result of the derivation, so no such result may just be quoted
         self.proved: dict[tuple[Expr, Expr, bool], bool] = {}
         self.textbook = read_notation(problem)[0] if problem.style.notation else {}
         self.glossary.given |= {stem(name).name: name for name in self.textbook if name not in self.textbook.values()}
@@ -119,9 +119,8 @@ class Workshop:
             (before, line.expr, any(g.at_optimum for g in line.grounds))
             for before, line in zip(passage.members, lines, strict=False)
         ]
-        return all(self.holds(*link) for link in links) and all(
-            self.holds(each.left, each.right) for each in lemmas_in(lines)
-        )
+        links += [(lemma.left, lemma.right, True) for lemma in lemmas_in(lines)]
+        return all(self.holds(*link) for link in links)
 
     def passage(self, left: Expr, right: Expr) -> Passage | None:
         """A claim that is one of the lemmas is proved from those before it."""

@@ -98,6 +98,7 @@ TRUE = {
     "logistic": ["sum(yhat) = sum(y)", r"\sigma'(z) = \sigma(z)(1 - \sigma(z))"],
     "matrix": [
         "H^T = H",
+        r"(y - X\beta)^T (y - X\beta) >= 0",
         "H H = H",
         "H X = X",
         "tr(H) = p",
@@ -138,6 +139,11 @@ def test_the_variance_of_the_slope_goes_through_the_weights():
     assert lines_of(proof) == ["Var(Σkᵢyᵢ)", "Σkᵢ² Var(yᵢ)", "Σkᵢ²σ²", "σ² Σkᵢ²", "σ²/S_xx"]
     assert [step.rule for step in proof.steps if step.section == "proof"][1] == "uncorrelated"
     assert "uncorrelated" in proof.steps[0].text and "Var(εᵢ) = σ²" in proof.steps[0].text
+
+
+def test_a_centred_sum_is_multiplied_out_as_in_the_books():
+    proof = model("line").prove("Sxy = sum(x*y) - n*xbar*ybar")
+    assert [step.rule for step in proof.steps if step.lines] == ["definition", "split", "mean", "algebra"]
 
 
 def test_a_normal_equation_is_not_its_own_reason():
@@ -232,7 +238,8 @@ def test_what_find_cannot_explain_it_still_finds():
     [
         ("origin", "sum(e) = 0", "needs an intercept"),
         ("matrix", "SST = SSR + SSE", "column of ones"),
-        ("weighted", "sum(e) = 0", "without weights"),
+        ("weighted", "sum(e) = 0", "Σwᵢeᵢ = 0"),
+        ("weighted", "Var(ybar) = sigma^2/n", "without weights"),
         ("ridge", "E[b] = b", "without the ridge penalty"),
         ("line", "b = sum(x*y)/sum(x^2)", "without an intercept"),
         ("line", "Cov(a, b) = 0", "centred"),
@@ -278,6 +285,18 @@ def test_what_cannot_be_settled_is_said_to_be_so(name, claim, why):
 def test_the_wrong_kind_of_text_is_refused(method, text):
     with pytest.raises(symreg.NotationError):
         getattr(model("line"), method)(text)
+
+
+def test_a_students_proof_is_checked_line_by_line():
+    work = [
+        r"\hat b = \sum k_i y_i",
+        r"Var(\hat b) = \sum k_i^2 Var(y_i)",
+        r"= \sigma^2 \sum k_i^2",
+        r"= \sigma^2 / S_{xx}",
+    ]
+    assert model("line").check_work("\n".join(work)).first_wrong is None
+    work[1] = r"Var(\hat b) = \sum k_i Var(y_i)"
+    assert model("line").check_work("\n".join(work)).first_wrong == 2
 
 
 def test_korean_has_the_same_lines_and_no_english():
