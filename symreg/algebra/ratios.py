@@ -6,11 +6,12 @@ zero, it is enough that its numerator is.
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from math import prod
 from typing import Any
 
 from sympy import QQ, Add, Expr, Mul, Rational, symbols
+from sympy.polys.polyerrors import HeuristicGCDFailed
 from sympy.polys.rings import PolyElement, PolyRing
 
 from symreg.algebra.failures import DividesByZero, OutOfReach
@@ -27,6 +28,26 @@ class RingFull(Exception):
 @cache
 def _ring(size: int) -> PolyRing:
     return PolyRing(symbols(f"g:{size}"), QQ)
+
+
+def _split(poly: PolyElement) -> list[PolyElement]:
+    """Factors that differ in their generators, or are repeated: all that occur in practice.
+
+    sympy's complete method draws random numbers, and now and then takes minutes on a dozen terms.
+    """
+    places = sorted((k for k in range(poly.ring.ngens) if poly.degree(k) > 0), key=poly.degree)
+    if len(places) < 2:
+        return [factor for factor, count in poly.factor_list()[1] for _ in range(count)]
+    try:
+        for place in places:
+            common = reduce(PolyElement.gcd, (poly.coeff_wrt(place, k) for k in range(poly.degree(place) + 1)))
+            if not common.is_ground or poly.degree(place) == 1:
+                break
+        else:
+            common = poly.gcd(poly.diff(poly.ring.gens[places[0]]))
+    except HeuristicGCDFailed:
+        return [poly]
+    return [poly] if common.is_ground else _split(common) + _split(poly.exquo(common))
 
 
 class Generators:
@@ -80,7 +101,7 @@ class Generators:
         return result
 
     def factorised(self, poly: PolyElement) -> tuple[Any, Counter[PolyElement]]:
-        """A number, and monic irreducible factors."""
+        """A number, and monic factors."""
         content, factors = poly.LC, self._monomial_factors(poly)
         rest = poly.monic().exquo(prod(factors.elements(), start=self.ring.one))
         if len(rest) > _MOST_FACTORED:
@@ -88,8 +109,8 @@ class Generators:
         if not rest.is_ground:
             places = self.used_in(rest)
             small = _ring(len(places)).from_dict({tuple(e[k] for k in places): c for e, c in rest.items()})
-            for factor, count in small.factor_list()[1]:
-                spread = ((dict(zip(places, e, strict=True)), c) for e, c in factor.monic().items())
+            for factor, count in Counter(part.monic() for part in _split(small)).items():
+                spread = ((dict(zip(places, e, strict=True)), c) for e, c in factor.items())
                 factors[self.ring({tuple(e.get(k, 0) for k in range(self.ring.ngens)): c for e, c in spread})] += count
         return content, factors
 

@@ -63,7 +63,9 @@ def read_text(path: str | PathLike[str]) -> str:
     """A text file in any encoding that spreadsheets and editors save, with plain newlines."""
     from charset_normalizer import from_bytes
 
-    best = from_bytes(_read_bytes(Path(path)), cp_isolation=["utf_8", "utf_16", "cp949", "cp1252"]).best()
+    readings = from_bytes(_read_bytes(Path(path)), threshold=1, cp_isolation=["utf_8", "utf_16", "cp949", "cp1252"])
+    # Σx² looks like noise to the ranking, but bytes are not valid UTF-8 by accident.
+    best = next((each for each in readings if "utf_8" in each.could_be_from_charset), readings.best())
     if best is None:
         raise DataError(f"{Path(path).name} is not text that can be read. Save it as CSV UTF-8, or as .xlsx.")
     return str(best).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 
 from symreg import DataError, DataFile, derive
+from symreg.fitting.files import read_text
 
 LINE = derive("y = a + b*x")
 CLEAN = "x,y\n1.5,2\n2.5,3\n3.5,5\n4.5,4\n"
@@ -185,3 +186,10 @@ def test_a_table_on_its_side_is_named_as_such(tmp_path):
     path.write_text("x,1,2,3,4\ny,2,3,5,4\n")
     with pytest.raises(DataError, match="each variable in a row"):
         LINE.fit(path)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("text", ["student,q1\n1,Σxy/Σx²\n2,b·x ± 1", "name\nSaë Rübô", "x̄ = ∑xᵢ/n", "β"])
+def test_symbols_survive_decoding(tmp_path, text, encoding):
+    (tmp_path / "answers.csv").write_text(text, encoding)
+    assert read_text(tmp_path / "answers.csv") == text
