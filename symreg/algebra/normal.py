@@ -12,7 +12,7 @@ from itertools import count
 from operator import add, mul
 from typing import Any
 
-from sympy import Abs, Expr, Function, IndexedBase, Mul, Product, Rational, S, Sum, Symbol, exp, log
+from sympy import Abs, Expr, Function, Indexed, IndexedBase, Mul, Product, Rational, S, Sum, Symbol, exp, log
 from sympy.codegen.cfunctions import log10
 from sympy.core import preorder_traversal
 from sympy.functions import cos, sign, sin, tan
@@ -26,8 +26,8 @@ from symreg.algebra.nodes import Identity, Logistic
 from symreg.algebra.partial_fractions import partial_fractions
 from symreg.algebra.ratios import Generators, Ratio
 from symreg.algebra.transcendental import Functions
-from symreg.algebra.trees import at_index, at_indexes, outermost
-from symreg.algebra.written import minus, times, total
+from symreg.algebra.trees import at_index, at_indexes, free, outermost, replaced
+from symreg.algebra.written import minus, plus, times, total
 
 _MOST_WRITTEN_OUT = 50
 _PAIR_RANGES = ((1, 0), (1, -1), (2, 0))  # the outer index runs over 1..n, 1..n − 1 or 2..n
@@ -113,6 +113,9 @@ class NormalForms:
             return self._generator(expr)
         if isinstance(expr, Identity):
             return Scaling(self.generators.number(1))
+        if (label := self._label_inside(expr)) is not None:
+            one, zero = (replaced(expr, {label: value}) for value in (S.One, S.Zero))
+            return self.of(plus(times(label, one), times(minus(1, label), zero)))
         if expr.is_Pow:
             return self._power(expr.base, self._scalar(expr.exp))
         if isinstance(expr, Sum):
@@ -123,6 +126,13 @@ class NormalForms:
         if isinstance(expr, Function) and len(expr.args) == 1:
             return self._function(expr, self._scalar(expr.args[0]))
         raise OutOfReach(f"no normal form for {type(expr).__name__}")
+
+    def _label_inside(self, expr: Expr) -> Expr | None:
+        """A 0/1 value y inside a function or an exponent, where f(y) = y·f(1) + (1 − y)·f(0) brings it out."""
+        is_curved = isinstance(expr, Function) or (expr.is_Pow and not expr.exp.is_Number)
+        if not (is_curved and free(expr).intersection(self.facts.binary)) or expr.has(Sum, Product):
+            return None
+        return min((part for part in expr.atoms(Indexed) if part.base in self.facts.binary), key=str)
 
     def _scalar(self, expr: Expr) -> Ratio:
         if not isinstance(value := self.of(expr), Ratio):

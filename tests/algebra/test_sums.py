@@ -100,6 +100,9 @@ def test_dividing_by_a_sum_that_is_always_zero_proves_nothing():
 
 def test_labels_are_their_own_squares():
     assert proves(S(y[i] ** 2), S(y[i]), Facts(binary=(y,)))
+    margin = S(log(1 + exp(-(2 * y[i] - 1) * score)))
+    assert proves(margin, S(log(1 + exp(score)) - y[i] * score), Facts(binary=(y,)))
+    assert not proves(margin, S(log(1 + exp(score)) - y[i] * score))
 
 
 def test_the_normal_form_is_one_fraction_of_plain_sums():
