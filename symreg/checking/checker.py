@@ -1,6 +1,6 @@
 """Checks an answer, or a whole derivation, against one problem."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -8,7 +8,6 @@ from typing import Any
 
 from sympy import Rational
 
-from symreg.algebra.failures import OutOfReach, Undefined
 from symreg.checking.datasets import DataSet, Estimator, dataset
 from symreg.checking.marking import Marker
 from symreg.checking.milestones import are_normal_equations, milestones_of, profiles
@@ -16,7 +15,7 @@ from symreg.checking.mistakes.naming import mistaken_values
 from symreg.checking.numbers import Precision
 from symreg.checking.questions import Question, question_of
 from symreg.checking.slips import Slips
-from symreg.checking.terms import resolved, value_of
+from symreg.checking.terms import ALGEBRA_FAILURES, resolved, value_of
 from symreg.checking.verdict import Report, Status, Verdict
 from symreg.checking.walk import Walk
 from symreg.errors import DataError
@@ -27,7 +26,7 @@ from symreg.regression.problem import Problem
 from symreg.regression.reading.claims import scope_of
 
 LONGEST_ANSWER = 5_000
-LONGEST_WORK = 200_000
+LONGEST_WORK = 100_000
 
 
 @lru_cache(maxsize=128)
@@ -76,7 +75,8 @@ class Checker:
         return replace(worst, claim=replace(claims[-1], chains=chains), source=answer.strip(), column=None)
 
     def check_work(self, text: str, *, asks: str | None = None, data: Any = None, **options: Any) -> Report:
-        return self._report(text, asks, data, is_work=True, **options)
+        report = self._report(text, asks, data, is_work=True, **options)
+        return replace(report, verdicts=tuple(each for verdict in report.verdicts for each in _on_each_line(verdict)))
 
     def _report(
         self,
@@ -132,6 +132,13 @@ def _given(problem: Problem, given: Mapping[str, Any] | None) -> Slips:
     )
 
 
+def _on_each_line(verdict: Verdict) -> Iterator[Verdict]:
+    """Above the member that goes wrong, a formula is still right."""
+    for line in verdict.lines:
+        base = Verdict(Status.CORRECT, claim=verdict.claim, source=verdict.source) if line < verdict.line else verdict
+        yield replace(base, line=line, is_repeat=line != verdict.line)
+
+
 def _with_milestones(verdict: Verdict) -> Verdict:
     if verdict.claim is None or not verdict.earns:
         return verdict
@@ -148,5 +155,5 @@ def _is_answered(problem: Problem, question: Question, verdicts: list[Verdict], 
         steps = sum(len(chain.members) - 1 for claim in claims for chain in claim.chains)
         is_shown = question.target is not None or steps > len(question.claim.chains)
         return is_shown and any(question.is_answered_by(claim, has_data) for claim in reversed(claims))
-    except (OutOfReach, Undefined):
+    except ALGEBRA_FAILURES:
         return False

@@ -10,6 +10,7 @@ from sympy import Expr
 
 from symreg.algebra.evaluation import Approximate
 from symreg.algebra.failures import OutOfReach, Undefined
+from symreg.checking.terms import Place
 from symreg.errors import DataError
 from symreg.regression.problem import Problem
 from symreg.regression.samples import Sample, least_squares
@@ -30,9 +31,9 @@ class DataSet:
     sample: Sample
 
     @cached_property
-    def values(self) -> dict[Expr, Any]:
+    def values(self) -> Place:
         """The data and the estimates, ready for evaluation."""
-        return {**self.sample.given, **(self.sample.optimum or {})}
+        return Place({**self.sample.given, **(self.sample.optimum or {})})
 
 
 def dataset(problem: Problem, data: Any, constants: Any = None, estimator: Estimator | None = None) -> DataSet:

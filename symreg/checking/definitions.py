@@ -124,7 +124,11 @@ def is_another_thing(naming: Naming, usual: Claim) -> bool:
     letter, old, new = naming.word.flat.removesuffix("i"), usual.chains[0].members[0], naming.value
     is_other_case = letter.swapcase() in {column.name for column in usual.problem.columns}
     if is_other_case and not naming.word.accent:
-        return bool(open_indexes(new)) and not unknowns_in(naming.meaning, new)
+        return bool(free(new)) and not unknowns_in(naming.meaning, new)
+    if naming.word.flat.lower() in ("error", "err"):
+        return bool(open_indexes(new))
+    if old == usual.problem.model.n and letter in "mM":
+        return not new.is_Integer and new != old
     if naming.word.accent or letter not in tuple(_FREE_LETTERS + _LOSS_LETTERS) or not free(new):
         return False
     if old == usual.problem.model.n or letter in "uδd":

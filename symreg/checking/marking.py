@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
-from symreg.algebra.failures import OutOfReach, Undefined
 from symreg.algebra.written import Chain
 from symreg.checking.datasets import DataSet
-from symreg.checking.definitions import Naming, is_another_thing, name_in, naming_in
+from symreg.checking.definitions import Naming, is_another_thing, is_free_letter, name_in, naming_in
 from symreg.checking.mistakes.naming import OTHER, mistake_in
 from symreg.checking.numbers import Precision, judged_on, typed_number
 from symreg.checking.optimising import (
@@ -22,6 +21,7 @@ from symreg.checking.optimising import (
 )
 from symreg.checking.questions import Question
 from symreg.checking.slips import Slips
+from symreg.checking.terms import ALGEBRA_FAILURES, is_loss, resolved, unknowns_in
 from symreg.checking.truth import Demands, Finding, judged, judged_pair, pairs_of
 from symreg.checking.verdict import Status, Verdict
 from symreg.messages import Text, say
@@ -59,6 +59,7 @@ class Marker:
     thread: Thread | None = None
     habits: frozenset[str] = frozenset()
     point: Mapping[str, Node] = field(default_factory=dict)
+    last_loss: Slips | None = None
     wrong_at: int = 0
     """Where the member begins at which the last wrong line went wrong."""
 
@@ -81,7 +82,7 @@ class Marker:
             if line.continues and thread:
                 return self.continued(thread, line, demands)
             return self.fresh(statement, replace(line, signs=line.signs[line.continues :]), line.continues, demands)
-        except (OutOfReach, Undefined):
+        except ALGEBRA_FAILURES:
             return self.undecided("no-proof", None)
 
     def fresh(self, statement: Statement, line: Relation, is_orphan: bool, demands: Demands) -> Verdict:
@@ -131,7 +132,10 @@ class Marker:
         """A bare expression, or a formula for an unknown name, with the thing asked for put in front."""
         assert self.question is not None and self.question.claim is not None
         named = name_in(line.members[0], self.scope)
-        is_renamed = not self.is_work and named and self.scope.meaning(named[0]) is None and len(line.members) > 1
+        is_new = named and (
+            self.scope.meaning(named[0]) is None or (named[0].flat == "m" and self.scope.is_usual(named[0]))
+        )
+        is_renamed = not self.is_work and is_new and len(line.members) > 1
         is_arithmetic = not any(isinstance(node, Word) for node in line.walk())
         if len(line.members) > 1 and not (is_renamed or is_arithmetic):
             return None
@@ -223,7 +227,13 @@ class Marker:
         is_convention = bool(claim.doubts) and (self.is_work or claim.doubts == ["centred"] or is_explicit)
         is_convention &= not {"one-point", "from-zero", "long-sum", "call-as-sign", "intercept"} & {*claim.doubts}
         is_reused = is_another_thing(naming, claim)
-        is_own = is_convention or (is_reused and self.is_work)
+        is_own = is_convention or (
+            self.is_work
+            and (
+                is_reused
+                or (is_explicit and is_free_letter(naming.word) and not unknowns_in(naming.meaning, naming.value))
+            )
+        )
         if not (
             is_own or is_reused or (is_explicit and verdict.status == Status.INCORRECT and not naming.is_about_loss)
         ):
@@ -255,12 +265,15 @@ class Marker:
             if finding.holds and claim.doubts:
                 return self.undecided(f"readings.{claim.doubts[0]}", replace(usual, flipped=claim.flipped))
             if finding.holds:
+                self.remember_loss(claim)
                 advice = self.say(f"notes.{finding.note}") if finding.note else Text(())
                 return Verdict(Status.CORRECT, advice, claim, typed=typed_number(claim.chains[0].members[-1]))
             if finding.note == "no-proof":
                 open_note = open_note or finding.note
         if open_note or "as-line" in usual.flipped or usual.is_shaky:
             return self.undecided(open_note or ("flattened" if usual.is_shaky else "no-proof"), usual)
+        if self.last_loss and self.last_loss.explain(usual, list(pairs_of(usual, demands))) and not self.data:
+            return Verdict(Status.CORRECT, claim=usual)
         assert first.pair is not None
         true = Relation(line.at, line.members[: first.pair.place], line.signs[: first.pair.place - 1])
         self.thread, self.wrong_at = Thread(true, line.members[-1]), line.members[first.pair.place].at
@@ -269,6 +282,12 @@ class Marker:
             return Verdict(Status.FOLLOWS, self.say("notes.follows"), usual, typed=typed)
         self.slips = self.slips.after(usual, first.pair, self.data is not None)
         return replace(self.refuted(usual, first), typed=typed)
+
+    def remember_loss(self, claim: Claim) -> None:
+        """Once an estimate has been put into the loss, it is that form which is differentiated."""
+        head, *rest = claim.chains[0].members
+        if self.is_work and rest and is_loss(claim, head) and unknowns_in(claim, rest[-1]):
+            self.last_loss = Slips(claim.problem, names={head: resolved(claim, rest[-1])})
 
     def follows(self, claim: Claim, demands: Demands) -> bool:
         if self.data is None:
@@ -280,6 +299,8 @@ class Marker:
         pair = finding.pair
         assert pair is not None
         tag = mistake_in(claim, pair, self.data if finding.counterexample is None else None)
-        kind = "other-number" if tag == OTHER and finding.counterexample is None else tag
+        kind, found = tag, finding.counterexample
+        if tag == OTHER and (found is None or found.left is None or found.right is None):
+            kind = "other-number" if found is None else "sizes" if claim.problem.model.is_matrix else "no-value"
         sides = Chain((pair.left, pair.right))
         return Verdict(Status.INCORRECT, self.say(f"hints.{kind}"), claim, tag, finding.counterexample, sides)

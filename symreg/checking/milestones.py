@@ -9,11 +9,19 @@ from sympy import Derivative, Expr, MatrixBase
 
 from symreg.algebra.calculus import resolve
 from symreg.algebra.evaluation import same
-from symreg.algebra.failures import OutOfReach, Undefined
 from symreg.algebra.grids import Grid
 from symreg.algebra.trees import free
 from symreg.algebra.written import partial
-from symreg.checking.terms import is_loss, is_zero, loss_variables, resolved, unknowns_in, value_of, without_hats
+from symreg.checking.terms import (
+    ALGEBRA_FAILURES,
+    is_loss,
+    is_zero,
+    loss_variables,
+    resolved,
+    unknowns_in,
+    value_of,
+    without_hats,
+)
 from symreg.checking.verdict import Milestone
 from symreg.regression.objective import objective
 from symreg.regression.problem import Problem
@@ -44,7 +52,7 @@ def is_solved(claim: Claim, param: Expr, member: Expr) -> bool:
 def milestones_of(claim: Claim, follows: bool = False) -> frozenset[Milestone]:
     try:
         return frozenset(() if claim.is_random else _milestones(claim, follows))
-    except (OutOfReach, Undefined):
+    except ALGEBRA_FAILURES:
         return frozenset()
 
 
@@ -76,7 +84,7 @@ def _is_nearly(profile: Profile, own: Profile) -> bool:
     """Whether two linear equations differ in one coefficient only."""
     mine, theirs = ([values[0], *(value - values[0] for value in values[1:])][:-1] for values in (profile, own))
     kept = combinations(zip(mine, theirs, strict=True), len(mine) - 1)
-    return len(mine) > 2 and any(rank([list(side) for side in zip(*pairs, strict=True)]) == 1 for pairs in kept)
+    return len(mine) == 2 or any(rank([list(side) for side in zip(*pairs, strict=True)]) == 1 for pairs in kept)
 
 
 def profiles(claim: Claim) -> Iterator[Profile]:

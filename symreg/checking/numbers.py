@@ -11,6 +11,7 @@ from sympy import Expr, MatrixBase, Rational
 
 from symreg.algebra.evaluation import Approximate
 from symreg.algebra.grids import Grid
+from symreg.algebra.nodes import Scalar
 from symreg.algebra.trees import free, rebuilt, replaced
 from symreg.algebra.written import is_fraction
 from symreg.checking.datasets import DataSet
@@ -53,6 +54,7 @@ def rounds_to(true: Fraction, typed: Typed) -> bool:
 
 def typed_number(member: Expr) -> Typed | None:
     """The number that a member is: a decimal, perhaps with a power of ten or a per cent sign, or else arithmetic."""
+    member = member.args[0] if isinstance(member, Scalar) else member
     if free(member) or isinstance(member, MatrixBase) or not isinstance(value := value_of(member, {}), Fraction):
         return None
     literal, *scales = [part for part in member.args if part != -1] if member.is_Mul else [member]

@@ -33,8 +33,9 @@ def is_update(scope: Scope, line: Relation) -> bool:
     old = unwrapped(second.terms[0][1][0][1])
     if not isinstance(old, Word) or len(second.terms[0][1]) > 1 or old.stem != first.stem:
         return False
-    is_unknown = scope.is_unknown(replace(first, above="")) or scope.is_unknown(Word(0, first.stem))
-    return is_unknown and (line.signs[0] in "←≔" or first.above != old.above or rate_in(scope, line) is not None)
+    is_unknown = scope.is_unknown(first) or scope.is_unknown(Word(0, first.stem))
+    is_next = first.above != old.above or (first.below != old.below and not (first.below + old.below).isdigit())
+    return is_unknown and (line.signs[0] in "←≔" or is_next or rate_in(scope, line) is not None)
 
 
 def rate_in(scope: Scope, line: Relation) -> Word | None:

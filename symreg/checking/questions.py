@@ -46,10 +46,11 @@ class Question:
             )
         for chain in claim.chains:
             members = [without_hats(claim, member) for member in chain.members]
-            if any(self.names(claim, member) for member in members):
-                return any(self._allows(claim, member, has_data) for member in members if not self.names(claim, member))
-        members = (member for chain in claim.chains for member in chain.members)
-        return any(self._allows(claim, member, has_data) and self._is_asked(claim, member) for member in members)
+            others = [member for member in members if not self.names(claim, member)]
+            if any(self._allows(claim, member, has_data) for member in others):
+                if len(others) < len(members) or any(self._is_asked(claim, member) for member in members):
+                    return True
+        return False
 
     def _is_asked(self, claim: Claim, member: Expr) -> bool:
         """Whether a member of a true line is the answer by itself, as the left side of `-2Σxe = 0` is for ∂SSE/∂b."""

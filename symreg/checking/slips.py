@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -11,12 +12,11 @@ from sympy import Expr, MatrixBase
 from symreg.algebra.calculus import resolve
 from symreg.algebra.equality import proves
 from symreg.algebra.evaluation import Approximate, evaluate_resolved
-from symreg.algebra.failures import OutOfReach, Undefined
 from symreg.algebra.grids import Grid
 from symreg.algebra.trees import free, replaced
 from symreg.algebra.written import minus, partial, plus, times
 from symreg.checking.datasets import DataSet
-from symreg.checking.terms import is_loss, is_zero, loss_variables, resolved, without_hats
+from symreg.checking.terms import ALGEBRA_FAILURES, is_loss, is_zero, loss_variables, resolved, without_hats
 from symreg.checking.truth import Pair
 from symreg.derivation.system import normal_system
 from symreg.regression.decide import counterexample
@@ -58,7 +58,7 @@ class Slips:
             return replace(self, rewrites={**self.rewrites, pair.head: pair.right}) if free(pair.head) else self
         try:
             return self._after(claim, pair, has_data)
-        except (OutOfReach, Undefined):
+        except ALGEBRA_FAILURES:
             return self
 
     def _after(self, claim: Claim, pair: Pair, has_data: bool) -> "Slips":
@@ -141,7 +141,7 @@ class Slips:
         for variant in self.variants(claim):
             try:
                 sides = [[resolved(variant, m) for m in _members(claim, variant, pair)] for pair in pairs]
-            except (OutOfReach, Undefined):
+            except ALGEBRA_FAILURES:
                 continue
             for world in worlds:
                 checks = zip(sides, pairs, strict=True)
@@ -162,6 +162,7 @@ def _gradient(loss: Expr, params: Sequence[Expr]) -> System:
     return tuple(resolve(partial(loss, param), {}) for param in params)
 
 
+@lru_cache(maxsize=256)
 def solution(system: System, sample: Sample) -> dict[Expr, Any] | None:
     """By Newton's method from the true optimum. A linear system takes one step, which is exact."""
     start = sample.optimum or sample.elsewhere
@@ -188,7 +189,7 @@ def solution(system: System, sample: Sample) -> dict[Expr, Any] | None:
             point = [Fraction(x - d).limit_denominator(10**50) for x, d in zip(point, change.entries, strict=True)]
             if max(map(abs, point)) > 10**9:
                 return None
-    except (OutOfReach, Undefined):
+    except ALGEBRA_FAILURES:
         return None
     return None
 

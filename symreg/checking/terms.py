@@ -1,13 +1,13 @@
 """Small questions about the members of a claim, and their values."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from sympy import Derivative, Expr, MatrixBase, Subs
 
-from symreg.algebra.evaluation import evaluate_resolved
-from symreg.algebra.failures import OutOfReach, Undefined
+from symreg.algebra.evaluation import Evaluator
 from symreg.algebra.trees import free, replaced
 from symreg.regression.decide import trials
 from symreg.regression.moments import worked_out
@@ -17,6 +17,16 @@ from symreg.regression.reading.lexicon import lexicon_of
 from symreg.regression.samples import samples
 
 Values = Mapping[Expr, Any]
+ALGEBRA_FAILURES = (ArithmeticError, TypeError, ValueError, RecursionError)
+"""Ours are `ArithmeticError`s. sympy raises the others on what has no sense, such as a matrix inside a matrix."""
+
+
+class Place(dict[Expr, Any]):
+    """Values at which many expressions are evaluated, so that their sums are added up once."""
+
+    @cached_property
+    def evaluator(self) -> Evaluator:
+        return Evaluator(self)
 
 
 def resolved(claim: Claim, expr: Expr) -> Expr:
@@ -27,8 +37,8 @@ def resolved(claim: Claim, expr: Expr) -> Expr:
 def value_of(expr: Expr, values: Values) -> Any:
     """The value of a resolved expression, or `None` where it has none."""
     try:
-        return evaluate_resolved(expr, values)
-    except (Undefined, OutOfReach):
+        return (values.evaluator if isinstance(values, Place) else Evaluator(values)).of(expr)
+    except ALGEBRA_FAILURES:
         return None
 
 
@@ -36,7 +46,7 @@ def places(problem: Problem, exprs: Iterable[Expr], at_optimum: bool, count: int
     """A few sets of values for resolved expressions, on samples of different sizes."""
     names = frozenset().union(*map(free, exprs))
     for sample in islice(samples(problem), 1, 1 + count):
-        yield from islice(trials(problem, sample, names, at_optimum), 1)
+        yield from map(Place, islice(trials(problem, sample, names, at_optimum), 1))
 
 
 def without_hats(claim: Claim, expr: Expr) -> Expr:

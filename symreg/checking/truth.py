@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 from sympy import Derivative, Expr, S
 
@@ -12,7 +13,7 @@ from symreg.algebra.trees import free
 from symreg.algebra.written import Chain
 from symreg.checking.inequalities import decide_inequality
 from symreg.checking.terms import is_loss, is_zero, loss_variables, places, resolved, value_of
-from symreg.regression.decide import Counterexample, Decision, decide
+from symreg.regression.decide import Counterexample, decide
 from symreg.regression.reading.claims import Claim
 from symreg.regression.reading.scope import FreeLetter
 
@@ -106,23 +107,29 @@ def judged(claim: Claim, demands: Demands) -> Finding:
     return open_finding or Finding(True)
 
 
+_decided = lru_cache(maxsize=2048)(decide)
+"""Many students write the same line."""
+
+
 def judged_pair(claim: Claim, pair: Pair) -> Finding:
-    if pair.sign in "=≈←":
-        decision = decide(
-            claim.problem, pair.left, pair.right, at_optimum=pair.at_optimum, definitions=claim.definitions
-        )
-    else:
+    if pair.sign not in "=≈←":
         decision = decide_inequality(claim, pair.left, pair.sign, pair.right)
+    elif claim.is_random:
+        decision = decide(claim.problem, pair.left, pair.right, at_optimum=True, definitions=claim.definitions)
+    else:
+        decision = _decided(
+            claim.problem, resolved(claim, pair.left), resolved(claim, pair.right), at_optimum=pair.at_optimum
+        )
     if decision.proved or decision.if_normal:
         return Finding(True, note="if-normal" * decision.if_normal)
     if decision.counterexample is None:
         return Finding(None, pair, note="no-proof")
-    if note := _excuse(claim, pair, decision):
+    if note := _excuse(claim, pair):
         return Finding(None, pair, note=note)
     return Finding(False, pair, decision.counterexample)
 
 
-def _excuse(claim: Claim, pair: Pair, decision: Decision) -> str:
+def _excuse(claim: Claim, pair: Pair) -> str:
     """Why a line that is false in general may be no mistake: it states a condition, or speaks of particular data."""
     if pair.sign in "≈←":
         return "needs-data" if pair.right.is_Number else "approximate"

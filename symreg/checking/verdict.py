@@ -54,7 +54,8 @@ class Typed:
 class Verdict:
     """`source` is the text that was judged, and `column` the place in it of what could not be read.
 
-    `sides` holds the two members of the line that the counterexample tells apart.
+    `sides` holds the two members of the line that the counterexample tells apart. A formula may run over several
+    `lines`: it has a verdict on each, and all but one of those are repeats.
     """
 
     status: Status
@@ -66,6 +67,8 @@ class Verdict:
     typed: Typed | None = None
     reaches: frozenset[Milestone] = frozenset()
     line: int = 1
+    lines: range = range(1, 2)
+    is_repeat: bool = False
     source: str = ""
     column: int | None = None
 

@@ -18,8 +18,9 @@ from symreg.notation.reading.parser import parse
 from symreg.notation.reading.passages import passages
 from symreg.notation.reading.spellings import EDGE, ROW, WIDE
 from symreg.notation.reading.statements import Statement, statements
+from symreg.notation.reading.tree import Word
 
-MOST_FORMULAS = 1_000
+MOST_FORMULAS, MOST_IN_ONE_ANSWER = 400, 30
 _DERIVATIVE = re.compile(r"[∂∇ð]|\b[dD] ?[\w(){}]{1,20} ?/ ?\(?[dD]|⅟ ?\{{1,3}d|diff\(|\b[SQJLE]'")
 _CONTINUATION = re.compile(f"[ &{WIDE}{EDGE}]*[=≈]")
 _ZERO = re.compile(rf"= *\{{?0\}}? *(?:[={ROW}{EDGE}.,\n{WIDE}]|$)")
@@ -28,6 +29,7 @@ _LAST_WORD = re.compile(r"[^\W\d][\w{}]* +(?=[^ =≈+*/·])|- ")
 """The m of "with respect to m dS/dm = ...", which belongs to the sentence."""
 
 _UNIT = re.compile(r"(?<=\d) ?(?:[^\W\d_]+|[°$€₩])(?:\^\{?\d\}?)?(?: ?/ ?[^\W\d_]+(?:\^\{?\d\}?)?)?$")
+_NUMBER_WITH_UNIT = re.compile(r"(?:^|[=≈]) ?-?[\d.]+ ([A-Za-z]+)(?:/[A-Za-z]+)?$")
 
 
 class Walk:
@@ -41,12 +43,12 @@ class Walk:
         """The last chain that had a line to itself."""
 
     def verdicts(self) -> Iterator[Verdict]:
-        count = 0
+        count, most = 0, MOST_FORMULAS if self.marker.is_work else MOST_IN_ONE_ANSWER
         for place in range(len(self.passages)):
             found = self._statements(place)
             for statement in found:
-                if (count := count + 1) > MOST_FORMULAS:
-                    advice = self.marker.say("notes.too-many", limit=MOST_FORMULAS)
+                if (count := count + 1) > most:
+                    advice = self.marker.say("notes.too-many", limit=most)
                     yield self._placed(Verdict(Status.UNREADABLE, advice), statement)
                     return
                 below = self._continuation(place) if statement is found[-1] else ""
@@ -84,6 +86,9 @@ class Walk:
         question = self.marker.question
         whole_loss = statement.end <= self.first_derivative or bool(question and question.is_for_loss)
         demands = Demands(whole_loss, reaches_zero=bool(_ZERO.search(below)))
+        if self.marker.data and (unit := _NUMBER_WITH_UNIT.search(self.text[statement.start : statement.end])):
+            if self.marker.scope.is_usual(Word(0, unit[1])) and not unit[1].endswith(("bar", "hat")):
+                statement = replace(statement, end=statement.start + unit.start(1))
         before = replace(self.marker)
         verdict = self._attempt(self.marker, statement, demands)
         if verdict.earns:
@@ -140,5 +145,7 @@ class Walk:
     def _placed(self, verdict: Verdict, statement: Statement) -> Verdict:
         wrong_at = self.marker.wrong_at if verdict.status == Status.INCORRECT else 0
         at = self.source.places[min(max(statement.start, wrong_at), statement.end)]
+        start, end = self.source.places[statement.start], self.source.places[statement.end - 1]
         source = self.source.excerpt(statement.start, statement.end)
-        return replace(verdict, line=bisect_right(self.line_starts, at), source=source)
+        first, line, last = (bisect_right(self.line_starts, place) for place in (start, at, end))
+        return replace(verdict, line=line, lines=range(first, last + 1), source=source)

@@ -42,7 +42,7 @@ def _feedback(verdict: Verdict, lang: str) -> Iterator[Block]:
 
 def report_blocks(report: Report, lang: str) -> tuple[Block, ...]:
     blocks: list[Block] = [Paragraph(_summary(report, lang))]
-    for verdict in report.verdicts:
+    for verdict in (verdict for verdict in report.verdicts if not verdict.is_repeat):
         blocks.append(Heading(say("checking.page.line", lang, number=verdict.line, verdict=headline(verdict, lang)), 2))
         blocks += verdict_blocks(verdict, lang)
     return tuple(blocks)

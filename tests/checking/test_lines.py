@@ -34,5 +34,5 @@ def test_each_formula_of_a_piece_of_work_gets_its_verdict(posed, piece):
     expected = [(k, status) for k, line in enumerate(marked, 1) for status in re.findall(r" @(\w+)", line)]
     derivation, options = posed(heading)
     report = derivation.check_work(re.sub(r" @\w+", "", "\n".join(marked)), **options)
-    assert [(verdict.line, verdict.status) for verdict in report.verdicts] == expected
+    assert [(verdict.line, verdict.status) for verdict in report.verdicts if not verdict.is_repeat] == expected
     assert report.first_wrong == next((k for k, status in expected if status == "incorrect"), None)

@@ -2,23 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 from sympy import Derivative, Expr, Rational
 
 from symreg.algebra.evaluation import same
-from symreg.algebra.failures import OutOfReach, Undefined
 from symreg.algebra.trees import free, replaced
 from symreg.algebra.written import minus, negative, times
 from symreg.checking.datasets import DataSet
 from symreg.checking.mistakes.edits import SLIPS, Rule, edited, edited_throughout
 from symreg.checking.mistakes.variants import Variant, edited_variants, usual_forms, whole_variants
 from symreg.checking.numbers import agree, rounds_to, typed_number
-from symreg.checking.terms import Values, is_zero, places, resolved, value_of, without_hats
+from symreg.checking.terms import ALGEBRA_FAILURES, Values, is_zero, places, resolved, value_of, without_hats
 from symreg.checking.truth import Pair
 from symreg.checking.verdict import Typed
 from symreg.regression.objective import gradient
+from symreg.regression.problem import Problem
 from symreg.regression.reading.claims import Claim
 from symreg.regression.reading.lexicon import lexicon_of
 from symreg.regression.reading.products import open_indexes
@@ -33,8 +34,8 @@ def mistake_in(claim: Claim, pair: Pair, data: DataSet | None) -> str:
     try:
         if data is not None and (number := _typed_for(claim, pair, data)):
             return _in_number(data, *number)
-        return next(_Formula(claim, pair).tags(), OTHER)
-    except (OutOfReach, Undefined, ValueError, TypeError):
+        return _in_formula(claim, pair)
+    except ALGEBRA_FAILURES:
         return OTHER
 
 
@@ -45,18 +46,25 @@ def _target(claim: Claim, member: Expr) -> Expr | None:
     return member if inner in known or inner in claim.problem.model.params else None
 
 
-class _Formula:
-    """A wrong pair of formulas, and a few places at which to compare values."""
+def _in_formula(claim: Claim, pair: Pair) -> str:
+    left = pair.head if _target(claim, pair.head) is not None and not is_zero(pair.right) else pair.left
+    right = pair.right
+    if _target(claim, left) is None and _target(claim, right) is not None:
+        left, right = right, left
+    return _tag(claim.problem, _target(claim, left), resolved(claim, left), resolved(claim, right), pair.at_optimum)
 
-    def __init__(self, claim: Claim, pair: Pair) -> None:
-        self.problem, self.at_optimum = claim.problem, pair.at_optimum
-        left = pair.head if _target(claim, pair.head) is not None and not is_zero(pair.right) else pair.left
-        right = pair.right
-        if _target(claim, left) is None and _target(claim, right) is not None:
-            left, right = right, left
-        self.target = _target(claim, left)
-        self.left, self.right = resolved(claim, left), resolved(claim, right)
-        self.places = list(places(self.problem, (self.left, self.right), pair.at_optimum, count=2))
+
+@lru_cache(maxsize=2048)
+def _tag(problem: Problem, target: Expr | None, left: Expr, right: Expr, at_optimum: bool) -> str:
+    return next(_Formula(problem, target, left, right, at_optimum).tags(), OTHER)
+
+
+class _Formula:
+    """A wrong pair of resolved formulas, and a few places at which to compare values. `target` names the left one."""
+
+    def __init__(self, problem: Problem, target: Expr | None, left: Expr, right: Expr, at_optimum: bool) -> None:
+        self.problem, self.target, self.left, self.right, self.at_optimum = problem, target, left, right, at_optimum
+        self.places = list(places(problem, (left, right), at_optimum))
 
     def equal(self, left: Expr, right: Expr, tried: Iterable[Values] | None = None) -> bool:
         values = ((value_of(left, at), value_of(right, at)) for at in tried or self.places)

@@ -8,6 +8,7 @@ from itertools import combinations, islice
 from sympy import Derivative, Expr, Integer, S
 
 from symreg.algebra.calculus import resolve
+from symreg.algebra.nodes import Identity
 from symreg.algebra.trees import at_index, free, replaced
 from symreg.algebra.written import minus, negative, over, plus, power, times
 from symreg.checking.mistakes.edits import SLIPS, edited, edited_throughout
@@ -100,6 +101,17 @@ def _of_estimate(problem: Problem, param: Expr) -> Iterator[Variant]:
             yield "ridge-penalty", _closed(_penalising_all(problem), param)
         if problem.weights is not None:
             yield "weights-dropped", _closed(_without_weights(problem), param)
+    if model.is_matrix and problem.kind == "linear":
+        estimate, weights = times(glossary.solver, model.response), problem.weights
+        if problem.ridge is not None:
+            yield from (
+                ("ridge-penalty", replaced(estimate, {problem.ridge: k * problem.ridge})) for k in (0, 2, -1, n)
+            )
+        if weights is not None:
+            unweighted = edited(estimate, lambda part, _: [Identity()] * (part == weights), problem)
+            yield from (
+                ("weights-dropped", wrong) for wrong in (replaced(estimate, {weights: Identity()}), *unweighted)
+            )
     if line := _line(problem):
         slope, x, y = line
         sxy, sxx, syy = (glossary.centred_total(*pair) for pair in ((x, y), (x, x), (y, y)))
@@ -115,7 +127,10 @@ def _of_estimate(problem: Problem, param: Expr) -> Iterator[Variant]:
             yield "through-origin-mixup", over(xy, xx) if centred else over(sxy, sxx)
             yield "r-as-slope", over(sxy, power(times(sxx, syy), S.Half))
             yield "cancelled-across-sum", over(mean_y, mean_x)
-            yield from (("cancelled-across-sum", over(glossary.total(over(y, x)), size)) for size in (1, n))
+            ratios = over(y, x), over(minus(y, mean_y), minus(x, mean_x))
+            yield from (
+                ("cancelled-across-sum", over(glossary.total(ratio), size)) for size in (1, n) for ratio in ratios
+            )
             for first, second in combinations((S.One, n, Integer(2), n - 1), 2):
                 rise, run = (minus(at_index(c, model.i, second), at_index(c, model.i, first)) for c in (y, x))
                 yield "two-point-slope", over(rise, run)

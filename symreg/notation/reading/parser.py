@@ -21,6 +21,7 @@ from symreg.notation.reading.spellings import ACCENTS, BEGIN, BEGIN_BARS, END, F
 from symreg.notation.reading.tree import Factor, Group, Node, Number, Word, product_of, unwrapped
 from symreg.notation.reading.words import SIGN_WORDS, Vocabulary, subscripted
 
+MOST_FACTORS = 100
 RELATIONS = "=≈≠<≤>≥←≔"
 _STARTERS = f"([{{⟨Σ∏∂∇√…{FRACTION}{PARTIAL_OF}{BEGIN}{BEGIN_BARS}{''.join(ACCENTS)}"
 _TRANSPOSE = re.compile(r"[Tt⊺](?![a-z]{4})|\{[ {]*[Tt⊺'][ }]*?\}")
@@ -36,7 +37,7 @@ _PAIRS = re.compile(r"\{ *([a-z]) *(,|<|≠)? *([a-z]) *(?:= *1 *)?\}")
 _BARE_LIMITS = re.compile(r"([ijk]) *= *([01]) *(?:…|to|→|:|,) *(\w(?: *- *1)?)(?!\w)")
 _BRACKETED_LIMITS = re.compile(rf"[(\[{{] *(?:from )?{_BARE_LIMITS.pattern} *[)\]}}]|(?:from )?{_BARE_LIMITS.pattern}")
 _PASTED_LIMITS = re.compile(r"(?:([ijk]) ?= ?1 ?\^?[nN]|[nN] ?([ijk]) ?= ?1)|([ijk])(?= ?[( ])")
-_OPTION = re.compile(r"(ddof|bias|weights|axis) *=")
+_OPTION = re.compile(r"(ddof|bias|weights|axis|rcond) *=")
 _FLATTENED = re.compile(r"\d+(?![.\d])|[ijk](?![a-z])|[θβ]")
 _PROPER_FRACTION = re.compile(
     rf"(?:(\d{{1,9}})/(\d{{1,9}})|{FRACTION}\{{(\d{{1,9}})\}}\{{(\d{{1,9}})\}})(?= *(?:$|[=≈)+-]|x *(?:$|[+-])))"
@@ -80,7 +81,7 @@ class _Parser(Scanner):
 
     def item(self) -> Node:
         if option := self.match(_OPTION):
-            value = self.match(RUN) if option[1] == "bias" else None
+            value = self.match(RUN) if option[1] in ("bias", "rcond") else None
             members = Word(option.start(), option[1]), Word(self.at, value[0]) if value else self.terms()
             return tree.Relation(option.start(), members, ("=",))
         relation = self.relation()
@@ -110,6 +111,8 @@ class _Parser(Scanner):
     def product(self) -> tuple[Factor, ...]:
         factors: list[Factor] = [("", self.factor())]
         while True:
+            if len(factors) > MOST_FACTORS:
+                raise self.error(f"This product has more than {MOST_FACTORS} factors.")
             if self.pending:
                 factors.append((" " if self.text[self.pending.at - 1] == " " else "", self.factor()))
             elif self.peek() == "|" and self.text[self.at + 1 :].lstrip().startswith("_"):
@@ -210,8 +213,9 @@ class _Parser(Scanner):
         if self.peek() not in "([{":
             return None
         if slot := self.match(_SLOT):
-            indexed = subscripted(word, slot[1].replace(" ", ""), self.vocabulary)
-            if self.vocabulary.knows(indexed) and slot[1][0] in "ijkn0123456789":
+            point = {"0": "1", "-1": "n"}.get(slot[1], slot[1].replace(" ", ""))
+            indexed = subscripted(word, point, self.vocabulary)
+            if self.vocabulary.knows(indexed) and point[0] in "ijkn0123456789":
                 return indexed
             self.at = start
         group = self.group()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from symreg.notation.reading.scanner import LETTER
-from symreg.notation.reading.spellings import EDGE
+from symreg.notation.reading.spellings import EDGE, FRACTION
 from symreg.notation.reading.tree import Word
 from symreg.notation.reading.words import DIFFERENTIALS, SIGN_WORDS, Vocabulary, cut, known
 
@@ -16,7 +16,7 @@ _COMMON = frozenset(
 # Names that are prose when a formula follows them: "the slope m = ...".
 _NOUNS = frozenset(
     "slope intercept loss cost error residual residuals prediction predictions fitted variance covariance "
-    "correlation derivative count length average mean trace transpose inverse identity solve odds".split()
+    "correlation derivative count length average mean trace transpose inverse identity solve odds 기울기 절편".split()
 )
 _ARTICLES = re.compile(r"(?i)\b(?:the|its|this|each|sample|partial|logistic)\s+$")
 _WORD = re.compile(rf"(?<![\w\\.^])(?:{LETTER}|\d)*{LETTER}(?:{LETTER}|\d|'(?:s|t|ll|re|ve)\b)*")
@@ -41,7 +41,8 @@ DEFINING = re.compile(r"(?i)\b(?:let|defin\w+|denot\w+|writ\w+|put|call|where)\b
 def prose_in(text: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
     """The start and end of each word of prose."""
     for found in _HANGUL.finditer(text):
-        if not vocabulary.knows(Word(0, found[0])):
+        is_noun = found[0] in _NOUNS and re.match(" +[^ =≈*/+-]", text[found.end() : found.end() + 9])
+        if is_noun or not vocabulary.knows(Word(0, found[0])):
             yield found.span()
     words = [found for found in _WORD.finditer(_HANGUL.sub(lambda m: " " * len(m[0]), text))]
     spans = [found.span() for found in words if _is_prose(found, text, vocabulary)]
@@ -65,7 +66,13 @@ def _is_prose(found: re.Match[str], text: str, vocabulary: Vocabulary) -> bool:
         return False
     if word == "I" and re.match(" [a-z]{2}", after):
         return True
-    if len(word) == 1 or word[0].isdigit() or re.search(r"[_^]\{+[\w,]*$", before) or after[:1] in ("_", "^"):
+    if (
+        len(word) == 1
+        or word[0].isdigit()
+        or before.rstrip()[-1:] == FRACTION
+        or re.search(r"[_^]\{+[\w,]*$", before)
+        or after[:1] in ("_", "^")
+    ):
         return False
     touches = re.search(r"[=+*/·^-] *\{?$", before) or re.match(r"\}? *[=*/·^]|\} ?\{|\}?[(\[+-]|\}? *[+-] ", after)
     if word.lower() in _COMMON and not vocabulary.knows(Word(0, word)):

@@ -14,14 +14,13 @@ _NEAR = 200
 _LABEL = r"\d{1,3}(?:[.-]\d{1,2})? ?[a-z']?(?:, ?[a-z]){0,3}|[ivx]{2,4}|\*{1,3}|[a-c]\d"
 _AT_END = rf"(?=[ .,&{WIDE}]{{0,20}}(?:$|[{ROW}{EDGE}⇒]))"
 _ASIDES = {
-    "the range of an index": r"(?<![_^{(\w])(?<![Σm] )\(?(?:∀ ?)?\b[ijk] ?(?:=|∈ ?[({]) ?[01] ?,[ ,\d…]{0,20}"
+    "the range of an index": r"(?<![_^{(\w])(?<![Σm] )\(?(?:∀ ?)?\b[ijk] ?(?:=|∈ ?[({]) ?[01] ?[,…][ ,\d…]{0,20}"
     r"(?:\w(?: ?- ?1)?)?(?: ?[)}]){0,2}(?= ?(?:$|[^\w( ]))|∀ ?[a-z]\b",
     "a number set apart": rf"(?:…|---|─|{WIDE}|  |&)[ &{WIDE}]{{0,3}}\{{?[(\[](?:{_LABEL}|[a-z])[)\]]\}}?{_AT_END}",
     "a number close by": rf"(?<=[\w)\]}}.,{EDGE}\u0302\u0304])(?<!\(\d\))(?<!\d\d\)) \((?:{_LABEL})\){_AT_END}",
     "a number in front": rf"^[ {WIDE}]{{0,9}}(?:[(\[](?:{_LABEL}|[a-z])[)\]]|\d\d?[.)]|[a-z]\))[ {WIDE}:]+(?![ =+*/·^]|- )",
     "a bullet or a heading": rf"^ {{0,9}}(?:#{{1,6}}|>+|[*·]|-(?= (?:{EDGE}|[A-Za-z]{{4}}|[가-힣]))) ",
     "a reason": rf"(?<=[ {WIDE}&])[(\[] ?⇒[^\n{ROW}{EDGE}]{{0,200}}[)\]]{_AT_END}|(?:{WIDE}|  )\| ?[:*·+-][^|\n{ROW}]{{0,30}}(?=$|{ROW})",
-    "a label": r"(?<=[\w}]) ?\((?:slope|intercept|기울기|절편)\)(?= ?=)",
     "a comment": r"(?:^| )#.*",
     "a rule": r"^ {0,9}[-=_*─]{3,} *$",
 }
@@ -47,19 +46,19 @@ class Statement:
 
 def statements(spelled: Spelled, vocabulary: Vocabulary, start: int, end: int, bare: bool = False) -> list[Statement]:
     """A formula without a relation counts where it has the passage to itself, or with `bare` where it is the only one."""
-    text = _ASIDE.sub(_blanked, spelled.text[start:end])
+    text = _ASIDE.sub(lambda aside: ";" * len(aside[0]), spelled.text[start:end])
     masked, words = list(text), [" "] * len(text)
     for first, last in prose_in(text, vocabulary):
         masked[first:last], words[first:last] = PROSE * (last - first), text[first:last]
     plain, prose = "".join(masked), "".join(words)
     spans = list(_pieces(plain))
     claims = [span for span in spans if has_relation(plain[slice(*span)])]
-    is_bare = (PROSE not in plain and not plain.rstrip(BLANK).endswith(":")) or (bare and len(spans) == 1)
+    is_bare = PROSE not in plain and not plain.rstrip(BLANK).endswith(":")
+    if bare and spans and (len(spans) == len(claims) + 1) and spans[0] not in claims:
+        claims, is_bare = spans, False
+    elif bare and len(spans) > 1:
+        is_bare = False
     return [_described(plain, prose, span, start) for span in claims or spans * is_bare]
-
-
-def _blanked(aside: re.Match[str]) -> str:
-    return ("~" if aside.string[aside.end() :][:2].strip() == "=" else ";") * len(aside[0])
 
 
 def _pieces(plain: str, offset: int = 0, depth: int = 0) -> Iterator[tuple[int, int]]:
@@ -81,7 +80,7 @@ def _side_by_side(plain: str, start: int, end: int, outside: set[int]) -> Iterat
     are_numbers = end - start < _NEAR and _ASSIGNMENT.fullmatch(plain, start, end)
     for gap in _GAP.finditer(plain, relations[0], relations[-1]) if relations else ():
         before, after = plain[gap.start() - 1], plain[gap.end() : gap.end() + 30]
-        is_wide = WIDE in gap[0] or "   " in gap[0] or "&&" in gap[0] or (are_numbers and before.isdigit())
+        is_wide = WIDE in gap[0] or "   " in gap[0] or "&" in gap[0] or (are_numbers and before.isdigit())
         is_between = before not in f"{RELATIONS}+-*/·" and after[0] not in f"{RELATIONS}+*/·" and after[:2] != "- "
         is_new_line = before in f"{ROW}\n"
         if (

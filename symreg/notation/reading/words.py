@@ -51,10 +51,8 @@ def cut(run: str, at: int, vocabulary: Vocabulary) -> list[tuple[Word, int]] | N
         return best[start]
 
     pieces = rest(0)
-    is_english = (
-        len(run) > 2 and run.isascii() and run.isalpha() and run.islower() and not re.search("[xyi]|^[dn].$", run)
-    )
-    return None if pieces and is_english and len(pieces) == len(run) and not re.match("d|n[^u].$", run) else pieces
+    is_english = len(run) > 2 and run.islower() and re.search("[erstu]", run) and not re.search("[xyi0-9]", run)
+    return None if pieces and is_english and len(pieces) == len(run) else pieces
 
 
 def _may_precede(word: Word, after: list[tuple[Word, int]], vocabulary: Vocabulary) -> bool:

@@ -6,13 +6,21 @@ from dataclasses import replace
 from sympy import Determinant, Expr, ImmutableMatrix, Subs, Sum
 
 from symreg.algebra.calculus import resolve
-from symreg.algebra.nodes import Diagonal, Identity, Traced
+from symreg.algebra.nodes import Array, Diagonal, Entrywise, Identity, Traced
 from symreg.algebra.trees import at_index, free, replaced
-from symreg.algebra.written import minus, over, power, times
+from symreg.algebra.written import minus, over, plus, power, times
 from symreg.notation.reading import tree
 from symreg.notation.reading.tree import Call, Node, Word
 from symreg.regression.reading.elementary import function_name
-from symreg.regression.reading.products import Item, Prefix, inverted, is_matrix, multiplied, open_indexes
+from symreg.regression.reading.products import (
+    Item,
+    Prefix,
+    inverted,
+    is_matrix,
+    multiplied,
+    open_indexes,
+    pseudo_inverse,
+)
 from symreg.regression.reading.scope import SIGMOIDS
 from symreg.regression.reading.slopes import Slopes
 from symreg.regression.reading.statistics import Statistic, statistic_named
@@ -36,7 +44,18 @@ class Calls(Slopes):
         call, places = node.operand, [digit for digit in node.below if digit.isdigit()]
         if isinstance(call, tree.Entry):
             return self.entry(replace(call, below=call.below + node.below))
-        if isinstance(call, Call) and _is_table(call) and len(places) == 2 and set(places) <= {"0", "1"}:
+        if (
+            isinstance(call, Call)
+            and function_name(call.word.flat) == "lstsq"
+            and places == ["0"]
+            and call.group.items[1:]
+        ):
+            return times(pseudo_inverse(self.lower(call.group.items[0])), self.lower(call.group.items[1]))
+        is_table = (
+            isinstance(call, Call) and function_name(call.word.flat) in ("cov", "corrcoef") and call.group.items[1:]
+        )
+        if isinstance(call, Call) and is_table and len(places) == 2 and set(places) <= {"0", "1"}:
+            call = replace(call, word=Word(call.at, f"np.{function_name(call.word.flat)}"))
             items = [*(call.group.items[int(place)] for place in places), *call.group.items[2:]]
             return self.statistic(replace(call, group=replace(call.group, items=tuple(items))))
         return super().entry(node)
@@ -207,7 +226,7 @@ class Calls(Slopes):
             return self.size_of(node.group.items[0], "‖")
         if name in ("dot", "crossprod"):
             is_vector = name == "crossprod" or getattr(values[0], "shape", (0, 0))[1] == 1
-            return times(self.transposed(values[0]) if is_vector else values[0], values[1])
+            return times(self.transposed(values[0]) if is_vector else values[0], values[-1])
         if name in ("len", "length", "nrow", "shape"):
             return self.count
         raise self.error(f"In a matrix model, write {node.word.stem} with indexes, as in Σ y_i.", node)
@@ -234,7 +253,13 @@ _OF_MATRICES: dict[tuple[str, int], Callable[..., Expr]] = {
     ("inv", 1): inverted,
     ("minverse", 1): inverted,
     ("mmult", 2): lambda left, right: multiplied([left, right]),
-    ("pinv", 1): inverted,
+    ("pinv", 1): lambda matrix: pseudo_inverse(matrix) if isinstance(matrix, Array) else inverted(matrix),
+    ("multiply", 2): lambda left, right: (
+        Entrywise(left, right) if is_matrix(left) and is_matrix(right) else times(left, right)
+    ),
+    ("subtract", 2): minus,
+    ("add", 2): plus,
+    ("divide", 2): over,
     ("solve", 1): inverted,
     ("solve", 2): lambda matrix, right: multiplied([inverted(matrix), right]),
     ("matmul", 2): lambda left, right: multiplied([left, right]),

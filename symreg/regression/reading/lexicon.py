@@ -84,7 +84,7 @@ class Lexicon:
     def _estimates(self) -> Entries:
         problem, slopes = self.problem, [param for param in self.model.params if param != self.problem.intercept]
         labels = ["ridge", "Ridge", "R", "λ"] if problem.ridge else ["OLS", "ols"] * (problem.weights is None)
-        labels += ["LS", "ls", "ML", "MLE", "mle", "opt", "min", "best"] * (problem.ridge is None)
+        labels += ["LS", "ls", "lin", "ML", "MLE", "mle", "opt", "min", "best"] * (problem.ridge is None)
         labels += ["WLS", "wls", "W"] * (problem.weights is not None)
         for param in self.model.params:
             name, estimate = key_of(param.name)[0], partial(self._hatted, param)
@@ -133,10 +133,16 @@ class Lexicon:
         yield "p", _always(count)
         yield "SST TSS SSTO SSTot SStot SStotal SSTotal SSt SCT SQT sst tss sstot", lambda _: glossary.sst
         yield "SSreg SSReg SSregression SSRegression SSmodel SSM RegSS ssreg", lambda _: glossary.ssr
-        yield "SSR ESS ssr", lambda s: glossary.sse if s.differentiating or s.choose("ssr") else glossary.ssr
+        yield "SSR ESS ssr", lambda s: glossary.sse if s.choose("ssr") else glossary.ssr
         yield (
             "MSR",
             lambda _: over(glossary.ssr, minus(count, int(self.model.is_matrix or bool(self.problem.intercept)))),
+        )
+        yield (
+            f"R{BAR} Radj",
+            lambda _: power(
+                minus(1, over(sampling.residual_variance, over(glossary.sst, minus(self.model.n, 1)))), S.Half
+            ),
         )
         yield "F", lambda s: over(self.usual["MSR", ""](s), sampling.residual_variance)
         yield "R", lambda _: glossary.multiple_correlation
@@ -265,7 +271,7 @@ class Lexicon:
             yield name.swapcase(), _always(column)
         yield "I In Ip Id ID Ik IN", _always(Identity())
         yield "r", self._residual
-        yield "grad gradient", lambda _: derivative(glossary.loss, self.model.params[0])
+        yield "grad grads gradient gradients", lambda _: derivative(glossary.loss, self.model.params[0])
         yield f"{ONES} {ONES}n", _always(Ones(self.model.n))
         hessian = derivative(glossary.loss, self.model.params[0], self.model.params[0])
         if self.problem.loss.logistic:
@@ -283,6 +289,7 @@ class Lexicon:
             yield name.swapcase(), partial(self._other_case, column)
         if len(model.predictors) == 1:
             yield " ".join({"x", "X"} - {name.swapcase() for name in self.columns}), _always(data[0])
+            yield "SP", lambda _: self.statistics(0).centred(data[0], model.response)
             yield "r ρ", lambda _: self.statistics(0).correlation(data[0], model.response)
             yield "r2", lambda _: power(self.statistics(0).correlation(data[0], model.response), 2)
         yield " ".join({"y", "Y"} - {name.swapcase() for name in self.columns}), _always(data[-1])

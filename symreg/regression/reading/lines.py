@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from functools import cached_property
+from itertools import pairwise
 
 from sympy import Expr, S, Symbol
 
@@ -19,7 +20,7 @@ from symreg.regression.reading.lowering import Lowering
 from symreg.regression.reading.products import Item, Prefix
 from symreg.regression.reading.scope import Scope
 
-_OTHER_LOSS_NAMES = ("R", "Rsq", "R2", "E", "S", "e", "ε", "s", "f", "h", "H", "χ", "D", "F")
+_OTHER_LOSS_NAMES = ("R", "Rsq", "R2", "E", "S", "e", "ε", "s", "f", "h", "H", "χ", "D", "F", "M")
 
 
 class UnknownName(NotationError):
@@ -108,6 +109,12 @@ class Line(Lowering):
             return power(value.base[self.index], value.indices[0])  # Σx² pasted as Σx2
         return value
 
+    def power(self, node: tree.Power) -> Expr:
+        """A name that stands for a root, squared, has a value even where the root has none."""
+        value = super().power(node)
+        is_root_squared = isinstance(node.base, Word) and value.is_Pow and value.exp == 2 and value.base.is_Pow
+        return value.base.base if is_root_squared and value.base.exp == S.Half else value
+
     def unknown(self, word: Word) -> UnknownName:
         names = ", ".join(thing.name for thing in (*self.model.params, *self.problem.columns))
         reason = f"{name_for(word)} is not a name of this model, which has {names}, nor a usual one."
@@ -142,6 +149,14 @@ class Line(Lowering):
                 if node.text == "2" and isinstance(before, tree.Group) and (after != "" or self.choose("lost-square")):
                     mended[k - 1 : k + 1] = [(before_operator, tree.Power(before.at, before, node))]
                 self.is_shaky |= not isinstance(before, tree.Fraction | tree.Derivative)
+            elif before == Word(0, "σ") and isinstance(node, tree.Group) and self.choose("sigma-for-sum"):
+                mended[k - 1 : k + 1] = [(before_operator, tree.Call(before.at, Word(before.at, "sum"), node))]
             elif node == Word(0, "x") and operator == after == " " and not self.signs and self.choose("x-for-times"):
                 mended[k : k + 2] = [("*", mended[k + 1][1])]
+        for (_, before), (operator, node) in pairwise(mended):
+            is_tuple = isinstance(node, tree.Group) and len(node.items) > 1 and node.bracket == "("
+            is_loss = any(
+                getattr(each, "flat", "") in tuple("SQJEL") and self.scope.is_usual(each) for each in (before, node)
+            )
+            self.is_shaky |= operator in ("", " ") and (is_tuple or (is_loss and isinstance(before, Word)))
         return super().items(tuple(mended))

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from sympy import Determinant, Expr, ImmutableMatrix, S
 
-from symreg.algebra.nodes import Array, Norm, Ones, Transposed
+from symreg.algebra.nodes import Array, Norm, Ones, Scalar, Transposed
 from symreg.algebra.trees import at_index, free
-from symreg.algebra.written import plus, power, times
+from symreg.algebra.written import plus, power
+from symreg.notation.numerals import Numeral
 from symreg.notation.reading import tree
 from symreg.notation.reading.tree import Factor, Node, Word
 from symreg.regression.reading.elementary import ELEMENTARY
-from symreg.regression.reading.products import Item, Prefix, inverted, is_matrix, multiplied
+from symreg.regression.reading.products import Item, Prefix, is_matrix, multiplied, pseudo_inverse
 from symreg.regression.reading.sums import Sums
 
 TRANSPOSES = ("t", ".T", ".transpose", "transpose", "np.transpose", "TRANSPOSE")
@@ -23,8 +24,7 @@ class Matrices(Sums):
                 self.is_shaky |= node.mark == "'" and not self.model.is_matrix
                 return self.transposed(self.lower(node.operand))
             case tree.Marked(mark="†") if self.model.is_matrix:
-                matrix = self.lower(node.operand)
-                return times(inverted(times(Transposed(matrix), matrix)), Transposed(matrix))
+                return pseudo_inverse(self.lower(node.operand))
             case tree.Group(bracket="|" | "‖", items=(item,)):
                 return self.size_of(item, node.bracket)
             case tree.Group(bracket="⟨", items=(item,)):
@@ -106,4 +106,6 @@ class Matrices(Sums):
             raise self.error("The rows of this matrix differ in length.", node)
         if any(is_matrix(cell) for row in rows for cell in row):
             raise self.error("The entries of a matrix must be numbers.", node)
+        if all(cell.is_Rational for row in rows for cell in row):  # sympy would forget how these were typed
+            rows = [[Scalar(cell) if isinstance(cell, Numeral) else cell for cell in row] for row in rows]
         return ImmutableMatrix(rows)

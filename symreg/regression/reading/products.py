@@ -8,7 +8,7 @@ from typing import Literal
 
 from sympy import Expr, ImmutableMatrix, Inverse, MatrixBase, S, ShapeError, Symbol
 
-from symreg.algebra.nodes import Entrywise, Inverted
+from symreg.algebra.nodes import Array, Entrywise, Inverted, Transposed
 from symreg.algebra.trees import free
 from symreg.algebra.written import negative, over, plus, power, times
 
@@ -129,7 +129,9 @@ class Arranger:
                 end = self._divisor_end(items, k)
                 factors = [divided(multiplied(factors), multiplied([item.value for item in items[k:end]]))]
             elif item.operator == "⧵":
-                factors = [inverted(multiplied(factors)), item.value]
+                matrix = multiplied(factors)
+                is_tall = isinstance(matrix, Array) and matrix.shape[0] != matrix.shape[1]
+                factors = [pseudo_inverse(matrix) if is_tall else inverted(matrix), item.value]
             elif item.operator == "⊙" and is_matrix(factors[-1]) and is_matrix(item.value):
                 factors[-1] = Entrywise(factors[-1], item.value)
             else:
@@ -188,6 +190,10 @@ def inverted(matrix: Expr) -> Expr:
     if getattr(matrix, "is_Matrix", False):
         return Inverse(matrix)
     return Inverted(matrix) if is_matrix(matrix) else power(matrix, -1)
+
+
+def pseudo_inverse(matrix: Expr) -> Expr:
+    return times(Inverted(times(Transposed(matrix), matrix)), Transposed(matrix))
 
 
 def divided(numerator: Expr, denominator: Expr) -> Expr:

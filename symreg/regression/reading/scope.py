@@ -13,7 +13,7 @@ from symreg.algebra.trees import at_index
 from symreg.algebra.written import negative
 from symreg.algebra.written import partial as derivative
 from symreg.notation.names import BAR, HAT
-from symreg.notation.reading.tree import Group, Node, Number, Relation, Terms, Word, unwrapped
+from symreg.notation.reading.tree import Call, Group, Node, Number, Relation, Terms, Word, unwrapped
 from symreg.notation.reading.words import DIFFERENTIALS, name_for
 from symreg.regression.problem import Problem
 from symreg.regression.reading.choices import Setting
@@ -35,9 +35,10 @@ OPERATORS = {
     "cov": "Cov",
     "covariance": "Cov",
 }
-OTHER_FUNCTIONS = "t transpose inv pinv solve matmul tr trace det diag pr eye identity mmult minverse arg min max argmin argmax bias diff derivative eq rational prod se"
+OTHER_FUNCTIONS = "t transpose inv pinv solve matmul tr trace det diag lstsq multiply subtract divide add eye identity mmult minverse arg min max argmin argmax bias diff derivative eq rational prod se"
 SIGMOIDS = ("σ", "g", "φ", "s", "S", "f", "h", "Λ", "sig")
 _SLOPE_NAME = re.compile(r"(?:d[JLS]d|grad(?:ient)?|deriv)(.+)|(.+?)(?:grad(?:ient)?|deriv)")
+_ITERATION = re.compile(r"(.+?)(?:[tk](?:[-+]1)?|old|new)")
 _AT_A_POINT = "i"
 _SLOPES = ("D", "S", "Q", "J", "E", "g")
 """With an unknown below it, each of these is a partial derivative of the loss."""
@@ -109,6 +110,9 @@ class Scope:
         keys = ((word.flat, word.accent), *(key for key, _ in self._splits(word)))
         return any(key in self.own or (key[0], _AT_A_POINT) in self.own for key in keys)
 
+    def is_usual(self, word: Node) -> bool:
+        return isinstance(word, Word) and not (self.is_letter(word) or self.is_own(word))
+
     def whole(self, key: Key) -> Meaning | None:
         lexicon = self.lexicon
         if key in self.own or (key in self.textbook and key not in lexicon.letters):
@@ -145,7 +149,7 @@ class Scope:
     def meaning(self, word: Word) -> Meaning | None:
         if word.primes or (word.flat, word.accent) in self.unread:
             return None
-        is_product = word.stem[0] in "cMlLr" and not word.below and self.subscripts.columns_in(word.stem[1:])
+        is_product = word.stem[0] in "cCMlLr" and not word.below and self.subscripts.columns_in(word.stem[1:])
         if (
             not word.above
             and not (is_product and word.stem[0] != "r")
@@ -153,7 +157,8 @@ class Scope:
         ):
             return found
         if word.stem in _SLOPES and (params := self._unknowns_named(word.below.replace(",", ""))):
-            return lambda _: derivative(self.lexicon.glossary.loss, *params)
+            loss = self.lexicon.glossary.loss  # E_(w,b) only lists its arguments
+            return lambda _: loss if "," in word.below else derivative(loss, *params)
         if (found := _SLOPE_NAME.fullmatch(word.flat)) and (params := self._unknowns_named(found[1] or found[2])):
             return lambda _: derivative(self.lexicon.glossary.loss, *params)
         if word.stem == "d" and word.below.isdigit() and not word.accent:
@@ -161,11 +166,14 @@ class Scope:
         if (pair := re.fullmatch(r"[hH]([ijk])([ijk]?)", word.flat)) and word.below and self._has_leverage(word):
             return lambda s: self.lexicon.sampling.leverage(s.point(pair[1]), s.point(pair[2] or pair[1]))
         for key, point in self._splits(word):
-            if found := self._at_point(key, point):
+            if (word.below or word.above or key[0] not in "dδtlJL") and (found := self._at_point(key, point)):
                 return found
-        if word.above in ("t", "k", "old", "new", "t+1", "k+1") and not self._varies((word.flat, word.accent)):
-            return self.lexicon.letters.get((word.flat, word.accent))
-        return None
+        step = _ITERATION.fullmatch(word.flat + word.above)
+        return (
+            self.whole((step[1], word.accent))
+            if step and self._unknowns_named(step[1]) and (word.below or word.above)
+            else None
+        )
 
     def _unknowns_named(self, below: str) -> list[Expr]:
         params = {key_of(param.name)[0]: param for param in self.problem.model.params}
@@ -185,7 +193,7 @@ class Scope:
             name, point = word.flat[:-length], word.flat[-length:]
             is_typed_below = length <= len(word.below)
             if _POINT.fullmatch("x" + point) and _POINT.fullmatch("x" + point)[1] == "x":  # type: ignore[index]
-                if is_typed_below or point in ("i", "j", "k", "n") or point.isdigit():
+                if is_typed_below or point in ("i", "j", "k") or point.isdigit() or (point == "n" and name in "xXyY"):
                     yield (name, word.accent), point
         if found := re.fullmatch(r"([ijk]),?(\d+)", word.below):
             yield (word.stem + found[2], word.accent), found[1]
@@ -236,9 +244,11 @@ class Scope:
 
     def joins(self, word: Word) -> bool:
         """Only short, everyday names are written together with others: no name of the loss, and nothing rare."""
-        if self.is_letter(word) or word.accent or len(word.flat) > 1 or (word.flat, "") in self.own:
-            return word.flat not in ("res", "err", "se", "pred", "cost", "loss") or self.is_letter(word)
-        return word.flat in "nNmxXyYerpzσHIWsSt" or word.flat in self.lexicon.stems
+        if self.is_letter(word) or self.is_own(word) or word.accent or word.flat in self.lexicon.stems:
+            return True
+        if len(word.flat) > 1:
+            return (word.flat, "") not in self.lexicon.usual or word.flat[0] in "bB" or word.flat.isupper()
+        return word.flat in "nNmxXyYerpzσHIWPMt"
 
     @cached_property
     def _own_stems(self) -> set[str]:
@@ -278,7 +288,7 @@ class Scope:
             meaning = self._lowered(replace(word, primes=0))
             return meaning is None or not (meaning.is_Indexed or meaning == self.problem.model.n or word.accent)
         is_fitted = self._lowered(word) == self.lexicon.glossary.fitted
-        is_place = isinstance(items[0], Number | Word) or (isinstance(items[0], Terms) and word.stem in "fh")
+        is_place = isinstance(items[0], Number | Word | Call) or (isinstance(items[0], Terms) and word.stem in "fh")
         return (is_fitted and is_place and group.bracket == "(") or (word.primes > 0 and word.flat not in "XxyYe")
 
     def _lowered(self, node: Node) -> Expr | None:
@@ -305,7 +315,7 @@ VECTORS = ("β", "θ", "w", "Θ", "W")
 def _is_function(spelling: str) -> bool:
     name = function_name(spelling)
     is_named = name in (*ELEMENTARY, *POWERS, *OPERATORS, *OTHER_FUNCTIONS.split()) or statistic_named(spelling)
-    return bool(is_named) and (len(spelling) > 1 or spelling == "t")
+    return spelling == "Pr" or bool(is_named) and (len(spelling) > 1 or spelling == "t")
 
 
 def _without_index(word: Word, index: str) -> Word:

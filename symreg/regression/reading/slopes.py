@@ -56,6 +56,14 @@ class Slopes(Matrices):
             and self.scope.is_unknown(after)
         ):  # type: ignore[arg-type]
             return tree.Derivative(node.at, Word(node.at, "loss"), (after,))
+        arguments = after.items if isinstance(after, tree.Group) and operator in ("", " ") else ()
+        if (
+            isinstance(node, tree.Derivative)
+            and node.operand
+            and arguments
+            and all(map(self.scope.is_unknown, arguments))
+        ):
+            return node  # ∂S/∂a (a, b)
         word = after.word if isinstance(after, tree.Call) else after
         if not isinstance(node, tree.Derivative) or node.operand is not None or not isinstance(word, Word):
             return None

@@ -83,7 +83,8 @@ _S = Statistics
 _BY_NAMES: dict[str, tuple[Any, ...]] = {
     "sum fsum": (_S.total,),
     "sumproduct": (_S.total, (1, 2, 3, 4)),
-    "dot inner vdot crossprod": (_S.total, (2,)),
+    "dot inner vdot": (_S.total, (2,)),
+    "crossprod": (lambda statistics, *columns: statistics.total(columns[0], columns[-1]), (1, 2)),
     "sumsq": (_S.squares,),
     "norm": (_S.length,),
     "sumxmy2": (_S.squared_distance, (2,)),

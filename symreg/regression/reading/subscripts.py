@@ -11,7 +11,7 @@ from symreg.algebra.written import power, times
 from symreg.regression.reading.choices import Setting
 from symreg.regression.reading.lexicon import Lexicon, Meaning
 
-_STATISTIC = re.compile(r"(SST|SS|SP|SD|ss|sd|(?i:std|mean|avg|var|cov|corr)|[SsLlrρσμMc])(.+)")
+_STATISTIC = re.compile(r"(SST|SS|SP|SD|ss|sd|(?i:std|mean|avg|var|cov|corr)|[SsLlrρσμMcC])(.+)")
 Columns = tuple[Expr, ...]
 
 
@@ -41,7 +41,7 @@ class Subscripts:
                 return lambda _: lexicon.statistics(0).correlation(*columns)
             case "mean" | "avg" | "μ" | "M", _:
                 return partial(lexicon.mean, times(*columns))
-            case ("var" | "cov", _) | ("σ" | "c", 2):
+            case ("var" | "cov", _) | ("σ" | "c" | "C", 2):
                 return lambda setting: lexicon.statistics(setting).covariance(*columns)
             case "σ" | "sd" | "SD" | "std", 1:
                 return lambda setting: lexicon.statistics(setting).sd(*columns)

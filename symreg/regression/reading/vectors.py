@@ -31,6 +31,9 @@ class Vectors(Operators):
             start = int(any(word_for(param.name).below == "0" for param in self.model.params))
             letters = [FreeLetter(f"d_{k + 1 - start}") for k in range(len(self.model.params))]
             return Array("d", self.model.params[0].shape) if self.model.is_matrix else ImmutableMatrix(letters)
+        if word.primes == 1 and self.problem.terms is not None and (self.is_vector(word) or word.stem in "xX"):
+            if isinstance(value := self.word(replace(word, primes=0)), ImmutableMatrix):
+                return value.T
         if self.problem.terms is None or word.primes or (word.flat, word.accent) in self.scope.own:
             return super().word(word)
         if word.flat in self.members:
@@ -49,15 +52,23 @@ class Vectors(Operators):
         return self.model.is_matrix or tree.Marked(0, "ᵀ", Word(0, "d")) in self.nodes
 
     def is_vector(self, word: Word) -> bool:
-        return (
-            word.accent in ("", HAT)
-            and self.scope.meaning(replace(word, primes=0)) is None
-            and self.scope.is_unknown(word)
-        )
+        """A letter that no unknown has, such as w, is their vector only in a line that plainly has vectors."""
+        if (
+            word.accent not in ("", HAT)
+            or self.scope.meaning(replace(word, primes=0))
+            or not self.scope.is_unknown(word)
+        ):
+            return False
+        is_turned = any(getattr(node, "mark", "") in ("ᵀ", "'") or getattr(node, "primes", 0) for node in self.nodes)
+        is_stem = any(word_for(param.name).stem == word.stem for param in self.model.params)
+        return is_stem or is_turned or self.has(tree.Grid, tree.Derivative)
 
     def is_member(self, word: Word) -> bool:
-        is_stem = word.stem in "βθ" or any(word_for(param.name).stem == word.stem for param in self.model.params)
-        return is_stem and word.below in ("i", "j", "k", "l") and self.is_vector(replace(word, below="", above=""))
+        return (
+            word.stem in (*self.lexicon.stems, "β", "θ")
+            and word.below in ("i", "j", "k", "l")
+            and self.is_vector(replace(word, below="", above=""))
+        )
 
     @cached_property
     def line_words(self) -> list[Word]:
@@ -93,7 +104,7 @@ class Vectors(Operators):
         column = ImmutableMatrix([self.term_of(param, at) for param in self.unknowns])
         if word.flat == "X" and not word.above and self.has_design:
             return column.T
-        is_vector = self.has_vectors and not self.has(tree.Grid)
+        is_vector = self.has_vectors and not self.has(tree.Grid) and not self.has_tuple
         return column if is_vector and (id(word) in self.beside_vectors or not self.choose("scalar-x")) else None
 
     @cached_property
@@ -104,6 +115,10 @@ class Vectors(Operators):
         return {
             id(word) for each in words for word in each if any(isinstance(w, Word) and self.is_vector(w) for w in each)
         }
+
+    @cached_property
+    def has_tuple(self) -> bool:
+        return any(isinstance(member, tree.Group) and len(member.items) > 1 for member in self.line.members)
 
     def term_of(self, param: Expr, point: Expr) -> Expr:
         assert self.problem.terms is not None
