@@ -16,7 +16,7 @@ from symreg.algebra.failures import OutOfReach, Undefined
 from symreg.algebra.grids import Grid, Scaling
 from symreg.algebra.layout import product_of, sum_of
 from symreg.algebra.nodes import Identity, Logistic
-from symreg.algebra.trees import free, outermost
+from symreg.algebra.trees import at_index, free, outermost
 from symreg.algebra.written import chain, times, total
 from symreg.messages import Math, Text, say
 from symreg.notation.printing import math
@@ -96,7 +96,7 @@ def _weighted(problem: Problem, expr: Expr) -> Expr | None:
     if not isinstance(expr, Sum) or problem.weights in free(expr):
         return None
     term, index, first, last = outermost(expr)
-    return total(product_of(problem.weights[index], term), index, last, first)
+    return total(product_of(at_index(problem.weight, problem.model.i, index), term), index, last, first)
 
 
 def _neighbours(problem: Problem) -> Iterator[tuple[str, Problem]]:
