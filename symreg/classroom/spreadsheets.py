@@ -7,12 +7,12 @@ import unicodedata
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
 from symreg.errors import AssignmentError
-from symreg.fitting.files import Cell, Row, is_workbook, read_rows, read_sheets
+from symreg.fitting.files import Cell, Row, is_workbook, read_delimited, read_sheets
 
 MOST_ROWS = 100_000
 _HEAD_ROWS = 30
@@ -48,7 +48,7 @@ class Sheet:
 
 def read_sheet(path: Path, is_heading: Callable[[str], bool]) -> Sheet:
     """The headings are the first row with the most known ones, on any tab; failing that, the first row."""
-    tabs = _tabs(path) if is_workbook(path) else [read_rows(path)]
+    tabs = _tabs(path) if is_workbook(path) else [_delimited(path, is_heading)]
     heads = [(rows, k) for rows in tabs for k, row in enumerate(rows[:_HEAD_ROWS]) if any(map(text_of, row))]
     if not heads:
         raise AssignmentError(f"{path.name} is empty. It needs a row of headings, then a row for each student.")
@@ -67,6 +67,17 @@ def read_sheet(path: Path, is_heading: Callable[[str], bool]) -> Sheet:
         if any(map(squeezed, texts)) and texts != headings and not _SUMMARY.fullmatch(squeezed(texts[0])):
             body[number] = [*row, *[""] * len(headings)][: len(headings)]
     return Sheet(path.name, headings, body)
+
+
+def _delimited(path: Path, is_heading: Callable[[str], bool]) -> list[Row]:
+    """Answers are full of commas, semicolons and blanks, so it is the headings that tell the separator."""
+
+    def known(separator: str) -> int:
+        head = (line.split(separator) for line in file.text.split("\n", _HEAD_ROWS)[:_HEAD_ROWS])
+        return max(sum(is_heading(text_of(cell).strip('"')) for cell in cells) for cells in head)
+
+    file = read_delimited(path)
+    return replace(file, separator=max(file.separator.strip(" ") + ",;\t|", key=known)).rows()
 
 
 def _tabs(path: Path) -> list[list[Row]]:

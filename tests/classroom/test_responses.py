@@ -85,6 +85,11 @@ def test_what_cannot_be_matched_is_named_and_can_be_mapped(course):
     assert totals(course, rows) == {"001": "2"}
 
 
+def test_separators_inside_answers_do_not_mislead(course):
+    long = "\n".join(["b1 = Sxy/Sxx; b1 = Sxy / Sxx"] * 9)
+    assert totals(course, [["student", "q1", "q2"], ["001", long, "1.5"]]) == {"001": "2"}
+
+
 def test_a_folder_of_text_word_and_pictures(course):
     folder = course.folder / "handed in"
     (folder / "002").mkdir(parents=True)
