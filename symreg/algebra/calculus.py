@@ -8,7 +8,7 @@ from sympy.functions import Abs
 from symreg.algebra.failures import OutOfReach
 from symreg.algebra.matrix_calculus import matrix_derivative
 from symreg.algebra.nodes import Array, Dots
-from symreg.algebra.trees import at_index, at_indexes, free, outermost, rebuilt, replaced
+from symreg.algebra.trees import at_index, at_indexes, free, outermost, rebuilt, replaced, stem
 from symreg.algebra.written import over, plus, power, times, total
 
 Definitions = Mapping[Expr, Expr]
@@ -23,7 +23,7 @@ def resolve(expr: Expr, definitions: Definitions) -> Expr:
 class _Resolver:
     def __init__(self, definitions: Definitions, kept: frozenset[Expr] = frozenset()) -> None:
         self.definitions, self.kept = definitions, kept
-        self.names = {_stem(name): name for name in definitions if _stem(name) not in kept}
+        self.names = {stem(name): name for name in definitions if stem(name) not in kept}
         self.done: dict[Expr, Expr] = {}
         self.open: set[Expr] = set()
 
@@ -36,7 +36,7 @@ class _Resolver:
         return self.done[expr]
 
     def _resolved(self, expr: Expr) -> Expr:
-        if (name := self.names.get(_stem(expr))) is not None:
+        if (name := self.names.get(stem(expr))) is not None:
             meaning = self.definitions[name]
             return self.resolve(at_indexes(meaning, name.indices, expr.indices) if name.is_Indexed else meaning)
         if expr.is_Indexed:
@@ -54,15 +54,11 @@ class _Resolver:
         """A name such as ŷ or z stays a variable while we differentiate by it; a mere alias such as β̂ does not."""
         aliases = [self.resolve(variable) for variable in expr.variables]
         variables = [new if _is_name(new) else old for old, new in zip(expr.variables, aliases, strict=True)]
-        kept = self.kept | {_stem(variable) for variable in variables if _stem(variable) in self.names}
+        kept = self.kept | {stem(variable) for variable in variables if stem(variable) in self.names}
         result = (self if kept == self.kept else _Resolver(self.definitions, kept)).resolve(expr.expr)
         for variable in variables:
             result = differentiate(result, variable)
         return result if kept == self.kept else self.resolve(result)
-
-
-def _stem(name: Expr) -> Expr:
-    return name.base if name.is_Indexed else name
 
 
 def _is_name(expr: Expr) -> bool:
@@ -77,13 +73,13 @@ def differentiate(expr: Expr, variable: Expr) -> Expr:
         return expr.applyfunc(lambda entry: differentiate(entry, variable))
     if expr == variable:
         return S.One
-    if _stem(variable) not in free(expr) or expr.is_Indexed:
+    if stem(variable) not in free(expr) or expr.is_Indexed:
         return S.Zero
     if isinstance(expr, Sum):
         term, index, first, last = outermost(expr)
         if not variable.is_Indexed:
             return total(differentiate(term, variable), index, last, first)
-        if any(_stem(variable) in free(inner) for inner in term.atoms(Sum)):
+        if any(stem(variable) in free(inner) for inner in term.atoms(Sum)):
             raise OutOfReach("a derivative of nested sums by one point's value")
         return differentiate(at_index(term, index, variable.indices[0]), variable)
     if isinstance(expr, Product):

@@ -57,6 +57,11 @@ def free(expr: Expr) -> frozenset[Expr]:
     return frozenset().union(*map(free, expr if isinstance(expr, MatrixBase) else expr.args))
 
 
+def stem(name: Expr) -> Expr:
+    """x of xᵢ; any other name as it is."""
+    return name.base if name.is_Indexed else name
+
+
 def replaced(expr: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
     """Like `xreplace`, but order and brackets stay."""
     return replacements[expr] if expr in replacements else rebuilt(expr, lambda part: replaced(part, replacements))

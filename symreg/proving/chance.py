@@ -9,10 +9,10 @@ from sympy import Expr, Indexed, S, Sum
 from symreg.algebra.expectation import OPERATORS
 from symreg.algebra.layout import factors_of, is_negative, sum_of
 from symreg.algebra.nodes import Covariance, Expectation, Identity, Scalar, Traced, Transposed, Variance
-from symreg.algebra.trees import at_index, free, outermost
+from symreg.algebra.trees import at_index, free, outermost, stem
 from symreg.algebra.written import plus, times, total
 from symreg.proving.laws import Reason, Rule
-from symreg.proving.shapes import is_matrix, parts_of, product, stem
+from symreg.proving.shapes import is_matrix, parts_of, product
 from symreg.proving.sums import collected
 from symreg.regression.sampling import NewError, Sampling
 

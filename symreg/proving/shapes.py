@@ -17,11 +17,6 @@ def parts_of(expr: Expr) -> tuple[Expr, ...]:
     return (expr.function,) if isinstance(expr, Sum) else tuple(expr if isinstance(expr, MatrixBase) else expr.args)
 
 
-def stem(name: Expr) -> Expr:
-    """x of xᵢ; any other name as it is."""
-    return name.base if name.is_Indexed else name
-
-
 def nodes_of(expr: Expr) -> Iterator[Expr]:
     yield expr
     for part in parts_of(expr):

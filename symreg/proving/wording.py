@@ -7,14 +7,14 @@ from sympy import Expr, S, Symbol
 
 from symreg.algebra.failures import OutOfReach
 from symreg.algebra.nodes import Expectation, Variance
-from symreg.algebra.trees import free, replaced
+from symreg.algebra.trees import free, replaced, stem
 from symreg.algebra.written import Chain, chain, plus, power
 from symreg.derivation.steps import Step
 from symreg.messages import Math, Text, listed, say
 from symreg.notation.printing import math
 from symreg.proving.laws import Lemma, Line, Reason
 from symreg.proving.passages import Outline, Passage
-from symreg.proving.shapes import nodes_of, parts_of, stem
+from symreg.proving.shapes import nodes_of, parts_of
 from symreg.proving.statements import statement
 from symreg.proving.workshop import Workshop
 from symreg.regression.moments import worked_out

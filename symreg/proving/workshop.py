@@ -11,7 +11,7 @@ from symreg.algebra.expectation import OPERATORS
 from symreg.algebra.failures import OutOfReach, Undefined
 from symreg.algebra.layout import sum_of
 from symreg.algebra.nodes import Transposed
-from symreg.algebra.trees import replaced
+from symreg.algebra.trees import replaced, stem
 from symreg.proving import estimators, hat, optimum
 from symreg.proving.fingerprints import fingerprint
 from symreg.proving.laws import Ground, Lemma, lemmas_in
@@ -19,7 +19,7 @@ from symreg.proving.library import Library
 from symreg.proving.moves import Moves
 from symreg.proving.passages import Outline, Passage
 from symreg.proving.search import MOST_LINES, connect
-from symreg.proving.shapes import nodes_of, product, stem
+from symreg.proving.shapes import nodes_of, product
 from symreg.regression.decide import Prover
 from symreg.regression.glossary import Glossary
 from symreg.regression.moments import worked_out

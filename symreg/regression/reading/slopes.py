@@ -6,7 +6,7 @@ from functools import cached_property
 from sympy import Derivative, Expr, ImmutableMatrix, Subs, Symbol
 
 from symreg.algebra.nodes import Array, Logistic, Transposed
-from symreg.algebra.trees import free, replaced
+from symreg.algebra.trees import free, replaced, stem
 from symreg.algebra.written import partial, power
 from symreg.notation.reading import tree
 from symreg.notation.reading.tree import Factor, Node, Word, unwrapped
@@ -138,14 +138,14 @@ class Slopes(Matrices):
     def require_route(self, operand: Expr, variable: Expr) -> None:
         """A derivative by a name such as ŷ or z means something only if the operand is built from that name."""
         definitions = {**self.glossary.definitions, **self.scope.definitions}
-        if definitions.get(variable, variable) in self.model.params or _stem(variable) not in map(_stem, definitions):
+        if definitions.get(variable, variable) in self.model.params or stem(variable) not in map(_stem, definitions):
             return
         self.stages = variable
-        meanings = {_stem(name): meaning for name, meaning in (definitions | self.lexicon.stages(variable)).items()}
+        meanings = {stem(name): meaning for name, meaning in (definitions | self.lexicon.stages(variable)).items()}
         reached = set(free(operand))
         for _ in range(8):
             reached |= {inner for name in reached for inner in free(meanings.get(name, name))}
-        if _stem(variable) not in reached:
+        if stem(variable) not in reached:
             raise self.error("It is not clear how this depends on the variable.", self.line)
 
     def primed(self, word: Word, arguments: tuple[Node, ...]) -> Expr:
@@ -178,7 +178,3 @@ class Slopes(Matrices):
         settings = (place.members for place in getattr(bar, "places", ()) if isinstance(place, tree.Relation))
         places = {self.variable(s[0]): self.lower(s[-1]) for s in settings if not all(map(self.scope.is_unknown, s))}
         return Subs(value, tuple(places), tuple(places.values())) if places else value
-
-
-def _stem(name: Expr) -> Expr:
-    return name.base if name.is_Indexed else name
