@@ -116,6 +116,12 @@ def test_a_jump_to_the_result_is_no_proof(course, claim, answer, mark):
     assert course.grade([["student", "q1"], ["001", answer]])["001"]["q1"] == mark
 
 
+def test_three_unknowns_still_need_their_solution(course):
+    course.set('model = "y = a + b*x + c*x^2"\nasks = "c"\nkind = "work"\npoints = 4')
+    lines = ["SSE = sum(e^2)", *(f"dSSE/d{name} = -2*sum(e*x^{k}) = 0" for k, name in enumerate("abc"))]
+    assert course.grade([["student", "q1"], ["001", "\n".join(lines)]])["001"]["q1"] == "3"
+
+
 def test_the_fitted_equation(course):
     course.set('asks = "y"\nkind = "number"')
     rows = [["student", "q1"], ["001", "y = 0.8x + 1.5"], ["002", "y = 0.81 + 3.2x"]]
