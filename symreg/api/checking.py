@@ -133,7 +133,9 @@ def _jsonable(value: Any) -> Any:
         return {name: _jsonable(entry) for name, entry in value.items()}
     if isinstance(value, Grid | list | tuple):
         return [_jsonable(entry) for entry in (value.rows if isinstance(value, Grid) else value)]
-    if isinstance(value, Approximate) or (isinstance(value, Fraction) and value.denominator > 10**30):
+    if isinstance(value, Approximate) or (
+        isinstance(value, Fraction) and max(abs(value.numerator), value.denominator) > 10**30
+    ):
         return str(Approximate(value))
     if isinstance(value, Fraction) and value.denominator == 1:
         return value.numerator

@@ -95,15 +95,8 @@ class Checker:
         if not isinstance(text, str | int | float) or len(text := str(text)) > longest:
             return Report(problem, (self._refusal("too-long" if isinstance(text, str) else "not-text", limit=longest),))
         precision = Precision(max(digits or 2, 2), None if tolerance is None else Fraction(str(tolerance)))
-        marker = Marker(
-            spelled(without_markup(unescaped(text))),
-            scope_of(problem),
-            _given(problem, given),
-            question,
-            data,
-            precision,
-            is_work,
-        )
+        source = spelled(without_markup(unescaped(text)))
+        marker = Marker(source, scope_of(problem), _given(problem, given), data, precision, is_work, question=question)
         verdicts = list(Walk(marker).verdicts()) or [self._refusal("no-formula")]
         if is_work or (question and question.claim is None):
             verdicts = [_with_milestones(verdict) for verdict in verdicts]

@@ -49,7 +49,7 @@ class Naming:
 
     @property
     def is_about_loss(self) -> bool:
-        """A new name for a sum that depends on the unknowns is a claim about the loss."""
+        """Whoever names a total that changes with the unknowns is stating the loss, and may be wrong about it."""
         value = resolved(self.meaning, self.value)
         if open_indexes(value) or not unknowns_in(self.meaning, self.value) or self.meaning.is_random:
             return False
@@ -135,7 +135,9 @@ def is_another_thing(naming: Naming, usual: Claim) -> bool:
         return bool(free(new) - {old})
     before, after = _nature(usual, old), _nature(naming.meaning, new)
     if letter in _LOSS_LETTERS and not before[0]:
-        return not after[1] and (not after[2] or isinstance(new, Sum)) or is_matrix(new) and not naming.is_about_loss
+        return (not after[1] and (not after[2] or isinstance(new, Sum))) or (
+            is_matrix(new) and not naming.is_about_loss
+        )
     return before != after and (before[0] or after[0] or not after[2] or letter not in "rRs")
 
 

@@ -1,14 +1,10 @@
-"""Marks one formula after another, remembering the names made, the chain in progress and the slips so far."""
+"""Tells what kind of line a formula is: an answer, a definition, a continuation, an update or a claim."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from itertools import chain
 
-from symreg.algebra.written import Chain
-from symreg.checking.datasets import DataSet
 from symreg.checking.definitions import Naming, is_another_thing, is_free_letter, name_in, naming_in
-from symreg.checking.mistakes.naming import OTHER, mistake_in
-from symreg.checking.numbers import Precision, judged_on, typed_number
+from symreg.checking.judging import Judge, Thread
 from symreg.checking.optimising import (
     as_descent,
     as_newton,
@@ -20,54 +16,27 @@ from symreg.checking.optimising import (
     without_extremes,
 )
 from symreg.checking.questions import Question
-from symreg.checking.slips import Slips
-from symreg.checking.terms import ALGEBRA_FAILURES, is_loss, resolved, unknowns_in
-from symreg.checking.truth import Demands, Finding, judged, judged_pair, pairs_of
+from symreg.checking.terms import ALGEBRA_FAILURES, unknowns_in
+from symreg.checking.truth import Demands
 from symreg.checking.verdict import Status, Verdict
-from symreg.messages import Text, say
 from symreg.notation.reading.parser import parse
-from symreg.notation.reading.spellings import Spelled
 from symreg.notation.reading.statements import Statement
 from symreg.notation.reading.tree import Call, Group, Node, Relation, Word
-from symreg.regression.reading.claims import Claim, readings
+from symreg.regression.reading.choices import CONVENTIONS
+from symreg.regression.reading.claims import readings
 from symreg.regression.reading.lexicon import key_of
-from symreg.regression.reading.scope import Own, Scope
+from symreg.regression.reading.meanings import Own
 
 _ASKED = Word(0, "?")
 _MOST_REMEMBERED = 6
 
 
-@dataclass(frozen=True)
-class Thread:
-    """The chain that a line beginning with `=` continues: its true members, and its last one if that was wrong."""
-
-    line: Relation
-    astray: Node | None = None
-
-
 @dataclass
-class Marker:
-    """`is_work` is whether there are lines below, for which a writer's own conventions must be kept."""
+class Marker(Judge):
+    """`point` holds the values of the predictors at which the work has said that it predicts."""
 
-    source: Spelled
-    scope: Scope
-    slips: Slips
     question: Question | None = None
-    data: DataSet | None = None
-    precision: Precision = Precision()  # noqa: RUF009
-    is_work: bool = False
-    thread: Thread | None = None
-    habits: frozenset[str] = frozenset()
     point: Mapping[str, Node] = field(default_factory=dict)
-    last_loss: Slips | None = None
-    wrong_at: int = 0
-    """Where the member begins at which the last wrong line went wrong."""
-
-    def say(self, key: str, **arguments: object) -> Text:
-        return say(f"checking.{key}", self.scope.problem.style.lang, **arguments)  # type: ignore[arg-type]
-
-    def undecided(self, note: str, claim: Claim | None) -> Verdict:
-        return Verdict(Status.UNDECIDED, self.say(f"notes.{note}"), claim)
 
     def mark(self, statement: Statement, demands: Demands) -> Verdict:
         """Raises `NotationError` for a formula that cannot be read."""
@@ -90,43 +59,28 @@ class Marker:
         if self.question and self.question.target is not None and (asked := self.as_answer(line)):
             return self.judged(asked, demands)
         if len(line.members) == 1:
-            claim = next(self.readings(line))
-            if is_orphan:
-                return self.undecided("nothing-above", claim)
-            return Verdict(Status.UNREADABLE, self.say("notes.no-claim"), claim)
+            status, note = (Status.UNDECIDED, "nothing-above") if is_orphan else (Status.UNREADABLE, "no-claim")
+            return Verdict(status, self.say(f"notes.{note}"), next(self.readings(line)))
         if self.data and (column := self.predictor_set_in(line)):
             self.point = {**self.point, column: line.members[1]}
             return Verdict(Status.CORRECT, self.say("notes.definition"), next(self.readings(line)))
-        line = self.at_point(line)
         if is_update(self.scope, line):
             return self.update(line)
-        named = name_in(line.members[-1], self.scope)
-        if (
-            self.is_work
-            and named
-            and named[1] is None
-            and self.scope.meaning(named[0]) is None
-            and not self._is_new(line)
-        ):
-            line = Relation(line.at, line.members[::-1], line.signs[::-1])
+        line = self.name_first(self.at_point(line))
         naming = naming_in(self.source, self.scope, line)
-        if naming and (
-            self.scope.meaning(naming.word) is None or (naming.word.flat == "ki" and not self.scope.is_own(naming.word))
-        ):
+        if naming is None or self.scope.is_own(naming.word):
+            return self.judged(line, demands)
+        if self.scope.meaning(naming.word) is None or naming.word.flat == "ki":
             return self.defined(naming, line, demands)
-        slips, verdict = self.slips, self.judged(line, demands)
-        if naming and not self.scope.is_own(naming.word):
-            return self.renamed(naming, verdict, statement.defining or line.signs[0] == "≔", line, slips)
-        return verdict
+        return self.renamed(naming, statement.defining or line.signs[0] == "≔", line, demands)
 
-    def _is_new(self, line: Relation) -> bool:
-        named = name_in(line.members[0], self.scope)
-        return named is not None and (self.scope.meaning(named[0]) is None or self.scope.is_letter(named[0]))
-
-    def readings(self, line: Relation) -> Iterator[Claim]:
-        return readings(self.source, self.scope, line, self.habits)
-
-    # Kinds of line
+    def name_first(self, line: Relation) -> Relation:
+        """`Σx² = D` as `D = Σx²`."""
+        first, last = (name_in(line.members[k], self.scope) for k in (0, -1))
+        ends_in_new = last is not None and last[1] is None and self.scope.meaning(last[0]) is None
+        is_taken = first is not None and (self.scope.meaning(first[0]) is None or self.scope.is_letter(first[0]))
+        is_turned = self.is_work and ends_in_new and not is_taken
+        return Relation(line.at, line.members[::-1], line.signs[::-1]) if is_turned else line
 
     def as_answer(self, line: Relation) -> Relation | None:
         """A bare expression, or a formula for an unknown name, with the thing asked for put in front."""
@@ -136,7 +90,7 @@ class Marker:
             self.scope.meaning(named[0]) is None or (named[0].flat == "m" and self.scope.is_usual(named[0]))
         )
         is_renamed = not self.is_work and is_new and len(line.members) > 1
-        is_arithmetic = not any(isinstance(node, Word) for node in line.walk())
+        is_arithmetic = self.data is not None and not any(isinstance(node, Word) for node in line.walk())
         if len(line.members) > 1 and not (is_renamed or is_arithmetic):
             return None
         definitions = {**self.question.claim.definitions, **self.scope.definitions}
@@ -188,17 +142,6 @@ class Marker:
         is_open = verdict.status == Status.INCORRECT and (not has_rate or is_rescaled(claim))
         return self.undecided("update", claim) if is_open else verdict
 
-    def special(self, claim: Claim, meant: Callable[[Claim], Claim]) -> Verdict:
-        """A line whose meaning is another claim than the one that it shows."""
-        real = meant(claim)
-        for pair in pairs_of(real, Demands()):
-            finding = judged_pair(real, replace(pair, at_optimum=meant is as_stationary))
-            if finding.holds is None:
-                return self.undecided(finding.note, claim)
-            if not finding.holds:
-                return replace(self.refuted(real, finding), claim=claim)
-        return Verdict(Status.CORRECT, claim=claim)
-
     def defined(self, naming: Naming, line: Relation, demands: Demands) -> Verdict:
         if naming.is_about_loss:
             before = self.scope
@@ -215,8 +158,9 @@ class Marker:
             return self.undecided("other-letter", verdict.claim)
         return replace(verdict, advice=self.say("notes.definition"))
 
-    def renamed(self, naming: Naming, verdict: Verdict, is_explicit: bool, line: Relation, slips: Slips) -> Verdict:
+    def renamed(self, naming: Naming, is_explicit: bool, line: Relation, demands: Demands) -> Verdict:
         """A usual name on the left. The writer's own meaning for it holds from here on, where it plainly is one."""
+        slips, verdict = self.slips, self.judged(line, demands)
         claim = verdict.claim
         if claim is None or len(claim.chains) > 1:
             return verdict
@@ -224,83 +168,19 @@ class Marker:
             if claim.asked and self.is_work and claim.problem is self.scope.problem:
                 self.scope = naming.entered(self.source, self.scope, claim.chains[0].members[0])
             return verdict
-        is_convention = bool(claim.doubts) and (self.is_work or claim.doubts == ["centred"] or is_explicit)
-        is_convention &= not {"one-point", "from-zero", "long-sum", "call-as-sign", "intercept"} & {*claim.doubts}
-        is_reused = is_another_thing(naming, claim)
-        is_own = is_convention or (
-            self.is_work
-            and (
-                is_reused
-                or (is_explicit and is_free_letter(naming.word) and not unknowns_in(naming.meaning, naming.value))
-            )
+        is_convention = bool(claim.doubts) and set(claim.doubts) <= set(CONVENTIONS)
+        is_spare = is_explicit and is_free_letter(naming.word) and not unknowns_in(naming.meaning, naming.value)
+        is_reused = is_spare or is_another_thing(naming, claim)
+        is_own = (
+            (is_convention or is_reused)
+            if self.is_work
+            else is_convention and (is_explicit or "centred" in claim.doubts)
         )
-        if not (
-            is_own or is_reused or (is_explicit and verdict.status == Status.INCORRECT and not naming.is_about_loss)
-        ):
+        is_possible = is_reused or (is_explicit and verdict.status == Status.INCORRECT and not naming.is_about_loss)
+        if not (is_own or is_possible):
             return verdict
         self.scope, self.slips = naming.entered(self.source, self.scope), slips
         verdict = self.judged(line, Demands(settled=2))
         if verdict.status != Status.CORRECT:
             return verdict
         return replace(verdict, advice=self.say("notes.definition")) if is_own else self.undecided("redefined", claim)
-
-    # Truth
-
-    def finding(self, claim: Claim, demands: Demands, data: DataSet | None = None) -> Finding:
-        data = data or self.data
-        if data is None or claim.problem is not data.problem:
-            return judged(claim, demands)
-        return judged_on(claim, demands, data, self.precision)
-
-    def judged(self, line: Relation, demands: Demands) -> Verdict:
-        """By the usual reading if that is true, or else by the best of the others."""
-        self.thread = Thread(line)
-        claims = self.readings(line)
-        usual = next(claims)
-        self.habits |= {"random"} if usual.is_random and self.is_work else set()
-        first = self.finding(usual, demands)
-        open_note = first.note if first.holds is None else ""
-        for claim in chain([usual], () if first.holds else claims):
-            finding = first if claim is usual else self.finding(claim, demands)
-            if finding.holds and claim.doubts:
-                return self.undecided(f"readings.{claim.doubts[0]}", replace(usual, flipped=claim.flipped))
-            if finding.holds:
-                self.remember_loss(claim)
-                advice = self.say(f"notes.{finding.note}") if finding.note else Text(())
-                return Verdict(Status.CORRECT, advice, claim, typed=typed_number(claim.chains[0].members[-1]))
-            if finding.note == "no-proof":
-                open_note = open_note or finding.note
-        if open_note or "as-line" in usual.flipped or usual.is_shaky:
-            return self.undecided(open_note or ("flattened" if usual.is_shaky else "no-proof"), usual)
-        if self.last_loss and self.last_loss.explain(usual, list(pairs_of(usual, demands))) and not self.data:
-            return Verdict(Status.CORRECT, claim=usual)
-        assert first.pair is not None
-        true = Relation(line.at, line.members[: first.pair.place], line.signs[: first.pair.place - 1])
-        self.thread, self.wrong_at = Thread(true, line.members[-1]), line.members[first.pair.place].at
-        typed = typed_number(usual.chains[0].members[-1])
-        if self.follows(usual, demands):
-            return Verdict(Status.FOLLOWS, self.say("notes.follows"), usual, typed=typed)
-        self.slips = self.slips.after(usual, first.pair, self.data is not None)
-        return replace(self.refuted(usual, first), typed=typed)
-
-    def remember_loss(self, claim: Claim) -> None:
-        """Once an estimate has been put into the loss, it is that form which is differentiated."""
-        head, *rest = claim.chains[0].members
-        if self.is_work and rest and is_loss(claim, head) and unknowns_in(claim, rest[-1]):
-            self.last_loss = Slips(claim.problem, names={head: resolved(claim, rest[-1])})
-
-    def follows(self, claim: Claim, demands: Demands) -> bool:
-        if self.data is None:
-            return self.slips.explain(claim, list(pairs_of(claim, demands)))
-        variants = self.slips.variants(claim)
-        return any(self.finding(v, demands, data).holds for v in variants for data in self.slips.datasets(self.data))
-
-    def refuted(self, claim: Claim, finding: Finding) -> Verdict:
-        pair = finding.pair
-        assert pair is not None
-        tag = mistake_in(claim, pair, self.data if finding.counterexample is None else None)
-        kind, found = tag, finding.counterexample
-        if tag == OTHER and (found is None or found.left is None or found.right is None):
-            kind = "other-number" if found is None else "sizes" if claim.problem.model.is_matrix else "no-value"
-        sides = Chain((pair.left, pair.right))
-        return Verdict(Status.INCORRECT, self.say(f"hints.{kind}"), claim, tag, finding.counterexample, sides)

@@ -14,8 +14,9 @@ from symreg.notation.reading.spellings import Spelled
 from symreg.notation.reading.tree import Relation, Terms, Word, unwrapped
 from symreg.regression.reading.claims import Claim
 from symreg.regression.reading.lexicon import lexicon_of
+from symreg.regression.reading.meanings import Own
 from symreg.regression.reading.products import inverted, multiplied
-from symreg.regression.reading.scope import Own, Scope
+from symreg.regression.reading.scope import Scope
 
 RATES = ("α", "η", "γ", "lr", "learningrate", "rate", "step")
 RATE = Symbol("alpha", positive=True)

@@ -47,9 +47,9 @@ class Question:
         for chain in claim.chains:
             members = [without_hats(claim, member) for member in chain.members]
             others = [member for member in members if not self.names(claim, member)]
-            if any(self._allows(claim, member, has_data) for member in others):
-                if len(others) < len(members) or any(self._is_asked(claim, member) for member in members):
-                    return True
+            is_allowed = any(self._allows(claim, member, has_data) for member in others)
+            if is_allowed and (len(others) < len(members) or any(self._is_asked(claim, member) for member in members)):
+                return True
         return False
 
     def _is_asked(self, claim: Claim, member: Expr) -> bool:

@@ -1,4 +1,4 @@
-"""One slip costs once: a wrong line takes the place of its true counterpart, and later lines may follow from it."""
+"""Carries a wrong line forward as if it were true, so that what is rightly made of it is not marked wrong again."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -145,7 +145,7 @@ class Slips:
                 continue
             for world in worlds:
                 checks = zip(sides, pairs, strict=True)
-                if not any(counterexample(claim.problem, *both, world, pair.at_optimum) for both, pair in checks):
+                if not any(counterexample(claim.problem, a, b, world, pair.at_optimum) for (a, b), pair in checks):
                     return True
         return False
 

@@ -15,7 +15,7 @@ from symreg.checking.inequalities import decide_inequality
 from symreg.checking.terms import is_loss, is_zero, loss_variables, places, resolved, value_of
 from symreg.regression.decide import Counterexample, decide
 from symreg.regression.reading.claims import Claim
-from symreg.regression.reading.scope import FreeLetter
+from symreg.regression.reading.meanings import FreeLetter
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ def judged(claim: Claim, demands: Demands) -> Finding:
     return open_finding or Finding(True)
 
 
-_decided = lru_cache(maxsize=2048)(decide)
+decided = lru_cache(maxsize=2048)(decide)
 """Many students write the same line."""
 
 
@@ -117,7 +117,7 @@ def judged_pair(claim: Claim, pair: Pair) -> Finding:
     elif claim.is_random:
         decision = decide(claim.problem, pair.left, pair.right, at_optimum=True, definitions=claim.definitions)
     else:
-        decision = _decided(
+        decision = decided(
             claim.problem, resolved(claim, pair.left), resolved(claim, pair.right), at_optimum=pair.at_optimum
         )
     if decision.proved or decision.if_normal:

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from symreg.checking.definitions import is_free_letter, name_before
-from symreg.checking.marking import Marker, Thread
+from symreg.checking.judging import Thread
+from symreg.checking.marking import Marker
 from symreg.checking.truth import Demands
 from symreg.checking.verdict import Status, Verdict
 from symreg.errors import NotationError
@@ -86,9 +87,9 @@ class Walk:
         question = self.marker.question
         whole_loss = statement.end <= self.first_derivative or bool(question and question.is_for_loss)
         demands = Demands(whole_loss, reaches_zero=bool(_ZERO.search(below)))
-        if self.marker.data and (unit := _NUMBER_WITH_UNIT.search(self.text[statement.start : statement.end])):
-            if self.marker.scope.is_usual(Word(0, unit[1])) and not unit[1].endswith(("bar", "hat")):
-                statement = replace(statement, end=statement.start + unit.start(1))
+        unit = _NUMBER_WITH_UNIT.search(self.text[statement.start : statement.end]) if self.marker.data else None
+        if unit and self.marker.scope.is_usual(Word(0, unit[1])) and not unit[1].endswith(("bar", "hat")):
+            statement = replace(statement, end=statement.start + unit.start(1))
         before = replace(self.marker)
         verdict = self._attempt(self.marker, statement, demands)
         if verdict.earns:

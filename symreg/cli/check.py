@@ -40,7 +40,11 @@ def command(
         raise DataError(f"{output} is one of the files to be read. Choose another name for the report.")
     problem = symreg.derive(**settings).problem
     checker, constants = checker_of(problem), dict(entry.partition("=")[::2] for entry in constant or ())
-    options = {"asks": asks, "data": checking.dataset(problem, data, constants or None), "digits": digits}
+    options: dict[str, Any] = {
+        "asks": asks,
+        "data": checking.dataset(problem, data, constants or None),
+        "digits": digits,
+    }
     result: checking.Verdict | checking.Report
     if file is None:
         result = checking.Verdict.of(checker.check(" ".join(answer or ()), **options), problem.style.lang)

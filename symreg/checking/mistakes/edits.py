@@ -5,12 +5,12 @@ To add a slip, write its rule and list it in `SLIPS`.
 
 from collections.abc import Callable, Iterable, Iterator
 
-from sympy import Abs, Expr, S, Sum
+from sympy import Abs, Expr, S, Sum, log
 
 from symreg.algebra.layout import factors_of
 from symreg.algebra.nodes import Array, Logistic
 from symreg.algebra.trees import free, outermost, rebuilt
-from symreg.algebra.written import is_fraction, minus, negative, over, plus, power, times, total
+from symreg.algebra.written import is_fraction, minus, negative, over, plus, power, tidy, times, total
 from symreg.regression.problem import Problem
 
 Rule = Callable[[Expr, Problem], Iterable[Expr]]
@@ -131,6 +131,13 @@ def _term_by_term(expr: Expr, problem: Problem) -> Iterator[Expr]:
 def _sigmoid(expr: Expr, problem: Problem) -> Iterator[Expr]:
     if isinstance(expr, Logistic):
         yield expr.args[0]
+    elif isinstance(expr, log) and problem.loss.logistic:
+        for inside, mended in (
+            (problem.predictor, problem.model.prediction),
+            (1 - problem.predictor, 1 - problem.model.prediction),
+        ):
+            if tidy(expr.args[0]) == tidy(inside):
+                yield log(mended, evaluate=False)
 
 
 def _inner_factor(expr: Expr, problem: Problem) -> Iterator[Expr]:

@@ -1,4 +1,4 @@
-"""Chooses the tag of a wrong line. It follows the value of what was written, since intentions cannot be seen."""
+"""Chooses the tag of a wrong line. Only values are compared, so spelling plays no part."""
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
@@ -51,11 +51,13 @@ def _in_formula(claim: Claim, pair: Pair) -> str:
     right = pair.right
     if _target(claim, left) is None and _target(claim, right) is not None:
         left, right = right, left
-    return _tag(claim.problem, _target(claim, left), resolved(claim, left), resolved(claim, right), pair.at_optimum)
+    return formula_tag(
+        claim.problem, _target(claim, left), resolved(claim, left), resolved(claim, right), pair.at_optimum
+    )
 
 
 @lru_cache(maxsize=2048)
-def _tag(problem: Problem, target: Expr | None, left: Expr, right: Expr, at_optimum: bool) -> str:
+def formula_tag(problem: Problem, target: Expr | None, left: Expr, right: Expr, at_optimum: bool) -> str:
     return next(_Formula(problem, target, left, right, at_optimum).tags(), OTHER)
 
 
@@ -96,7 +98,7 @@ class _Formula:
         if self.target is not None:
             yield from self.matching(edited_variants(self.problem, self.target))
         yield from self._of_equation()
-        for tag in ("dropped-n", "sign-of-term", "n-vs-n-minus-1"):
+        for tag in ("dropped-n", "sign-of-term", "n-vs-n-minus-1", "missing-square"):
             twice = (more for sides in self._repairs(SLIPS[tag]) for more in self._repairs(SLIPS[tag], sides))
             if any(self.equal(*sides) for sides in islice(twice, _MOST_REPAIRS * 2)):
                 yield tag

@@ -126,6 +126,7 @@ def _of_estimate(problem: Problem, param: Expr) -> Iterator[Variant]:
             yield "x-y-swapped", swapped
             yield "through-origin-mixup", over(xy, xx) if centred else over(sxy, sxx)
             yield "r-as-slope", over(sxy, power(times(sxx, syy), S.Half))
+            yield "r-as-slope", over(xy, power(times(xx, yy), S.Half))
             yield "cancelled-across-sum", over(mean_y, mean_x)
             ratios = over(y, x), over(minus(y, mean_y), minus(x, mean_x))
             yield from (
@@ -139,7 +140,7 @@ def _of_estimate(problem: Problem, param: Expr) -> Iterator[Variant]:
 
 def _divisors(target: Expr, n: Expr) -> Iterator[Variant]:
     yield from (("n-vs-n-minus-1", times(target, ratio)) for ratio in (n / (n - 1), (n - 1) / n))
-    yield from (("dropped-n", times(target, ratio)) for ratio in (n, 1 / n))
+    yield from (("dropped-n", times(target, ratio)) for ratio in (n, 1 / n, n - 1, 1 / (n - 1)))
 
 
 @lru_cache(maxsize=64)

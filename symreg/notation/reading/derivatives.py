@@ -47,9 +47,9 @@ def _derivative(above: tuple[Factor, ...], below: tuple[Factor, ...]) -> Derivat
     variables: list[Node] = []
     for (_, mark), (_, variable) in zip(below[::2], below[1::2], strict=True):
         repeats = _order(mark)
-        variable = unwrapped(variable)
-        if order > 1 and isinstance(variable, Power) and _whole(variable.exponent) and repeats == 1:
-            variable, repeats = unwrapped(variable.base), _whole(variable.exponent)
+        variable = typed = unwrapped(variable)
+        if order > 1 and isinstance(typed, Power) and _whole(typed.exponent) and repeats == 1:
+            variable, repeats = unwrapped(typed.base), _whole(typed.exponent)
         if not repeats or isinstance(variable, Number | Group):
             return None
         variables += [variable] * repeats

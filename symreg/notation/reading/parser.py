@@ -10,35 +10,19 @@ It is not context-free: whether `mx_i` is one name or two, and whether `f(x)` is
 """
 
 import re
-from collections.abc import Callable
-from dataclasses import replace
 
-from symreg.notation.names import BAR, HAT, TILDE
 from symreg.notation.reading import tree
 from symreg.notation.reading.derivatives import as_derivative, with_derivatives
-from symreg.notation.reading.scanner import CLOSERS, RUN, Scanner
+from symreg.notation.reading.limits import WRITTEN_LIMITS
+from symreg.notation.reading.marks import Marks, with_accent, without_braces
+from symreg.notation.reading.scanner import CLOSERS, RELATIONS, RUN
 from symreg.notation.reading.spellings import ACCENTS, BEGIN, BEGIN_BARS, END, FRACTION, PARTIAL_OF, ROW, Spelled
-from symreg.notation.reading.tree import Factor, Group, Node, Number, Word, product_of, unwrapped
-from symreg.notation.reading.words import SIGN_WORDS, Vocabulary, subscripted
+from symreg.notation.reading.tree import Factor, Group, Node, Number, Word, product_of
+from symreg.notation.reading.words import SIGN_WORDS, Vocabulary
 
 MOST_FACTORS = 100
-RELATIONS = "=≈≠<≤>≥←≔"
 _STARTERS = f"([{{⟨Σ∏∂∇√…{FRACTION}{PARTIAL_OF}{BEGIN}{BEGIN_BARS}{''.join(ACCENTS)}"
-_TRANSPOSE = re.compile(r"[Tt⊺](?![a-z]{4})|\{[ {]*[Tt⊺'][ }]*?\}")
-_STAR = re.compile(r"\*|\{ *\* *\}")
-_DAGGER = re.compile(r"[†+](?!\d)|\{ *[†+] *\}")
-_OBSERVATION = re.compile(
-    r"\{ *[(\[] *(\w(?: *[-+] *1)?) *[)\]] *\}|(\( *[ijk] *\)|i(?![a-z])|\{i\})|\{ *\(?(new|old) *\)?\}"
-)
-_LABEL = re.compile(r"\{[ (]*(\{)? *(?P<label>(?i:ols|ls|mle|ml|wls|ridge)) *(?(1)\})[ )]*\}")
-_METHOD = re.compile(r"\.(?:(T\b|size\b|values\b|shape\[0\])|(sum|mean|var|std|dot|cov|corr|transpose)(?=\())")
-_SLOT = re.compile(r"\[ *(\w(?: *[-+] *1)?|-1|\w *, *\w) *\]")
-_PAIRS = re.compile(r"\{ *([a-z]) *(,|<|≠)? *([a-z]) *(?:= *1 *)?\}")
-_BARE_LIMITS = re.compile(r"([ijk]) *= *([01]) *(?:…|to|→|:|,) *(\w(?: *- *1)?)(?!\w)")
-_BRACKETED_LIMITS = re.compile(rf"[(\[{{] *(?:from )?{_BARE_LIMITS.pattern} *[)\]}}]|(?:from )?{_BARE_LIMITS.pattern}")
-_PASTED_LIMITS = re.compile(r"(?:([ijk]) ?= ?1 ?\^?[nN]|[nN] ?([ijk]) ?= ?1)|([ijk])(?= ?[( ])")
 _OPTION = re.compile(r"(ddof|bias|weights|axis|rcond) *=")
-_FLATTENED = re.compile(r"\d+(?![.\d])|[ijk](?![a-z])|[θβ]")
 _PROPER_FRACTION = re.compile(
     rf"(?:(\d{{1,9}})/(\d{{1,9}})|{FRACTION}\{{(\d{{1,9}})\}}\{{(\d{{1,9}})\}})(?= *(?:$|[=≈)+-]|x *(?:$|[+-])))"
 )
@@ -54,21 +38,14 @@ def parse(spelled: Spelled, vocabulary: Vocabulary, start: int = 0, end: int | N
     return relation
 
 
-class _Parser(Scanner):
-    pending: Node | None = None
-    """Brackets that were read after a name, and proved not to be its arguments."""
-
-    def unexpected(self) -> Exception:
-        character = self.peek()
-        if self.at >= len(self.text):
-            return self.error("The formula ends too soon: something is missing here.")
-        if command := re.match(r"\\[A-Za-z]+", self.text[self.at :]):
-            return self.error(f"The command {command[0]} is not known.")
-        if character in ")]}⟩" and not any(CLOSERS.get(bracket) == character for bracket in self.open):
-            return self.error("This bracket was never opened.")
-        if character in f")]}}*/^·+-,{RELATIONS}":
-            return self.error("Something is missing before this.")
-        return self.error("This sign cannot be read here.")
+class _Parser(Marks):
+    def part(self, start: int, end: int) -> Node:
+        parser = _Parser(self.spelled, self.vocabulary, start, end)
+        parser.open = [*self.open]
+        node = parser.terms()
+        if parser.peek() != "\0":
+            raise parser.unexpected()
+        return node
 
     def relation(self) -> tree.Relation:
         self.peek()
@@ -155,10 +132,6 @@ class _Parser(Scanner):
                 return depth == 0
         return False
 
-    def signed(self, read: Callable[[], Node]) -> Node:
-        at, sign = self.at, self.take("+-")
-        return tree.Terms(at, (("-", (("", read()),)),)) if sign == "-" else read()
-
     def factor(self) -> Node:
         node, self.pending = self.pending or self.primary(), None
         for _ in range(12):
@@ -166,106 +139,6 @@ class _Parser(Scanner):
                 return node
             node = longer
         raise self.error("There are too many marks on one symbol.")
-
-    def suffixed(self, node: Node) -> Node | None:
-        """The node with the one mark that follows it, if any does."""
-        word = node if isinstance(node, Word) else None
-        if isinstance(node, tree.Sign):
-            return self.limits(node)
-        if self.take("_"):
-            if isinstance(node, tree.Power) and isinstance(node.base, Word):
-                return replace(node, base=self.subscripted(node.base))
-            if isinstance(node, tree.Marked) and isinstance(node.operand, Word):
-                return replace(node, operand=self.subscripted(node.operand))
-            return self.subscripted(word) if word else tree.Entry(node.at, node, self.subscript(None))
-        if self.take("^"):
-            return self.raised(node)
-        if accent := self.take(HAT + BAR + TILDE):
-            return _accented(node, accent)
-        if self.take("'"):
-            return replace(word, primes=word.primes + 1) if word else tree.Marked(node.at, "'", node)
-        if word and (lowered := self.flattened_subscript(word)):
-            return lowered
-        if self.take("%"):
-            return tree.Marked(node.at, "%", node)
-        if word and not self.spaced and self.match(re.compile(r"\*(?= *[=≈),])")):
-            return replace(word, accent=HAT)
-        if method := self.match(_METHOD):
-            name = method[2] or method[1].partition("[")[0]
-            arguments = self.group().items if method[2] else ()
-            return tree.Call(node.at, Word(method.start(), f".{name}"), Group(node.at, "(", (node, *arguments)))
-        if isinstance(node, tree.Call | tree.Entry) and not self.spaced and (slot := self.match(_SLOT)):
-            return tree.Entry(node.at, node, slot[1].replace(" ", ""))
-        return self.applied(word) if word else None
-
-    def flattened_subscript(self, word: Word) -> Word | None:
-        """The 0 of β̂0, the i of ŷi and the θ of hθ(x), as they come out of pasted text."""
-        found = None if self.spaced else _FLATTENED.match(self.text, self.at)
-        if found and (word.accent or (word.stem in "hf" and found[0] in "θβ")):
-            longer = subscripted(word, found[0], self.vocabulary)
-            if self.vocabulary.knows(longer):
-                self.at = found.end()
-                return longer
-        return None
-
-    def applied(self, word: Word) -> Node | None:
-        start, braced = self.at, self.peek() == "{"
-        if self.peek() not in "([{":
-            return None
-        if slot := self.match(_SLOT):
-            point = {"0": "1", "-1": "n"}.get(slot[1], slot[1].replace(" ", ""))
-            indexed = subscripted(word, point, self.vocabulary)
-            if self.vocabulary.knows(indexed) and point[0] in "ijkn0123456789":
-                return indexed
-            self.at = start
-        group = self.group()
-        if braced and len(group.items) == 1 and isinstance(group.items[0], Group):
-            group = group.items[0]
-        if self.vocabulary.applies(word, group):
-            return tree.Call(word.at, word, group)
-        self.pending = _bare(group)
-        return None
-
-    def raised(self, base: Node) -> Node:
-        if self.match(_DAGGER):
-            return tree.Marked(base.at, "†", base)
-        if isinstance(base, Word):
-            if self.match(_STAR):
-                return replace(base, accent=base.accent or HAT)
-            if label := self.match(_LABEL):
-                return subscripted(base, label["label"], self.vocabulary)
-            start = self.at
-            if above := self.match(_OBSERVATION):
-                marked = replace(base, above=re.sub("[ (){}]", "", above[1] or above[2] or above[3]))
-                if self.vocabulary.knows(marked) or (marked.above in "ijk" and base.flat != "e"):
-                    return marked
-                self.at = start
-        if not (isinstance(base, Word) and base.flat == "e" and self.peek() == "t") and self.transposed(base):
-            primed = isinstance(base, Word) and "'" in self.text[self.at - 3 : self.at]
-            return replace(base, primes=1) if primed and isinstance(base, Word) else tree.Marked(base.at, "ᵀ", base)
-        with self.inside("^"):
-            exponent = self.signed(self.argument)
-            while self.peek() == "_" and isinstance(exponent, Word) and isinstance(base, Word | Group):
-                if self.text[self.at - 1] == "}":
-                    break
-                self.at += 1
-                exponent = self.subscripted(exponent)
-            if self.take("^"):
-                exponent = self.raised(exponent)
-        return tree.Power(base.at, base, exponent)
-
-    def transposed(self, base: Node) -> bool:
-        """Whether the exponent is a T that is no name."""
-        start = self.at
-        if self.take("'"):
-            return True
-        found = self.match(_TRANSPOSE)
-        if found and found[0].count("{") > found[0].count("}"):
-            self.take("}")
-        if found and self.vocabulary.knows(Word(0, found[0].strip("{ }"), BAR)):
-            self.at = start
-            return False
-        return found is not None
 
     def argument(self, digit: bool = False) -> Node:
         """What one of LaTeX's commands applies to: a group, or else one symbol."""
@@ -277,12 +150,12 @@ class _Parser(Scanner):
     def primary(self) -> Node:
         character, at = self.peek(), self.at
         if character in CLOSERS:
-            return _bare(self.group())
+            return without_braces(self.group())
         if number := self.number():
             return number
         if word := self.word():
             is_call = self.text[self.at : self.at + 1] == "(" and word.stem.lower() != "sigma"
-            is_sign = word.stem in SIGN_WORDS and not (is_call and not _BRACKETED_LIMITS.match(self.text, self.at))
+            is_sign = word.stem in SIGN_WORDS and not (is_call and not WRITTEN_LIMITS.match(self.text, self.at))
             return tree.Sign(at, SIGN_WORDS[word.stem]) if is_sign else word
         if not self.take(_STARTERS):
             raise self.unexpected()
@@ -297,14 +170,14 @@ class _Parser(Scanner):
         if character == "…":
             return tree.Dots(at)
         if character in ACCENTS:
-            return _accented(self.argument(), ACCENTS[character])
+            return with_accent(self.argument(), ACCENTS[character])
         if character == FRACTION:
             return self.fraction(self.argument(digit=True), self.argument(digit=True))
         if character == PARTIAL_OF:
             first = self.argument()
             return tree.Derivative(at, *((first, (self.argument(),)) if self.peek() == "{" else (None, (first,))))
         if character == "√":
-            operand = _bare(self.group()) if self.peek() in "({" else self.factor()
+            operand = without_braces(self.group()) if self.peek() in "({" else self.factor()
             if isinstance(operand, tree.Sign):
                 return product_of((("", Word(at, "sqrt")), ("", operand)))
             return tree.Call(at, Word(at, "sqrt"), Group(at, "(", (operand,)))
@@ -316,7 +189,8 @@ class _Parser(Scanner):
 
     def operator(self, symbol: str, at: int) -> Node:
         """∇, ∇², ∇_β and ∂_m. A ∂ by itself is left for its fraction."""
-        order, variables = 1, ()
+        order = 1
+        variables: tuple[Node, ...] = ()
         for _ in range(2):
             if symbol == "∇" and self.match(re.compile(r"\^(?:2|\{2\})")):
                 order = 2
@@ -333,53 +207,6 @@ class _Parser(Scanner):
         self.take("_")
         places = self.group().items if self.peek() in "{(" else (self.factor(),)
         return tree.Bar(at, places)
-
-    def limits(self, sign: tree.Sign) -> Node | None:
-        if not sign.index and (found := self.match(_BRACKETED_LIMITS)):
-            index, first, last = filter(None, found.groups())
-            start = found.start(3) if found[3] else found.start(6)
-            end = _Parser(self.spelled, self.vocabulary, start, start + len(last)).terms()
-            return replace(sign, index=index, first=Number(start, first), last=end)
-        if sign == tree.Sign(0, sign.symbol) and (found := self.match(_PASTED_LIMITS)):
-            return replace(sign, index=next(filter(None, found.groups())))
-        if self.take("^"):
-            self.peek()
-            letter = None if self.peek() in "{(" else self.match(re.compile("[A-Za-z]"))
-            return replace(sign, last=Word(letter.start(), letter[0]) if letter else self.argument(digit=True))
-        if not self.take("_"):
-            return None
-        if self.peek() not in "{(":
-            run = RUN.match(self.text, self.at)
-            if run and not re.match("[ijkln]|t(?!.)", run[0]):  # sum_xy, as a program names it
-                self.at = run.end()
-                term = _Parser(self.spelled, self.vocabulary, *run.span()).terms()
-                return tree.Call(sign.at, Word(sign.at, "sum"), Group(sign.at, "(", (term,)))
-            if found := self.match(re.compile(r"([a-z])(?:=([01]))?|([01])")):
-                first = found[2] or found[3]
-                return replace(sign, index=found[1] or "", first=Number(found.start(), first) if first else None)
-            raise self.unexpected()
-        if found := self.match(_BRACKETED_LIMITS):
-            self.at = found.start()
-            return sign
-        if pair := self.match(_PAIRS):
-            return replace(sign, index=pair[1] + (pair[2] or ",") + pair[3])
-        return self.lower_limit(sign)
-
-    def lower_limit(self, sign: tree.Sign) -> tree.Sign:
-        """`{i=1}`, `{i}`, `{1}`, or `{1 ≤ i ≤ n}`."""
-        start = self.at
-        text = self.braced()
-        if found := re.fullmatch(r"([A-Za-z])(?:=(\d{1,3}))?|(\d)", text):
-            first = found[2] or found[3]
-            return replace(sign, index=found[1] or "", first=Number(start, first) if first else None)
-        if found := re.fullmatch(r"1≤([a-z])(?:([<,≠])([a-z]))?≤([A-Za-z])", text):
-            index = found[1] + (found[2] or "") + (found[3] or "")
-            return replace(sign, index=index, first=Number(start, "1"), last=Word(start, found[4]))
-        if found := re.fullmatch(r"(?:([a-z])[:|,])?[yY]([a-z])=([01])", text):
-            return replace(sign, index=found[2], label=found[3])
-        if found := re.fullmatch(r"(?:all|∀)?([a-z])(?:∈\[[nNm]\])?", text):
-            return replace(sign, index=found[1])
-        raise self.error("These limits cannot be read. Write them as in \\sum_{i=1}^{n}.", start)
 
     def group(self) -> Group:
         bracket, at = self.peek(), self.at
@@ -410,11 +237,7 @@ class _Parser(Scanner):
             character = self.text[place]
             if depth == 0 and character in f"&{ROW}{END}":
                 if self.text[start:place].strip():
-                    cell = _Parser(self.spelled, self.vocabulary, start, place)
-                    cell.open = [*self.open]
-                    rows[-1].append(cell.terms())
-                    if cell.peek() != "\0":
-                        raise cell.unexpected()
+                    rows[-1].append(self.part(start, place))
                 start = place + 1
                 rows += [[]] * (character == ROW)
                 if character == END:
@@ -422,16 +245,3 @@ class _Parser(Scanner):
                     return tree.Grid(at, tuple(tuple(row) for row in rows if row))
             depth += (character in BEGIN + BEGIN_BARS) - (character == END)
         raise self.error("This matrix is never closed.", at)
-
-
-def _bare(group: Group) -> Node:
-    """Braces round one thing are invisible."""
-    is_invisible = group.bracket == "{" and len(group.items) == 1 and not isinstance(group.items[0], tree.Terms)
-    return group.items[0] if is_invisible else group
-
-
-def _accented(node: Node, accent: str) -> Node:
-    inner = unwrapped(node)
-    if isinstance(inner, Word) and not inner.accent:
-        return replace(inner, accent=accent)
-    return tree.Marked(node.at, accent, inner)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from symreg.notation.reading.parser import RELATIONS
+from symreg.notation.reading.scanner import RELATIONS
 from symreg.notation.reading.spellings import BEGIN, BEGIN_BARS, EDGE, END, FRACTION, ROW, WIDE, Spelled
 
 PROSE = "¦"

@@ -6,18 +6,23 @@ from collections.abc import Iterator
 from symreg.notation.reading.scanner import LETTER
 from symreg.notation.reading.spellings import EDGE, FRACTION
 from symreg.notation.reading.tree import Word
-from symreg.notation.reading.words import DIFFERENTIALS, SIGN_WORDS, Vocabulary, cut, known
+from symreg.notation.reading.words import Vocabulary, cut, known
 
-# Words that could be taken apart into a model's letters, or that would otherwise pass for a factor.
-_COMMON = frozenset(
-    "am an and any are as at be but by can do eq eqn etc for hence i.e ie if in is it let may me my next no now of on or "
-    "say see set so that the then thus to up us use we when where with yes".split()
+_COMMON = re.compile(
+    "am|an|and|any|are|as|at|be|but|by|can|do|eq|eqn|etc|for|hence|ie|if|in|is|it|let|may|me|my|next|no|now|of|on|or|"
+    "say|see|set|so|that|the|then|thus|to|up|us|use|we|when|where|with|yes",
+    re.IGNORECASE,
 )
-# Names that are prose when a formula follows them: "the slope m = ...".
-_NOUNS = frozenset(
-    "slope intercept loss cost error residual residuals prediction predictions fitted variance covariance "
-    "correlation derivative count length average mean trace transpose inverse identity solve odds 기울기 절편".split()
+"""Words that could be taken apart into a model's letters, or that would otherwise pass for a factor."""
+
+_NOUNS = re.compile(
+    "slope|intercept|loss|cost|error|residuals?|predictions?|predicted|fitted|(?:co)?variance|correlation|gradients?|"
+    "derivative|count|length|trace|transpose|inverse|identity|solve|add|subtract|multiply|divide|odds|기울기|절편",
+    re.IGNORECASE,
 )
+"""Names that are prose when a formula follows them: "the slope m = ..."."""
+
+_FUNCTIONS = ("sum", "mean", "average", "logistic", "sigmoid", "log")
 _ARTICLES = re.compile(r"(?i)\b(?:the|its|this|each|sample|partial|logistic)\s+$")
 _WORD = re.compile(rf"(?<![\w\\.^])(?:{LETTER}|\d)*{LETTER}(?:{LETTER}|\d|'(?:s|t|ll|re|ve)\b)*")
 _IN_LIMITS = re.compile(r"(?:Σ|[sS]um|SUM)[ _({]*(?:(?:from )?[ijk] *= *\d +)?$")
@@ -39,57 +44,56 @@ DEFINING = re.compile(r"(?i)\b(?:let|defin\w+|denot\w+|writ\w+|put|call|where)\b
 
 
 def prose_in(text: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
-    """The start and end of each word of prose."""
-    for found in _HANGUL.finditer(text):
-        is_noun = found[0] in _NOUNS and re.match(" +[^ =≈*/+-]", text[found.end() : found.end() + 9])
-        if is_noun or not vocabulary.knows(Word(0, found[0])):
-            yield found.span()
-    words = [found for found in _WORD.finditer(_HANGUL.sub(lambda m: " " * len(m[0]), text))]
-    spans = [found.span() for found in words if _is_prose(found, text, vocabulary)]
-    yield from spans
+    """The start and end of each word of prose, and of each pair of braces that holds some."""
+    korean = (found for found in _HANGUL.finditer(text) if _is_korean_prose(found, vocabulary))
+    others = _WORD.finditer(_HANGUL.sub(lambda found: " " * len(found[0]), text))
+    spans = [found.span() for found in (*korean, *(found for found in others if _is_prose(found, text, vocabulary)))]
     starts = {start for start, _ in spans}
-    for found in _BRACED_SENTENCE.finditer(text):
-        if _HANGUL.search(found[0]) and not vocabulary.knows(Word(0, found[0].strip("{ }"))):
-            yield found.span()
-        elif not starts.isdisjoint(range(*found.span())):
-            yield found.span()
+    yield from spans
+    yield from (
+        found.span() for found in _BRACED_SENTENCE.finditer(text) if not starts.isdisjoint(range(*found.span()))
+    )
+
+
+def _is_korean_prose(found: re.Match[str], vocabulary: Vocabulary) -> bool:
+    is_noun = _NOUNS.fullmatch(found[0]) and re.match(" +[^ =≈*/+-]", found.string[found.end() : found.end() + 9])
+    return bool(is_noun) or not vocabulary.knows(Word(0, found[0]))
 
 
 def _is_prose(found: re.Match[str], text: str, vocabulary: Vocabulary) -> bool:
     word = found[0]
     before, after = text[max(0, found.start() - 30) : found.start()], text[found.end() : found.end() + 30]
-    if (
-        _IN_LIMITS.search(before)
-        and word in ("from", "to")
-        or re.search(r"for \w in range\(", before[-8:] + word + after[:12])
-    ):
-        return False
-    if word == "I" and re.match(" [a-z]{2}", after):
-        return True
-    if (
-        len(word) == 1
-        or word[0].isdigit()
-        or before.rstrip()[-1:] == FRACTION
-        or re.search(r"[_^]\{+[\w,]*$", before)
-        or after[:1] in ("_", "^")
-    ):
+    if len(word) == 1:
+        return word == "I" and bool(re.match(" [a-z]{2}", after))
+    if _is_syntax(word, before, after):
         return False
     touches = re.search(r"[=+*/·^-] *\{?$", before) or re.match(r"\}? *[=*/·^]|\} ?\{|\}?[(\[+-]|\}? *[+-] ", after)
-    if word.lower() in _COMMON and not vocabulary.knows(Word(0, word)):
-        is_product = cut(word, 0, vocabulary) is not None and len(word) == 2
+    if _COMMON.fullmatch(word) and not vocabulary.knows(Word(0, word)):
+        is_product = len(word) == 2 and cut(word, 0, vocabulary) is not None
         return not (is_product and (touches or re.search(r"[\d)(Σ{] ?$", before) or re.match(r" ?[Σ)}]", after)))
-    if word.lower() in _NOUNS | {"sum", "logistic", "sigmoid", "log"} and not touches:
-        is_noun = word.lower() in _NOUNS - {"mean", "average"} or _ARTICLES.search(before)
-        if (is_noun and not re.search(r"[\d)] ?$", before) and re.match(rf" +[^ =≈({EDGE}]", after)) or after[
-            :4
-        ] == " of ":
-            return True
-    if known(word, 0, vocabulary) or word in SIGN_WORDS or word in DIFFERENTIALS:
+    if not touches and _is_noun(word, before, after):
+        return True
+    if known(word, 0, vocabulary):
         return False
     pieces = cut(word, 0, vocabulary)
-    is_english = (
-        len(word) > 3 and word[1:].isalpha() and word[1:].islower() and not re.search("x(?![tpa])|^sum|^d.$", word)
-    )
+    is_english = re.fullmatch("[A-Za-z][a-z]{3,}", word) and not re.search("x(?![tpa])|^sum", word)
     if pieces is not None and not (is_english and len(pieces) > 2):
         return False
     return not touches or bool(re.search(r"[a-z]{2}-$", before) or re.match(r"-[a-z]{3}", after))
+
+
+def _is_syntax(word: str, before: str, after: str) -> bool:
+    """Whether the word is in a subscript, a fraction, the limits of a sum or a loop."""
+    if word[0].isdigit() or before.rstrip()[-1:] == FRACTION or after[:1] in ("_", "^"):
+        return True
+    is_limit = word in ("from", "to") and _IN_LIMITS.search(before)
+    is_loop = re.search(r"for \w in range\(", before[-8:] + word + after[:12])
+    return bool(is_limit or is_loop or re.search(r"[_^]\{+[\w,]*$", before))
+
+
+def _is_noun(word: str, before: str, after: str) -> bool:
+    is_function = word.lower() in _FUNCTIONS
+    if not (is_function or _NOUNS.fullmatch(word)):
+        return False
+    is_followed = not re.search(r"[\d)] ?$", before) and re.match(rf" +[^ =≈({EDGE}]", after)
+    return after[:4] == " of " or bool(is_followed and (not is_function or _ARTICLES.search(before)))

@@ -22,6 +22,7 @@ _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
 _BELOW = re.compile(rf"[{GREEK}]|(?:{LETTER}|[0-9])+")
 _DIFFERENTIATED = re.compile(r"(?:\([^()]*\))? ?/ ?\(?[dD]|\} ?\{ ?d")
 _BLANK = f" &~\n{WIDE}{EDGE}{ROW}"
+RELATIONS = "=≈≠<≤>≥←≔"
 CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖", "⟨": "⟩"}
 
 
@@ -35,6 +36,18 @@ class Scanner:
 
     def error(self, reason: str, at: int | None = None) -> NotationError:
         return self.spelled.error(reason, self.at if at is None else at)
+
+    def unexpected(self) -> NotationError:
+        character = self.peek()
+        if self.at >= len(self.text):
+            return self.error("The formula ends too soon: something is missing here.")
+        if command := re.match(r"\\[A-Za-z]+", self.text[self.at :]):
+            return self.error(f"The command {command[0]} is not known.")
+        if character in ")]}⟩" and not any(CLOSERS.get(bracket) == character for bracket in self.open):
+            return self.error("This bracket was never opened.")
+        if character in f")]}}*/^·+-,{RELATIONS}":
+            return self.error("Something is missing before this.")
+        return self.error("This sign cannot be read here.")
 
     def peek(self) -> str:
         """The next character that is not blank, or a null character at the end. Moves past the blanks."""

@@ -81,11 +81,8 @@ _COMMANDS_BY_MEANING = {
 }
 COMMANDS = {name: meaning for meaning, names in _COMMANDS_BY_MEANING.items() for name in names.split()}
 COMMANDS |= LETTERS | {" ": " ", "\n": " "}
-COMMANDS |= {
-    name: f" {name} "
-    for name in "log ln lg exp sin cos tan sinh cosh tanh arctan det tr Tr trace diag Var var Cov cov Corr E "
-    "Pr min max arg argmin argmax lim abs norm".split()
-}
+_NAMED = "log ln exp sin cos tan sinh cosh tanh arctan det tr Tr trace diag Var var Cov cov Corr E Pr min max arg"
+COMMANDS |= {name: f" {name} " for name in (*_NAMED.split(), "argmin", "argmax")}
 
 _CHARACTERS_BY_MEANING = {
     "-": "−–—‐‑‒﹣ㅡ",
@@ -143,7 +140,8 @@ _PHRASES = {
     r"(?<=[\w])[-. ]hat\b": HAT,
     r"\b[yY][- ](?=intercept|절편)": "",
     r"(?<=\d) [xX] (?=\d)": "*",
-    r"(?:(?<=[sS]lope)|(?<=[iI]ntercept)|(?<=기울기)|(?<=절편))(?: is|:|는|은)? (?=[-−]?\d[\d.]*(?![\w*/^(·]))": "=",
+    r"(?:(?<=[sS]lope)|(?<=[iI]ntercept)|(?<=기울기)|(?<=절편))"
+    r"(?: is|:|는|은)? (?=[-−]?\d[\d.]*(?![\w*/^(·]))": "=",
     r" for [xyXY]_?i(?:, ?[xyXY]_?i)? in (?:zip\(\w+, ?\w+\)|\w)(?=[)\]])": "",
     r"(?<=[xyXY])(?:의 ?)?평균": BAR,
     r"(?<=[\w}]) ?\((?i:slope|intercept|기울기|절편)\)(?= ?=)|(?i:slope|intercept)(?= ?\(\w{1,6}\) ?=)": "",
@@ -169,7 +167,7 @@ _PHRASES = {
     r"\.\*": "⊙",
     r"\./": "/",
     r"\b(?:numpy|np)\.(?:linalg\.)?": "np.",
-    r"\b(?:sympy|sp|sym|[mM]ath|self|torch|tf(?:\.math)?|scipy\.special|scipy\.linalg|special|linalg)\.(?:reduce_)?(?=[A-Za-z])": "",
+    r"\b(?:sympy|sp|sym|[mM]ath|self|torch|tf(?:\.math)?|(?:scipy\.)?(?:special|linalg))\.(?:reduce_)?(?=[A-Za-z])": "",
     r"\b(?:df|data|dat)[.$](?=\w)": "",
 }
 _MEANINGS = list(_PHRASES.values())

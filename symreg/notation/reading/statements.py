@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from symreg.notation.reading.parser import RELATIONS
 from symreg.notation.reading.passages import BLANK, CLOSERS, PROSE, excess, has_relation, outside_brackets
 from symreg.notation.reading.prose import DEFINING, HEDGES, OPERATOR_WORDS, prose_in
+from symreg.notation.reading.scanner import RELATIONS
 from symreg.notation.reading.spellings import EDGE, ROW, WIDE, Spelled
 from symreg.notation.reading.words import Vocabulary
 
@@ -16,11 +16,14 @@ _AT_END = rf"(?=[ .,&{WIDE}]{{0,20}}(?:$|[{ROW}{EDGE}⇒]))"
 _ASIDES = {
     "the range of an index": r"(?<![_^{(\w])(?<![Σm] )\(?(?:∀ ?)?\b[ijk] ?(?:=|∈ ?[({]) ?[01] ?[,…][ ,\d…]{0,20}"
     r"(?:\w(?: ?- ?1)?)?(?: ?[)}]){0,2}(?= ?(?:$|[^\w( ]))|∀ ?[a-z]\b",
-    "a number set apart": rf"(?:…|---|─|{WIDE}|  |&)[ &{WIDE}]{{0,3}}\{{?[(\[](?:{_LABEL}|[a-z])[)\]]\}}?{_AT_END}",
+    "a number set apart": rf"(?:…|---|─|{WIDE}|  |&)[ &{WIDE}]{{0,3}}"
+    rf"\{{?[(\[](?:{_LABEL}|[a-z])[)\]]\}}?{_AT_END}",
     "a number close by": rf"(?<=[\w)\]}}.,{EDGE}\u0302\u0304])(?<!\(\d\))(?<!\d\d\)) \((?:{_LABEL})\){_AT_END}",
-    "a number in front": rf"^[ {WIDE}]{{0,9}}(?:[(\[](?:{_LABEL}|[a-z])[)\]]|\d\d?[.)]|[a-z]\))[ {WIDE}:]+(?![ =+*/·^]|- )",
+    "a number in front": rf"^[ {WIDE}]{{0,9}}(?:[(\[](?:{_LABEL}|[a-z])[)\]]|\d\d?[.)]|[a-z]\))"
+    rf"[ {WIDE}:]+(?![ =+*/·^]|- )",
     "a bullet or a heading": rf"^ {{0,9}}(?:#{{1,6}}|>+|[*·]|-(?= (?:{EDGE}|[A-Za-z]{{4}}|[가-힣]))) ",
-    "a reason": rf"(?<=[ {WIDE}&])[(\[] ?⇒[^\n{ROW}{EDGE}]{{0,200}}[)\]]{_AT_END}|(?:{WIDE}|  )\| ?[:*·+-][^|\n{ROW}]{{0,30}}(?=$|{ROW})",
+    "a reason": rf"(?<=[ {WIDE}&])[(\[] ?⇒[^\n{ROW}{EDGE}]{{0,200}}[)\]]{_AT_END}",
+    "what is done to both sides": rf"(?:{WIDE}|  )\| ?[:*·+-][^|\n{ROW}]{{0,30}}(?=$|{ROW})",
     "a comment": r"(?:^| )#.*",
     "a rule": r"^ {0,9}[-=_*─]{3,} *$",
 }
@@ -45,7 +48,7 @@ class Statement:
 
 
 def statements(spelled: Spelled, vocabulary: Vocabulary, start: int, end: int, bare: bool = False) -> list[Statement]:
-    """A formula without a relation counts where it has the passage to itself, or with `bare` where it is the only one."""
+    """A formula without a relation counts where it has the passage to itself, or with `bare` if it comes first."""
     text = _ASIDE.sub(lambda aside: ";" * len(aside[0]), spelled.text[start:end])
     masked, words = list(text), [" "] * len(text)
     for first, last in prose_in(text, vocabulary):

@@ -35,7 +35,7 @@ class Calls(Slopes):
     def item(self, operator: str, node: Node) -> Item | Prefix:
         """`det H` and `mean x`, without brackets."""
         if isinstance(node, Word) and node.flat in ("det", "tr", "mean") and self.scope.meaning(node) is None:
-            function = _OF_MATRICES.get((node.flat, 1), self.lexicon.statistics(0).mean)
+            function = self.lexicon.statistics(0).mean if node.flat == "mean" else _OF_MATRICES[node.flat, 1]
             return Prefix(operator, "function", lambda operand, _: function(operand))
         return super().item(operator, node)
 
@@ -173,10 +173,10 @@ class Calls(Slopes):
         if meaning is None and (not any(map(self.scope.is_unknown, items)) or (len(word.stem) > 1 and len(items) < 2)):
             raise self.unknown(word)
         is_loss = meaning is None or word.stem in ("f", "h", "R", "e", "ε", "p", "P")
-        loss = self.lexicon.loss(self) if is_loss else self.word(word)
+        loss = self.lexicon.losses.loss(self) if is_loss else self.word(word)
         places = [self.lower(item) for item in items if not self.scope.is_unknown(item)]
         if any(place.is_Indexed and self.unknowns_in(place) for place in places):
-            return self.lexicon.point_loss
+            return self.lexicon.losses.point_loss
         if all(p.is_Indexed or is_matrix(p) or free(p) == {self.lexicon.sampling.sigma} for p in places):
             return loss
         if len(items) != len(self.model.params) or self.model.is_matrix:
@@ -211,7 +211,7 @@ class Calls(Slopes):
         if options:
             raise self.error(f"The option {next(iter(options))} is not known here.", node)
         if len(indexes) == 1 and self.index not in indexes:
-            columns = [at_index(column, *indexes, self.index) for column in columns]
+            columns = [at_index(column, next(iter(indexes)), self.index) for column in columns]
         return found.method(self.lexicon.statistics(self if lost is None else lost), *columns)
 
     def sympy_sum(self, node: Call, term: Node, limits: tree.Group) -> Expr:

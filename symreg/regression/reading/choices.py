@@ -1,28 +1,26 @@
 """The places where a line can be read in two ways. A reader takes the usual way unless it is told otherwise."""
 
 from collections import Counter
+from collections.abc import Callable, Iterator
 from typing import Protocol
 
 from sympy import Expr
 
-DOUBTFUL = (
+CONVENTIONS = (
     "residual-sign",
     "ssr",
     "centred",
     "raw-sums",
     "population-sd",
-    "weighted-mean",
     "biased",
+    "weighted-mean",
     "plain-sse",
     "other-sign",
-    "one-point",
-    "from-zero",
-    "long-sum",
-    "long-derivative",
-    "call-as-sign",
-    "intercept",
-    "row-gradient",
 )
+"""Other meanings of usual names. A writer who defines the name in that way has settled the matter."""
+
+DOUBTFUL: tuple[str, ...] = (*CONVENTIONS, "one-point", "from-zero", "long-sum", "long-derivative", "call-as-sign")
+DOUBTFUL += ("intercept", "row-gradient")
 """Books differ on these, so a line that is right only under the second reading is undecided.
 
 For every other choice the notation itself is open, and either reading will do.
@@ -47,3 +45,8 @@ class Setting(Protocol):
 
     def point(self, letter: str) -> Expr:
         """What the letter in a subscript such as `n-1` stands for; 0 if there is none."""
+
+
+Meaning = Callable[[Setting], Expr]
+Entries = Iterator[tuple[str, Meaning]]
+"""Spellings, with blanks between them and an accent as its combining character, and their meaning."""

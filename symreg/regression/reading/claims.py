@@ -193,7 +193,7 @@ def _read(source: Spelled, scope: Scope, line: Relation, flipped: frozenset[str]
         Chain(tuple(sides), None, signs if set(signs) - {"="} else ()) for sides in reader.instances(members)
     )
     definitions = {**reader.glossary.definitions, **scope.definitions}
-    definitions |= {} if reader.stages is None else scope.lexicon.stages(reader.stages)
+    definitions |= {} if reader.stages is None else scope.lexicon.losses.stages(reader.stages)
     return Claim(scope.problem, chains, definitions, reader.is_random, tuple(reader.asked), flipped, reader.is_shaky)
 
 
@@ -202,9 +202,8 @@ def _with_argument(scope: Scope, line: Relation) -> Scope:
     calls = (node for node in line.walk() if isinstance(node, tree.Call) and scope.problem.loss.logistic)
     arguments = (call.group.items[0] for call in calls if call.word.flat in (*SIGMOIDS, "sigmoid") and call.group.items)
     for word in arguments:
-        if isinstance(word, Word) and word.flat in ("t", "s", "v", "q", "u", "a") and not scope.is_letter(word):
-            if (word.flat, "") not in scope.own and not scope.problem.model.is_matrix:
-                return scope.defining(word, scope.lexicon.glossary.score)
+        if isinstance(word, Word) and word.flat in tuple("tsvqua") and scope.is_usual(word):
+            return scope if scope.problem.model.is_matrix else scope.defining(word, scope.lexicon.glossary.score)
     return scope
 
 

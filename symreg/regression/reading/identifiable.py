@@ -53,7 +53,7 @@ def _first_dependency(columns: list[list[Fraction]]) -> list[int]:
                 share = entries[place] / other[place]
                 entries = [x - share * y for x, y in zip(entries, other, strict=True)]
                 mixture = [x - share * y for x, y in zip(mixture, its_mixture, strict=True)]
-            place = max(range(len(entries)), key=lambda j: abs(entries[j]))  # noqa: B023
+            place = max(range(len(entries)), key=lambda j: abs(entries[j]))
             if abs(entries[place]) < Decimal("1e-45"):
                 return [j for j, share in enumerate(mixture) if abs(share) > Decimal("1e-30")]
             reduced.append((place, entries, mixture))

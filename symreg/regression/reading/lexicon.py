@@ -3,15 +3,13 @@
 To add a usual name, add it to one of the tables here.
 """
 
-from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache, partial
 from itertools import product
 
-from sympy import Expr, ImmutableMatrix, Product, Rational, S, Symbol, pi
+from sympy import Expr, ImmutableMatrix, S, Symbol, pi
 
-from symreg.algebra.nodes import Diagonal, Entrywise, Identity, Logistic, Ones, Variance
-from symreg.algebra.trees import over_limits
-from symreg.algebra.written import minus, negative, over, plus, power, times
+from symreg.algebra.nodes import Diagonal, Entrywise, Identity, Ones, Variance
+from symreg.algebra.written import minus, over, power, times
 from symreg.algebra.written import partial as derivative
 from symreg.notation.names import BAR, HAT
 from symreg.notation.reading.spellings import ONES
@@ -19,17 +17,16 @@ from symreg.notation.reading.words import word_for
 from symreg.regression.glossary import Glossary
 from symreg.regression.model import PARAMETER_COUNT
 from symreg.regression.problem import Problem
-from symreg.regression.reading.choices import Setting
-from symreg.regression.reading.elementary import exp, log
+from symreg.regression.reading.choices import Entries, Meaning, Setting
+from symreg.regression.reading.loss_names import LossNames
 from symreg.regression.reading.statistics import Statistics
 from symreg.regression.sampling import Sampling
 
+_STEMS = "S SS SP M s h f g SE se mean avg var cov sd std grad σ μ"
+"""Names that mean something only with a subscript."""
+
 Key = tuple[str, str]
 """A flattened name and its accent."""
-
-Meaning = Callable[[Setting], Expr]
-Entries = Iterator[tuple[str, Meaning]]
-"""Spellings, with blanks between them and an accent as its combining character, and their meaning."""
 
 
 @lru_cache(maxsize=128)
@@ -49,14 +46,20 @@ class Lexicon:
         self.problem, self.model = problem, problem.model
         self.glossary = Glossary(problem)
         self.sampling = Sampling(self.glossary)
+        self.losses = LossNames(self.sampling)
         self.columns = {key_of(c.name)[0]: c if self.model.is_matrix else c[self.model.i] for c in problem.columns}
         self.letters = _table(self._letters())
-        groups = (self._estimates, self._fit, self._losses, self._matrices if self.model.is_matrix else self._data)
+        groups = (
+            self._estimates,
+            self._fit,
+            self.losses.entries,
+            self._matrices if self.model.is_matrix else self._data,
+        )
         self.usual = _table(entry for group in groups for entry in group())
         things = (*self.model.params, *problem.columns, *problem.constants)
         self.stems = {word_for(thing.name).stem.partition("_")[0] for thing in things}
         self.stems |= {stem.swapcase() for stem in self.stems if stem in "xXyY"}
-        self.stems |= set("S SS SP M s h f g SE se mean avg var cov sd std grad σ μ".split())
+        self.stems |= set(_STEMS.split())
 
     def _letters(self) -> Entries:
         for name, column in self.columns.items():
@@ -147,7 +150,7 @@ class Lexicon:
         yield "F", lambda s: over(self.usual["MSR", ""](s), sampling.residual_variance)
         yield "R", lambda _: glossary.multiple_correlation
         yield "R2 r2 Rsq rsq Rsquared rsquared", lambda _: power(glossary.multiple_correlation, 2)
-        yield "RMSE rmse", lambda s: power(self._mean_square(s), S.Half)
+        yield "RMSE rmse", lambda s: power(self.losses.mean_square(s), S.Half)
 
     def _fitted(self, _: Setting) -> Expr:
         return self.glossary.fitted
@@ -163,107 +166,10 @@ class Lexicon:
             return power(over(self.glossary.sse, self.model.n), S.Half)
         return self.sampling.residual_sd
 
-    def _losses(self) -> Entries:
-        is_maximised = self.problem.loss.sign < 0
-        yield "S Q", lambda _: self.glossary.loss
-        yield "J E error Error err", partial(self.loss, may_be_negated=is_maximised, may_be_point=False)
-        yield "cost Cost loss Loss", partial(self.loss, may_be_negated=is_maximised)
-        yield "L", self._big_l
-        yield "l ℓ", partial(self._likelihood, may_be_negated=not is_maximised)
-        yield "LL ll loglik", lambda _: self.log_likelihood
-        if self.problem.loss.logistic:
-            yield "NLL nll CE BCE", partial(self.loss, may_be_negated=is_maximised)
-        else:
-            yield (
-                "SSE RSS Sr SSres SSRes SSresidual SSResidual SSError SSD SCE SQE SSerr SSerror SSe sse rss ssres",
-                self._squared_errors,
-            )
-            yield "MSE mse", self._mean_square
-
-    def loss(self, setting: Setting, may_be_negated: bool = False, may_be_point: bool = True) -> Expr:
-        """Some letters stand by custom for a log-likelihood, for its negative, or for the loss of one point."""
-        loss = self.glossary.loss
-        if self.problem.loss.logistic and may_be_negated and setting.choose("other-sign"):
-            return negative(loss)
-        is_natural = self.problem.loss.logistic and not setting.differentiating
-        if (
-            (may_be_point or is_natural)
-            and not self.model.is_matrix
-            and setting.choose("point-loss" if is_natural else "one-point")
-        ):
-            return self.point_loss
-        return loss
-
-    @cached_property
-    def point_loss(self) -> Expr:
-        return self.glossary.define(self._point_loss(), "ell")
-
-    def _point_loss(self) -> Expr:
-        y, p = self.model.response, self.glossary.fitted
-        if not self.problem.loss.logistic:
-            return times(Rational(self.problem.loss.factor), power(self.glossary.residual, 2))
-        return times(-self.problem.loss.sign, y * log(p) + (1 - y) * log(1 - p))
-
-    def stages(self, variable: Expr) -> dict[Expr, Expr]:
-        """The loss through the residual, ŷ and z, for the factors of the chain rule."""
-        problem, glossary = self.problem, self.glossary
-        if self.model.is_matrix:
-            return {}
-        if problem.loss.logistic:
-            point, stages = over(self._point_loss(), problem.loss.sign), {glossary.fitted: Logistic(glossary.score)}
-        else:
-            is_error = variable.is_Indexed and variable.base == glossary.error.base
-            point, stages = power(glossary.error if is_error else glossary.residual, 2), {}
-        return stages | {glossary.loss: plus(times(problem.scale, glossary.weighted_total(point)), problem.penalty)}
-
     def point_error(self, setting: Setting) -> Expr:
         """Eᵢ of equation (1)."""
         is_residual = self.problem.style.residual == "observed-fitted"
         return self.glossary.residual if setting.choose("residual-sign") != is_residual else self.glossary.error
-
-    def _big_l(self, setting: Setting) -> Expr:
-        """L is the likelihood where its logarithm has a name of its own."""
-        has_likelihood = not self.model.is_matrix and (self.problem.loss.logistic or "σ" in setting.words)
-        if has_likelihood and setting.choose("likelihood") != bool(setting.words.keys() & {"l", "ℓ", "LL"}):
-            return self.glossary.define(self.likelihood, "Lambda" if self.glossary.loss.name == "L" else "L")
-        return self._likelihood(setting)
-
-    def _likelihood(self, setting: Setting, may_be_negated: bool = False) -> Expr:
-        if not self.problem.loss.logistic and "σ" in setting.words:
-            return self.log_likelihood
-        is_of_big_l = self.problem.loss.logistic and may_be_negated and "L" in setting.words
-        return self.log_likelihood if is_of_big_l else self.loss(setting, may_be_negated)
-
-    @cached_property
-    def likelihood(self) -> Expr:
-        if not self.problem.loss.logistic:
-            return exp(self.log_likelihood)
-        y, p = self.model.response, self.glossary.fitted
-        term = power(times(power(p, y), power(minus(1, p), minus(1, y))), self.problem.weight)
-        return over_limits(Product, term, [self.glossary.total(S.One).limits[0]])
-
-    @cached_property
-    def log_likelihood(self) -> Expr:
-        if self.problem.loss.logistic:
-            return over(minus(self.glossary.loss, self.problem.penalty), -self.problem.scale)
-        variance = power(self.sampling.sigma, 2)
-        spread = times(over(self.model.n, 2), log(times(2, pi, variance)))
-        return self.glossary.define(minus(negative(spread), over(self.glossary.sse, times(2, variance))), "ell")
-
-    def _squared_errors(self, setting: Setting) -> Expr:
-        """SSE names the loss, whatever its scale; where nothing is differentiated it may keep its own meaning."""
-        if self.problem.loss.id == "sse" and self.problem.ridge is None:
-            return self.glossary.ssr if not setting.differentiating and setting.choose("ssr") else self.glossary.loss
-        if setting.differentiating:
-            return self.glossary.sse if setting.choose("plain-sse") else self.glossary.loss
-        return self.glossary.loss if setting.choose("named-loss") else self.glossary.sse
-
-    def _mean_square(self, setting: Setting) -> Expr:
-        if self.problem.loss.mean and not (setting.is_random or setting.choose("biased")):
-            return self.glossary.loss
-        if setting.differentiating or (not self.problem.loss.mean and setting.choose("divisor-n")):
-            return over(self.glossary.sse, self.model.n)
-        return self.sampling.residual_variance
 
     def _matrices(self) -> Entries:
         glossary, fitted = self.glossary, self.glossary.fitted

@@ -7,7 +7,7 @@ from math import log2
 from sympy import Derivative, Expr, MatrixBase, Product, Sum, exp
 
 MOST_DEGREE = 100
-MOST_BITS = 100_000
+MOST_BITS = 3_000
 MOST_PARTS = 200_000
 MOST_NESTED_SUMS = 4
 
@@ -54,7 +54,7 @@ def _measured(expr: Expr, size: Callable[[Expr], _Size]) -> _Size:
     elif expr.is_Pow and expr.exp.is_Rational:
         bits, degree = (float(abs(expr.exp)) * each for each in (inner[0].bits, inner[0].degree))
     elif expr.is_Pow:
-        bits = inner[0].bits * 2 ** min(inner[1].bits, 40 if inner[1].degree == 0 else 6)
+        bits = inner[0].bits * 2 ** min(inner[1].bits, 6 if inner[1].degree and inner[1].bits < 25 else 40)
     elif isinstance(expr, exp):
         bits, degree = min(bits, 6), 1
     elif isinstance(expr, Sum | Product):

@@ -38,6 +38,8 @@ class Line(Lowering):
         self.glossary, self.flipped, self.line = self.lexicon.glossary, flipped, line
         self.nodes = list(line.walk())
         self.words = Counter(node.flat for node in self.nodes if isinstance(node, Word))
+        flats = (node.flat for node in self.nodes if isinstance(node, Word))
+        self.words.update("LL" for pair in pairwise(flats) if pair in (("ln", "L"), ("log", "L")))
         self.asked: dict[str, None] = {}
         self.is_random = self.differentiating = self.is_shaky = False
         super().__init__(spelled, self.model.i, self.model.n)

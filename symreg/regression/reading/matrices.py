@@ -72,7 +72,7 @@ class Matrices(Sums):
         """For whole columns, `x^T y` and `x @ y` are sums, and `x·y` may be."""
         if right.operator == "/" or not self.is_whole_column(node, left.value) or self.index not in free(right.value):
             return False
-        is_turned = getattr(node, "mark", "") in ("ᵀ", "'") or getattr(node, "primes", 0)
+        is_turned = getattr(node, "mark", "") in ("ᵀ", "'") or (isinstance(node, Word) and node.primes > 0)
         if is_turned or right.operator == "@" or (isinstance(node, tree.Call) and node.word.stem in TRANSPOSES):
             return True
         return right.operator == "·" and not self.has(tree.Sign, tree.Call) and self.choose("dot-product")

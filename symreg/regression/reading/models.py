@@ -4,18 +4,19 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from string import digits
 
-from sympy import Expr, IndexedBase, S, Symbol, exp, pi
+from sympy import Expr, IndexedBase, S, Symbol, pi
 
 from symreg.algebra.nodes import Array, Logistic
-from symreg.algebra.written import is_fraction, negative, over, plus, times, total
+from symreg.algebra.written import over, times, total
 from symreg.errors import ModelError
 from symreg.messages import listed
-from symreg.notation.names import BAR, Name, is_letter
+from symreg.notation.names import BAR
 from symreg.notation.reading import tree
 from symreg.notation.reading.parser import parse
 from symreg.notation.reading.spellings import Spelled, spelled
-from symreg.notation.reading.tree import Node, Word, factors_of, unwrapped
+from symreg.notation.reading.tree import Node, Word, unwrapped
 from symreg.notation.reading.words import name_for, word_for
 from symreg.regression.model import PARAMETER_COUNT, Model, counting_symbols
 from symreg.regression.reading.conventions import MEANS, ModelVocabulary, is_data_by_convention
@@ -24,12 +25,12 @@ from symreg.regression.reading.identifiable import confounded
 from symreg.regression.reading.limits import TooLarge, require_small
 from symreg.regression.reading.lowering import POWERS, Lowering
 from symreg.regression.reading.products import Item, Prefix
+from symreg.regression.reading.sides import EXAMPLE, logistic_score, sides_of, without_marks
 from symreg.regression.terms import linear_terms
 
 Names = str | Iterable[str] | None
 MOST_UNKNOWNS = 200
 _NOISES = ("ε", "error", "noise", "err", "e", "u")
-_EXAMPLE = "Write it as in y = a + b*x."
 
 
 def read_model(
@@ -37,10 +38,10 @@ def read_model(
 ) -> Model:
     """`reserved` holds the names of the weights and of the ridge factor."""
     if not isinstance(text, str) or not text.strip():
-        raise ModelError(f"The model must be an equation in quotes. {_EXAMPLE}")
+        raise ModelError(f"The model must be an equation in quotes. {EXAMPLE}")
     unknowns, given, others = _names(params), _names(constants), list(reserved)
     source = spelled(text.strip().rstrip(".,;"))
-    left, right = _sides(source, [*unknowns, *given])
+    left, right = sides_of(source, [*unknowns, *given])
     reader = _ModelReader(source, left, right, unknowns, given, others)
     model = reader.matrix_model() if matrix and reader.is_matrix_form else reader.model()
     return replace(model, text=text)
@@ -63,40 +64,6 @@ def _names(names: Names) -> list[str]:
         raise ModelError(f"A list of names such as 'a, b' is expected here, not {names!r}.")
     typed = re.split(r"[,\s]+", names.strip(", ")) if isinstance(names, str) else map(str, names or ())
     return list(dict.fromkeys(read_name(name) for name in typed if name))
-
-
-def _sides(source: Spelled, declared: list[str]) -> tuple[Node, Node]:
-    if "~" in source.text and "=" not in source.text:
-        raise source.error(f"A model names its unknowns. {_EXAMPLE}", source.text.index("~"))
-    relation = parse(source, ModelVocabulary(source.text, declared))
-    if len(relation.members) != 2 or relation.signs not in (("=",), ("≈",)):
-        at = relation.members[2].at if len(relation.members) > 2 else relation.at
-        raise source.error(f"A model is one equation, with the response on the left. {_EXAMPLE}", at)
-    return _response(relation.members[0]), relation.members[1]
-
-
-def _response(left: Node) -> Node:
-    """y, for what textbooks write in its place: E(y | x), P(y = 1 | x), f(x) and h_θ(x)."""
-    factors = [factor for _, factor in factors_of(left)]
-    if len(factors) != 2 or not isinstance(head := factors[0], Word) or not isinstance(group := factors[1], tree.Group):
-        return left
-    if head.stem in ("E", "P", "Pr", "p") and len(group.items) == 1:
-        inner = group.items[0].members[0] if isinstance(group.items[0], tree.Relation) else group.items[0]
-        if head.stem == "E" or inner is not group.items[0]:
-            return inner
-    if not all(isinstance(item, Word) for item in group.items):
-        return left
-    return Word(head.at, "y") if head.stem in ("f", "h", "g") else Word(head.at, head.stem)
-
-
-def _bare(word: Word) -> Word:
-    """Without the index of the data point, and without accents."""
-    found = re.fullmatch(r"(.*?),?i|i,?(\d+)", word.below)
-    below = (
-        word.below if not found or (found[1] or "0")[-1].isalpha() and "," not in word.below else found[1] or found[2]
-    )
-    stem = word.stem[:-1] if re.fullmatch(r"[xyXY]\d*i", word.stem) else word.stem
-    return Word(word.at, stem, "", below or "")
 
 
 class _ModelReader(Lowering):
@@ -122,7 +89,7 @@ class _ModelReader(Lowering):
         *rest, (_, ((_, last), *more)) = right.terms
         if more or not isinstance(last, Word) or last.flat in self.declared:
             return right
-        noise = _bare(last)
+        noise = without_marks(last)
         shorter = tree.Terms(right.at, tuple(rest))
         letters = {node.flat for node in shorter.walk() if isinstance(node, Word)}
         has_intercept = any(len(factors) == 1 for _, factors in rest)
@@ -131,7 +98,7 @@ class _ModelReader(Lowering):
 
     def _name(self, word: Word) -> str:
         """A name is spelled as it was first typed."""
-        word = _bare(word)
+        word = without_marks(word)
         return name_for(self.typed.setdefault(word.flat, word))
 
     def _names_in(self, side: Node) -> list[str]:
@@ -172,14 +139,14 @@ class _ModelReader(Lowering):
     def _target(self, names: list[str]) -> str:
         if len(names) != 1:
             found = f"it has {' and '.join(names)}" if names else "it has none"
-            raise ModelError(str(self.error(f"The left side must hold one column, but {found}. {_EXAMPLE}", self.left)))
+            raise ModelError(str(self.error(f"The left side must hold one column, but {found}. {EXAMPLE}", self.left)))
         if names[0] in (*self.names, *self.unknowns):
             raise self._pointing(f"{names[0]} is the response, so it cannot also be used to predict itself.", names[0])
         return names[0]
 
     def _require_distinct(self, reserved: list[str]) -> None:
         if not self.unknowns:
-            raise ModelError(f"The model has no unknown to find. {_EXAMPLE} Or name the unknowns with params.")
+            raise ModelError(f"The model has no unknown to find. {EXAMPLE} Or name the unknowns with params.")
         if len(self.unknowns) > MOST_UNKNOWNS:
             raise ModelError(f"The model has {len(self.unknowns)} unknowns. The limit is {MOST_UNKNOWNS}.")
         for name in self.unknowns:
@@ -187,9 +154,7 @@ class _ModelReader(Lowering):
                 raise self._pointing(f"{name} is named both in params and in constants. Choose one.", name)
         for name in reserved:
             if word_for(name).flat in self.typed:
-                raise self._pointing(
-                    f"The model uses {name}, so the weights or the ridge factor need another name.", name
-                )
+                raise self._pointing(f"The model uses {name}, so the weights or the ridge factor cannot.", name)
 
     @property
     def is_matrix_form(self) -> bool:
@@ -228,8 +193,8 @@ class _ModelReader(Lowering):
         if not self.declared and not linear_terms(model.prediction, model.params):
             return self._asking(f"Which of {listed(self.unknowns, 'en')} are unknowns, and which are data?", names[-1])
         return self._pointing(
-            f"The unknowns {listed(names, 'en')} cannot be told apart: on any data, the others can make up for a change "
-            "in one. Remove one, list it in constants, or if it is data, name the unknowns with params.",
+            f"The unknowns {listed(names, 'en')} cannot be told apart: on any data, the others can make up for "
+            "a change in one. Remove one, list it in constants, or if it is data, name the unknowns with params.",
             names[-1],
         )
 
@@ -243,7 +208,7 @@ class _ModelReader(Lowering):
 
     def _prediction(self) -> Expr:
         prediction = self._small(self.right)
-        score = _logistic_score(prediction)
+        score = logistic_score(prediction)
         is_linear = score is not None and linear_terms(score, list(map(Symbol, self.unknowns)))
         return Logistic(score) if is_linear else prediction
 
@@ -251,7 +216,7 @@ class _ModelReader(Lowering):
         if self._is_reserved_word(word):
             return pi
         if word.primes:
-            raise self.error(f"A prime cannot be part of a name. {_EXAMPLE}", word)
+            raise self.error(f"A prime cannot be part of a name. {EXAMPLE}", word)
         name = self._name(word)
         if name in (*self.unknowns, *self.constants):
             return Symbol(name)
@@ -280,36 +245,13 @@ class _ModelReader(Lowering):
                 raise self.error(f"{node.word.stem} takes {2 if node.word.flat in POWERS else 1} argument(s).", node)
             case tree.Dots():
                 raise self.error("Write out each term of the model, or use y = X*beta with matrix=True.", node)
-        raise self.error(f"This cannot be part of a model. {_EXAMPLE}", node)
+        raise self.error(f"This cannot be part of a model. {EXAMPLE}", node)
 
     def items(self, factors: tuple[tree.Factor, ...]) -> list[Item | Prefix]:
         for (_, before), (operator, after) in pairwise(factors):
-            is_word = isinstance(before, Word) and not is_letter(Name.of(name_for(before)).stem)
-            if is_word and operator == "" and isinstance(after, tree.Group) and not self.function_of(before):
+            is_word = isinstance(before, Word) and len(before.stem.rstrip(digits)) > 1 and not self.function_of(before)
+            if is_word and operator == "" and isinstance(after, tree.Group):
                 raise self.error(
                     "This function is not known. Try exp, ln, sqrt or sin; for a product, write *.", before
                 )
         return super().items(factors)
-
-
-def _logistic_score(prediction: Expr) -> Expr | None:
-    """The z of 1/(1 + exp(−z)) or of exp(z)/(1 + exp(z))."""
-    if is_fraction(prediction):
-        top, bottom = prediction.args[0], prediction.args[1].base
-    elif prediction.is_Pow and prediction.exp == -1:
-        top, bottom = S.One, prediction.base
-    else:
-        return None
-    others = [term for term in bottom.args if term != 1]
-    if not bottom.is_Add or len(bottom.args) != 2 or len(others) != 1 or not isinstance(others[0], exp):
-        return None
-    inside = others[0].args[0]
-    return inside if top == others[0] else _opposite(inside) if top == 1 else None
-
-
-def _opposite(expr: Expr) -> Expr:
-    if expr.is_Add:
-        return plus(*map(_opposite, expr.args))
-    if expr.is_Mul and expr.args[0].is_Number and expr.args[0].is_negative:
-        return times(*(() if expr.args[0] == -1 else (-expr.args[0],)), *expr.args[1:])
-    return -expr if expr.is_Number else negative(expr)

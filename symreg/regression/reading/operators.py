@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 
 from sympy import Expr, S
 
@@ -30,7 +31,7 @@ class Operators(Calls):
 
     def items(self, factors: tuple[Factor, ...]) -> list[Item | Prefix]:
         """σ²{b₁} is the variance of b₁, and s²{b₁} its estimate."""
-        for k, ((operator, node), (_, group)) in enumerate(zip(factors, factors[1:], strict=False)):
+        for k, ((operator, node), (_, group)) in enumerate(pairwise(factors)):
             is_spread = isinstance(node, tree.Power) and node.base in (Word(0, "σ"), Word(0, "s"))
             if is_spread and isinstance(node, tree.Power) and isinstance(group, tree.Group) and self.is_estimate(group):
                 call = Call(node.at, Word(node.at, getattr(node.base, "stem", "")), group)

@@ -79,7 +79,7 @@ class Arranger:
         return plus(*(_negated(value) if sign == "-" else value for sign, value in products))
 
     def _summed(self, sign: Prefix, items: list[Item], later: list[Term]) -> tuple[list[Item], list[Term]]:
-        """A sum takes the term after it, and each further term in which its index is still free."""
+        """Without brackets, a sum reaches as far as the last term that uses its index."""
         index = sign.index or self._index_for(items)
         holders = [k for k, item in enumerate(items) if index in free(item.value)]
         end = holders[-1] + 1 if holders else 1

@@ -1,240 +1,31 @@
-"""The names in force at one place in a piece of work: the writer's own, the model's, the textbook's, the usual."""
+"""The names in force, as the parser needs to know them: what is a name, and what takes arguments."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import cached_property
 
-from sympy import Expr, IndexedBase, S, Symbol
+from sympy import Expr, IndexedBase
 
 from symreg.algebra.nodes import Array
-from symreg.algebra.trees import at_index
-from symreg.algebra.written import negative
-from symreg.algebra.written import partial as derivative
-from symreg.notation.names import BAR, HAT
+from symreg.notation.names import HAT
 from symreg.notation.reading.tree import Call, Group, Node, Number, Relation, Terms, Word, unwrapped
-from symreg.notation.reading.words import DIFFERENTIALS, name_for
-from symreg.regression.problem import Problem
-from symreg.regression.reading.choices import Setting
+from symreg.notation.reading.words import DIFFERENTIALS
 from symreg.regression.reading.elementary import ELEMENTARY, function_name
-from symreg.regression.reading.lexicon import Key, Lexicon, Meaning, key_of, lexicon_of
 from symreg.regression.reading.lowering import POWERS
-from symreg.regression.reading.products import is_matrix, open_indexes
+from symreg.regression.reading.meanings import USUAL, Meanings
 from symreg.regression.reading.statistics import statistic_named
-from symreg.regression.reading.subscripts import Subscripts
 
-OPERATORS = {
-    "e": "E",
-    "expectation": "E",
-    "var": "Var",
-    "v": "Var",
-    "corr": "Corr",
-    "cor": "Corr",
-    "variance": "Var",
-    "cov": "Cov",
-    "covariance": "Cov",
-}
-OTHER_FUNCTIONS = "t transpose inv pinv solve matmul tr trace det diag lstsq multiply subtract divide add eye identity mmult minverse arg min max argmin argmax bias diff derivative eq rational prod se"
+OPERATORS = {"e": "E", "expectation": "E", "corr": "Corr", "cor": "Corr", "cov": "Cov", "covariance": "Cov"}
+OPERATORS |= dict.fromkeys(("v", "var", "variance"), "Var")
 SIGMOIDS = ("σ", "g", "φ", "s", "S", "f", "h", "Λ", "sig")
-_SLOPE_NAME = re.compile(r"(?:d[JLS]d|grad(?:ient)?|deriv)(.+)|(.+?)(?:grad(?:ient)?|deriv)")
-_ITERATION = re.compile(r"(.+?)(?:[tk](?:[-+]1)?|old|new)")
-_AT_A_POINT = "i"
-_SLOPES = ("D", "S", "Q", "J", "E", "g")
-"""With an unknown below it, each of these is a partial derivative of the loss."""
-_POINT = re.compile(r"(.+?)([ijkl]|[ijknNm][-+]\d|[nNm]|t|\d+|new|h|p)")
-_PER_POINT_ERRORS = ("E", "error", "Error", "err")
+_VECTORS = ("β", "θ", "w", "Θ", "W")
+_OTHER_FUNCTIONS = (
+    "t transpose inv pinv solve matmul tr trace det diag lstsq multiply subtract divide add eye identity mmult "
+    "minverse arg min max argmin argmax bias diff derivative rational prod se"
+)
+_FUNCTIONS = frozenset({*ELEMENTARY, *POWERS, *OPERATORS, *_OTHER_FUNCTIONS.split()})
 
 
-class FreeLetter(Symbol):  # type: ignore[misc]
-    """d₁, d₂, …: any step away from the unknowns' values."""
-
-
-class OwnName(Symbol):  # type: ignore[misc]
-    """It looks like the usual name of the same spelling, and is another."""
-
-
-@dataclass(frozen=True)
-class Own:
-    """A name that the writer has made. `arguments` are those it was defined with, as in L(ŷ, y)."""
-
-    name: Expr
-    arguments: tuple[Expr, ...] | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Scope:
-    """`definitions` holds the meanings of the names in `own` and `textbook`."""
-
-    problem: Problem
-    own: Mapping[Key, Own] = field(default_factory=dict)
-    textbook: Mapping[Key, Own] = field(default_factory=dict)
-    definitions: Mapping[Expr, Expr] = field(default_factory=dict)
-    unread: frozenset[Key] = frozenset()
-
-    @cached_property
-    def lexicon(self) -> Lexicon:
-        return lexicon_of(self.problem)
-
-    @cached_property
-    def subscripts(self) -> Subscripts:
-        own = {name: own.name for (name, accent), own in self.own.items() if not accent and own.name.is_Indexed}
-        return Subscripts(self.lexicon, self.lexicon.labels | own)
-
-    def without(self, word: Word) -> "Scope":
-        """A scope in which a name has a meaning that could not be read."""
-        keys = {(flat, word.accent) for flat in (word.flat, _without_index(word, "i").flat)}
-        return replace(self, unread=self.unread | keys)
-
-    def defining(self, word: Word, meaning: Expr, arguments: tuple[Expr, ...] | None = None) -> "Scope":
-        """A scope in which `word` stands for `meaning`."""
-        indexes, i = open_indexes(meaning), self.problem.model.i
-        accent = word.accent
-        if indexes:
-            typed, word, meaning = word, _without_index(word, indexes[0].name), at_index(meaning, indexes[0], i)
-            if typed != word and self.whole((word.flat, accent)) and not self._varies((word.flat, accent)):
-                accent = _AT_A_POINT  # Eᵢ leaves E as it was
-        name: Expr = OwnName(name_for(word))
-        name = IndexedBase(name)[i] if indexes else name
-        if is_matrix(meaning) or (meaning in self.lexicon.glossary.definitions and not arguments):
-            name = meaning
-        own = {**self.own, (word.flat, accent): Own(name, arguments)}
-        return replace(self, own=own, definitions={**self.definitions, **({} if name is meaning else {name: meaning})})
-
-    def is_letter(self, word: Word) -> bool:
-        """Whether the word is one of the model's own, at any point."""
-        keys = ((word.flat, word.accent), *(key for key, _ in self._splits(word)))
-        return any(key in self.lexicon.letters for key in keys)
-
-    def is_own(self, word: Word) -> bool:
-        keys = ((word.flat, word.accent), *(key for key, _ in self._splits(word)))
-        return any(key in self.own or (key[0], _AT_A_POINT) in self.own for key in keys)
-
-    def is_usual(self, word: Node) -> bool:
-        return isinstance(word, Word) and not (self.is_letter(word) or self.is_own(word))
-
-    def whole(self, key: Key) -> Meaning | None:
-        lexicon = self.lexicon
-        if key in self.own or (key in self.textbook and key not in lexicon.letters):
-            name = (self.own.get(key) or self.textbook[key]).name
-            return lambda _: name
-        found = (
-            lexicon.letters.get(key)
-            or lexicon.usual.get(key)
-            or (self.subscripts.statistic(key[0]) if key[1] in HAT else None)
-        )
-        return found or (self._mean(key[0]) if key[1] == BAR else None)
-
-    def _mean(self, flat: str) -> Meaning | None:
-        """x̄, ē, x̄_w, and `xybar`."""
-        lexicon, weights = self.lexicon, self.problem.weights
-        is_weighted = weights is not None and len(flat) > 1 and flat[-1] in ("w", "W", weights.name)
-        name = flat[:-1] if is_weighted else flat
-        if self.problem.model.is_matrix:
-            return None
-        if name.endswith("2") and name not in lexicon.labels and name[:-1] in lexicon.labels:
-            name = name[:-1] * 2
-        if not name[0].isdigit() and (name, "") not in self.own and (columns := self.subscripts.columns_in(name)):
-            values = columns[0] if len(columns) == 1 else columns[0] * columns[1]
-            return lambda setting: lexicon.mean(values, setting, is_weighted)
-        if self._varies((name, "")) and (meaning := self.whole((name, ""))):
-            return lambda setting: lexicon.mean(meaning(setting), setting, is_weighted)
-        return None
-
-    def _varies(self, key: Key) -> bool:
-        """Whether the name has a value at each point."""
-        meaning = self.whole(key)
-        return meaning is not None and key[1] != BAR and bool(meaning(_USUAL).is_Indexed)
-
-    def meaning(self, word: Word) -> Meaning | None:
-        if word.primes or (word.flat, word.accent) in self.unread:
-            return None
-        is_product = word.stem[0] in "cCMlLr" and not word.below and self.subscripts.columns_in(word.stem[1:])
-        if (
-            not word.above
-            and not (is_product and word.stem[0] != "r")
-            and (found := self.whole((word.flat, word.accent)))
-        ):
-            return found
-        if word.stem in _SLOPES and (params := self._unknowns_named(word.below.replace(",", ""))):
-            loss = self.lexicon.glossary.loss  # E_(w,b) only lists its arguments
-            return lambda _: loss if "," in word.below else derivative(loss, *params)
-        if (found := _SLOPE_NAME.fullmatch(word.flat)) and (params := self._unknowns_named(found[1] or found[2])):
-            return lambda _: derivative(self.lexicon.glossary.loss, *params)
-        if word.stem == "d" and word.below.isdigit() and not word.accent:
-            return lambda _: FreeLetter(name_for(word))
-        if (pair := re.fullmatch(r"[hH]([ijk])([ijk]?)", word.flat)) and word.below and self._has_leverage(word):
-            return lambda s: self.lexicon.sampling.leverage(s.point(pair[1]), s.point(pair[2] or pair[1]))
-        for key, point in self._splits(word):
-            if (word.below or word.above or key[0] not in "dδtlJL") and (found := self._at_point(key, point)):
-                return found
-        step = _ITERATION.fullmatch(word.flat + word.above)
-        return (
-            self.whole((step[1], word.accent))
-            if step and self._unknowns_named(step[1]) and (word.below or word.above)
-            else None
-        )
-
-    def _unknowns_named(self, below: str) -> list[Expr]:
-        params = {key_of(param.name)[0]: param for param in self.problem.model.params}
-        halves = ([below], *([below[:k], below[k:]] for k in range(1, min(len(below), 8))))
-        return next(([params[name] for name in names] for names in halves if set(names) <= params.keys()), [])
-
-    def _has_leverage(self, word: Word) -> bool:
-        is_own = (word.stem, "") in self.own or (word.stem, "") in self.lexicon.letters
-        return self.problem.kind == "linear" and not (self.problem.model.is_matrix or is_own or word.accent)
-
-    def _splits(self, word: Word) -> Iterator[tuple[Key, str]]:
-        """The ways to take a word apart into a name and a data point."""
-        if word.above:
-            yield (word.flat, word.accent), word.above
-            return
-        for length in range(1, min(5, len(word.flat))):
-            name, point = word.flat[:-length], word.flat[-length:]
-            is_typed_below = length <= len(word.below)
-            if _POINT.fullmatch("x" + point) and _POINT.fullmatch("x" + point)[1] == "x":  # type: ignore[index]
-                if is_typed_below or point in ("i", "j", "k") or point.isdigit() or (point == "n" and name in "xXyY"):
-                    yield (name, word.accent), point
-        if found := re.fullmatch(r"([ijk]),?(\d+)", word.below):
-            yield (word.stem + found[2], word.accent), found[1]
-
-    def _at_point(self, key: Key, point: str) -> Meaning | None:
-        lexicon, model = self.lexicon, self.problem.model
-        if key[1] == BAR:
-            return self.whole(key) if point in ("i", "n") else None
-        meaning = self.whole(key) if self._varies(key) else self._only_at_points(key) if point[0] in "ijkn" else None
-        if meaning is None or (not point.isdigit() and model.is_matrix):
-            return None
-        if point in ("0", "new", "h", "p"):
-            return lambda setting: lexicon.sampling.at_new_point(meaning(setting))
-        letter, shift = re.fullmatch(r"([a-zA-Z]?)([-+]?\d*)", point).groups()  # type: ignore[union-attr]
-        return lambda setting: at_index(meaning(setting), model.i, setting.point(letter) + int(shift or 0))
-
-    def _only_at_points(self, key: Key) -> Meaning | None:
-        """Names such as Eᵢ and rᵢ, which mean something else without their index."""
-        lexicon, (name, accent) = self.lexicon, key
-        if own := self.own.get((name, _AT_A_POINT)):
-            return lambda _: own.name
-        if accent or key in self.own or key in lexicon.letters or self.problem.model.is_matrix:
-            return None
-        if name in _PER_POINT_ERRORS:
-            return lexicon.point_error
-        if name == "t":
-            return self.whole(("y", ""))
-        if name in ("r", "d", "δ"):
-            return lexicon.usual["e", ""]
-        if name in ("L", "l", "ℓ", "J", "loss"):
-            return lambda s: negative(lexicon.point_loss) if s.choose("point-sign") else lexicon.point_loss
-        if name[0] in "xX" and name[1:] in ("0", "1") and len(self.problem.model.predictors) == 1:
-            return self.whole(("x", "")) if name[1] == "1" else lambda _: S.One
-        if name[0] in "xX" and name[1:] == "0":
-            return lambda _: S.One
-        if name == "k" and self.problem.kind == "linear" and len(lexicon.sampling.slopes) == 1:
-            return partial(_weights_of_slope, lexicon)
-        return None
-
-    # As a vocabulary for the parser
-
+class Scope(Meanings):
     def knows(self, word: Word) -> bool:
         if self.meaning(word) is not None:
             return True
@@ -293,7 +84,7 @@ class Scope:
 
     def _lowered(self, node: Node) -> Expr | None:
         meaning = self.meaning(node) if isinstance(node, Word) else None
-        return None if meaning is None else meaning(_USUAL)
+        return None if meaning is None else meaning(USUAL)
 
     def _are_unknowns(self, items: tuple[Node, ...]) -> bool:
         return all(self.is_unknown(item) for item in items)
@@ -305,40 +96,10 @@ class Scope:
             return False
         value, params = self._lowered(node), self.problem.model.params
         if value is None:
-            return node.flat in VECTORS or node.flat in self.lexicon.stems & {param.name[0] for param in params}
+            return node.flat in _VECTORS or node.flat in self.lexicon.stems & {param.name[0] for param in params}
         return bool(self.lexicon.glossary.definitions.get(value, value) in params)
 
 
-VECTORS = ("β", "θ", "w", "Θ", "W")
-
-
 def _is_function(spelling: str) -> bool:
-    name = function_name(spelling)
-    is_named = name in (*ELEMENTARY, *POWERS, *OPERATORS, *OTHER_FUNCTIONS.split()) or statistic_named(spelling)
-    return spelling == "Pr" or bool(is_named) and (len(spelling) > 1 or spelling == "t")
-
-
-def _without_index(word: Word, index: str) -> Word:
-    if word.above or word.below.endswith(index):
-        return replace(word, below=word.below if word.above else word.below[:-1].rstrip(","), above="")
-    return replace(word, stem=word.stem[:-1]) if len(word.stem) == 2 and word.stem.endswith(index) else word
-
-
-def _weights_of_slope(lexicon: Lexicon, _: Setting) -> Expr:
-    return lexicon.sampling.weights_of(*lexicon.sampling.slopes)
-
-
-class _Usual:
-    """The setting in which every name has its usual meaning."""
-
-    is_random = differentiating = False
-    words = Counter[str]()
-
-    def choose(self, question: str) -> bool:
-        return False
-
-    def point(self, letter: str) -> Expr:
-        return Symbol(letter, integer=True) if letter else S.Zero
-
-
-_USUAL = _Usual()
+    is_named = function_name(spelling) in _FUNCTIONS or statistic_named(spelling) is not None
+    return spelling in ("Pr", "t") or (is_named and len(spelling) > 1)

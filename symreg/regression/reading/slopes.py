@@ -54,7 +54,7 @@ class Slopes(Matrices):
             and operator == ""
             and self.scope.meaning(node) is None
             and self.scope.is_unknown(after)
-        ):  # type: ignore[arg-type]
+        ):
             return tree.Derivative(node.at, Word(node.at, "loss"), (after,))
         arguments = after.items if isinstance(after, tree.Group) and operator in ("", " ") else ()
         if (
@@ -85,7 +85,7 @@ class Slopes(Matrices):
         word = inner.word if isinstance(inner, tree.Call) else inner
         outer, self.differentiating = self.differentiating, self.is_by_unknowns
         if isinstance(word, Word) and self.is_loss_letter(word) and not (word is not inner and self.is_of_number(word)):
-            value = self.lexicon.loss(self)
+            value = self.lexicon.losses.loss(self)
         else:
             value = self.glossary.loss if self.differentiating and self.names_loss(inner) else self.lower(node)
         self.differentiating = outer
@@ -138,10 +138,12 @@ class Slopes(Matrices):
     def require_route(self, operand: Expr, variable: Expr) -> None:
         """A derivative by a name such as ŷ or z means something only if the operand is built from that name."""
         definitions = {**self.glossary.definitions, **self.scope.definitions}
-        if definitions.get(variable, variable) in self.model.params or stem(variable) not in map(_stem, definitions):
+        if definitions.get(variable, variable) in self.model.params or stem(variable) not in map(stem, definitions):
             return
         self.stages = variable
-        meanings = {stem(name): meaning for name, meaning in (definitions | self.lexicon.stages(variable)).items()}
+        meanings = {
+            stem(name): meaning for name, meaning in (definitions | self.lexicon.losses.stages(variable)).items()
+        }
         reached = set(free(operand))
         for _ in range(8):
             reached |= {inner for name in reached for inner in free(meanings.get(name, name))}

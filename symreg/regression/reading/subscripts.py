@@ -8,8 +8,8 @@ from functools import partial
 from sympy import Expr, S
 
 from symreg.algebra.written import power, times
-from symreg.regression.reading.choices import Setting
-from symreg.regression.reading.lexicon import Lexicon, Meaning
+from symreg.regression.reading.choices import Meaning, Setting
+from symreg.regression.reading.lexicon import Lexicon
 
 _STATISTIC = re.compile(r"(SST|SS|SP|SD|ss|sd|(?i:std|mean|avg|var|cov|corr)|[SsLlrρσμMcC])(.+)")
 Columns = tuple[Expr, ...]

@@ -15,9 +15,9 @@ from symreg.notation.names import HAT
 from symreg.notation.reading import tree
 from symreg.notation.reading.tree import Word
 from symreg.notation.reading.words import GREEK, word_for
+from symreg.regression.reading.meanings import FreeLetter
 from symreg.regression.reading.operators import Operators
 from symreg.regression.reading.products import Prefix
-from symreg.regression.reading.scope import FreeLetter
 
 _UNKNOWN, _TERM = IndexedBase("_unknown"), IndexedBase("_term")
 """θⱼ and xᵢⱼ, until j is given its values."""
@@ -31,9 +31,9 @@ class Vectors(Operators):
             start = int(any(word_for(param.name).below == "0" for param in self.model.params))
             letters = [FreeLetter(f"d_{k + 1 - start}") for k in range(len(self.model.params))]
             return Array("d", self.model.params[0].shape) if self.model.is_matrix else ImmutableMatrix(letters)
-        if word.primes == 1 and self.problem.terms is not None and (self.is_vector(word) or word.stem in "xX"):
-            if isinstance(value := self.word(replace(word, primes=0)), ImmutableMatrix):
-                return value.T
+        is_turned = word.primes == 1 and self.problem.terms is not None and (self.is_vector(word) or word.stem in "xX")
+        if is_turned and isinstance(value := self.word(replace(word, primes=0)), ImmutableMatrix):
+            return value.T
         if self.problem.terms is None or word.primes or (word.flat, word.accent) in self.scope.own:
             return super().word(word)
         if word.flat in self.members:
