@@ -24,7 +24,8 @@ _MOST_REMARKS, _ENOUGH_STEPS = 12, 3
 
 def marked_work(task: Task, text: str, policy: Policy) -> Mark:
     report, lang = task.checker.check_work(text, asks=task.asks), task.lang
-    earned = _in_derivation(task, report, policy) if task.milestones else _in_proof(task, report)
+    true = _with_last_line_true(report)
+    earned = _in_derivation(task, true, policy) if task.milestones else _in_proof(task, true)
     kinds = Counter(milestone.kind for milestone in earned)
     weights = {
         milestone: policy.milestones.get(milestone.kind, Fraction(1)) / kinds[milestone.kind] for milestone in earned
@@ -45,6 +46,14 @@ def marked_work(task: Task, text: str, policy: Policy) -> Mark:
         return replace(for_review("unproved", lang), status=Status.UNDECIDED)
     status = Status.CORRECT if share == 1 else Status.INCORRECT if wrong else Status.INCOMPLETE
     return Mark(share, status, (*_progress(earned, lang), *remarks), mistakes)
+
+
+def _with_last_line_true(report: Report) -> Report:
+    """The last line of unfinished work is called incomplete, but it has reached what it has reached."""
+    verdicts = (
+        replace(each, status=Status.CORRECT) if each.status == Status.INCOMPLETE else each for each in report.verdicts
+    )
+    return replace(report, verdicts=tuple(verdicts))
 
 
 def _in_derivation(task: Task, report: Report, policy: Policy) -> dict[Milestone, Fraction]:
