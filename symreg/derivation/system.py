@@ -58,6 +58,8 @@ def normal_system(problem: Problem, bare: bool = False) -> NormalSystem:
     def entry(j: int, k: int) -> Expr:
         product = product_of(problem.weight, columns[j], columns[k])
         factor, summand = pulled_out(product, model.i) if bare else (S.One, product)
+        if bare and summand == 1:
+            return product_of(factor, model.n)
         if (key := tidy(summand)) not in symbols:
             whole = total(summand, model.i, model.n)
             if summand.has(type(whole)) and algebra.proves(whole, S.Zero):
@@ -90,7 +92,7 @@ def determinant(system: NormalSystem, problem: Problem, column: int | None = Non
 
 
 def _lowest_terms(top: Expr, bottom: Expr, system: NormalSystem, problem: Problem) -> Expr:
-    if all(entry in system.sums for row in (*system.matrix, system.right) for entry in row):
+    if all(entry.is_Symbol for row in (*system.matrix, system.right) for entry in row):
         return over(top, bottom)
     parts = fraction(cancel(tidy(top) / tidy(bottom)))
     sign = -1 if cancel(parts[1] / tidy(bottom)).could_extract_minus_sign() else 1
