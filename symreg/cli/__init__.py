@@ -1,5 +1,6 @@
 """The `symreg` command. A command imports the mathematics when it runs, so that `--help` is instant."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -37,8 +38,11 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # Windows redirects in a code page that has no Σ
+    gc.set_threshold(200_000)  # importing sympy makes many objects and no garbage
     try:
         app()
     except SymregError as error:
         print(f"symreg: {error}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()  # and nothing is gained by searching them on the way out
