@@ -1,23 +1,19 @@
 """The least-squares fit of a model that is not linear in its unknowns."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from symreg.api.given import Reading
-from symreg.api.linear import Bounds, LeastSquaresFit
+from symreg.api.linear import LeastSquaresFit
 from symreg.api.run import Run
 from symreg.documents.model import Document
-from symreg.documents.shown import Shown
-from symreg.fitting import bands
-from symreg.fitting.data import new_points
+from symreg.fitting.data import Gathered
 from symreg.fitting.iterative.curves import Place, refined
 from symreg.fitting.iterative.predictors import Curve
 from symreg.fitting.rationals import Floats
 
 
-class CurveFit(Reading, LeastSquaresFit):
+class CurveFit(LeastSquaresFit):
     """Standard errors and intervals are those of the model's tangent plane at the optimum. R² is about the mean."""
 
     def __init__(self, run: Run, minimum: Place) -> None:
@@ -52,8 +48,9 @@ class CurveFit(Reading, LeastSquaresFit):
 
     @property
     def r_squared(self) -> float | None:
-        deviations = self._surface.observed - self._surface.observed[0]
-        deviations -= np.average(deviations, weights=self._surface.weights)
+        observed, weights = self._surface.observed, self._surface.weights
+        deviations = observed - observed[0 if weights is None else weights.argmax()]
+        deviations -= np.average(deviations, weights=weights)
         total = float(self._surface.weighted(deviations**2).sum())
         return 1 - self.sse / total if total else None
 
@@ -62,18 +59,10 @@ class CurveFit(Reading, LeastSquaresFit):
         """Of the estimates, in the model's order."""
         return None if self.residual_sd is None else self.residual_sd**2 * self._root.T @ self._root
 
-    def _interval(self, data: Any, columns: dict[str, Any], level: float, weight: Any) -> Bounds | None:
-        points, single = new_points(self._data, self.problem, data, columns)
-        if self.residual_sd is None:
-            return None
+    def _leverages(self, points: Gathered) -> Floats:
         with np.errstate(all="ignore"):
-            leverages = ((self._root @ Curve.on(points, self._data).jacobian(self._place)) ** 2).sum(axis=0)
-        ends = bands.around(self._data, points, self.values, leverages, self.residual_sd, self.df, level, weight)
-        return (float(ends[0][0]), float(ends[1][0])) if single else ends
-
-    def worked(self) -> Shown:
-        steps: Shown = self.run.worked()
-        return steps
+            spread = self._root @ Curve.on(points, self._data).jacobian(self._place)
+            return np.asarray((spread**2).sum(axis=0))
 
     def document(self) -> Document:
         from symreg.pages.iterative import curve_summary

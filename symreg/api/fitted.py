@@ -83,9 +83,10 @@ class Fit(Shown):
     def predict(self, data: Any = None, /, **columns: Any) -> float | Floats:
         """y at new points: a float for numbers, and an array for columns."""
 
-    @abstractmethod
     def worked(self) -> Shown:
         """The calculation as it is done on paper."""
+        steps: Shown = self.run.worked()
+        return steps
 
     def coefficients(self, level: float = 0.95) -> list[Coefficient]:
         """Each estimate with its standard error, its test against zero and its confidence interval."""

@@ -8,50 +8,22 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sympy import Sum, Symbol, log
+from sympy import Eq, Sum, Symbol
 
-from symreg.algebra.nodes import Logistic
+from symreg.api.reading import Reading, as_asked
 from symreg.documents.model import Document
 from symreg.documents.shown import Shown
 from symreg.errors import DataError, ModelError
 from symreg.fitting.columns import Column
-from symreg.fitting.data import Gathered, exact_number, new_points, read_points, written_out
-from symreg.fitting.inverse import predicted, solved_for
+from symreg.fitting.data import Gathered, exact_number, new_points, written_out
 from symreg.fitting.iterative.formulas import logistic
 from symreg.fitting.iterative.values import read_values, vector_in
 from symreg.fitting.rationals import Floats, nearest
 from symreg.fitting.terms import values_of
-from symreg.regression.objective import in_plain_sympy
 from symreg.regression.problem import Problem
 
-
-class Reading:
-    """Predicts from `values`. `_data` are the points that were fitted, or none."""
-
-    problem: Problem
-    _data: Gathered
-    values: Mapping[Symbol, Fraction]
-
-    def predict(self, data: Any = None, /, **columns: Any) -> float | Floats:
-        """y at new points: a float for numbers, and an array for columns."""
-        points, single = new_points(self._data, self.problem, data, columns)
-        values = predicted(self._data, points, self.values)
-        return float(values[0]) if single else values
-
-    def solve_for(self, name: str, /, **columns: Any) -> float | Floats:
-        """The value of a predictor at which the model gives this y, as in `solve_for("x", y=0.5)`."""
-        data, model = self._data, self._data.problem.model
-        others = [column.name for column in (*model.predictors, model.target) if column.name != name]
-        plain = replace(model, prediction=in_plain_sympy(model.prediction))
-        if isinstance(model.prediction, Logistic):
-            odds = model.response / (1 - model.response)
-            plain = replace(model, response=log(odds), prediction=model.prediction.args[0])
-        expr = solved_for(replace(data, problem=replace(data.problem, model=plain)), self.values, name)
-        points, single = read_points(data, others, None, columns)
-        if data.problem.loss.logistic and not all(0 < y < 1 for y in points.floats(model.target.name)):
-            raise DataError(f"{model.target.name} is a probability here, so it must lie strictly between 0 and 1.")
-        values = values_of(expr, points, fitted=data)
-        return float(values[0]) if single else values
+TIE = 1e-13
+"""Log-odds this near to a threshold are on it, as they are at the midpoint of symmetric data."""
 
 
 class Odds(Reading):
@@ -63,11 +35,17 @@ class Odds(Reading):
         intercept = self._data.problem.intercept
         return {param.name: growth(nearest(value)) for param, value in self.values.items() if param != intercept}
 
+    def solve_for(self, name: str | None = None, /, **columns: Any) -> Eq | float | Floats:
+        """The value of a predictor that has this probability, as in `solve_for("x", y=0.5)`."""
+        target = self._data.problem.model.target.name
+        if columns and not all(0 < y < 1 for y in self._known(name, columns)[0].floats(target)):
+            raise DataError(f"{target} is a probability here, so it must lie strictly between 0 and 1.")
+        return super().solve_for(name, **columns)
+
     def log_odds(self, data: Any = None, /, **columns: Any) -> float | Floats:
         """The linear predictor, which is ln(p/(1 − p))."""
         points, single = new_points(self._data, self.problem, data, columns)
-        values = self._log_odds(points)
-        return float(values[0]) if single else values
+        return as_asked(self._log_odds(points), single)
 
     def _log_odds(self, points: Gathered) -> Floats:
         return values_of(self._data.problem.predictor, points, self.values, self._data)
@@ -84,7 +62,7 @@ class Odds(Reading):
         cut = exact_number(threshold, "The threshold")
         if not 0 < cut < 1:
             raise DataError(f"The threshold is {threshold}, but it is a probability: it must lie between 0 and 1.")
-        classes = (np.asarray(self.log_odds(data, **columns)) >= math.log(cut / (1 - cut))).astype(int)
+        classes = (np.asarray(self.log_odds(data, **columns)) >= math.log(cut / (1 - cut)) - TIE).astype(int)
         return classes if classes.ndim else int(classes)
 
 

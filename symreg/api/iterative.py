@@ -15,7 +15,7 @@ from symreg.errors import DataError, FitError
 from symreg.fitting import linear, rank
 from symreg.fitting.data import Gathered, gather
 from symreg.fitting.iterative import curves, descent
-from symreg.fitting.iterative.methods import GradientDescent, Method, Newton
+from symreg.fitting.iterative.methods import GradientDescent, Method, Newton, method_named
 from symreg.fitting.iterative.newton import Optimum, head_start, newton
 from symreg.fitting.iterative.paths import Path
 from symreg.fitting.iterative.separation import separation_error
@@ -25,8 +25,6 @@ from symreg.fitting.rationals import Floats, nearest
 from symreg.regression.problem import Problem
 
 __all__ = ["Run", "fit", "iterate", "steps_on"]
-
-_NAMED: dict[str, Method] = {"newton": Newton(), "gradient-descent": GradientDescent()}
 
 
 # A step may overflow. That is seen in its loss, and so needs no warning.
@@ -64,7 +62,7 @@ def steps_on(problem: Problem, data: Gathered, start: Any, method: Any) -> Run:
 
 
 def _method(method: Any) -> Method:
-    chosen = _NAMED.get(method.lower().replace(" ", "-").replace("_", "-")) if isinstance(method, str) else method
+    chosen = method_named(method) if isinstance(method, str) else method
     if not isinstance(chosen, Method):
         raise FitError(
             f"{method!r} is no method. Use symreg.Newton() or symreg.GradientDescent(rate=0.01, steps=1000)."

@@ -8,31 +8,28 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from sympy import Eq, Rational, Sum, Symbol
+from sympy import Sum, Symbol
 
-from symreg.algebra.written import minus, tidy
+from symreg.algebra.written import minus
 from symreg.api.fitted import Fit
+from symreg.api.reading import Bounds, Reading, as_bounds
 from symreg.documents.model import Document
 from symreg.documents.shown import Shown
-from symreg.errors import DataError
 from symreg.fitting import bands
 from symreg.fitting.anova import Variation, anova
-from symreg.fitting.curves import Unknown, curve_unknowns
-from symreg.fitting.data import Gathered, new_points, read_points
+from symreg.fitting.curves import Unknown, curve_unknowns, mapped_interval
+from symreg.fitting.data import Gathered, new_points
 from symreg.fitting.formulas import source
 from symreg.fitting.inference import Coefficient
-from symreg.fitting.inverse import predicted, solved_for
-from symreg.fitting.linear import Solution
+from symreg.fitting.linear import Solution, as_estimate
 from symreg.fitting.rationals import Floats, nearest, square_root
-from symreg.fitting.terms import value_of, values_of
+from symreg.fitting.terms import values_of
 from symreg.notation.printing import plain
 from symreg.pages.numbers import unindexed
 from symreg.regression.problem import Problem
 
-Bounds = tuple[float, float] | tuple[Floats, Floats]
 
-
-class LeastSquaresFit(Fit):
+class LeastSquaresFit(Reading, Fit):
     """A fit with a residual standard deviation, and so with intervals at new points."""
 
     def confidence_interval(self, data: Any = None, /, *, level: float = 0.95, **columns: Any) -> Bounds | None:
@@ -44,9 +41,17 @@ class LeastSquaresFit(Fit):
         weights = self.problem.weights
         return self._interval(data, columns, level, 1 if weights is None else columns.pop(weights.name, 1))
 
-    @abstractmethod
     def _interval(self, data: Any, columns: dict[str, Any], level: float, weight: Any) -> Bounds | None:
         """For the mean response if `weight` is `None`."""
+        points, single = new_points(self._data, self.problem, data, columns)
+        if (sd := self.residual_sd) is None:
+            return None
+        ends = bands.interval(self._base(), points, self.values, self._leverages(points), sd, self.df, level, weight)
+        return as_bounds(*ends, single)
+
+    @abstractmethod
+    def _leverages(self, points: Gathered) -> Floats:
+        """The variance of the fitted value at each point, in units of σ²."""
 
 
 class LinearFit(LeastSquaresFit):
@@ -60,7 +65,7 @@ class LinearFit(LeastSquaresFit):
             self.stderr = dict(zip(names, solution.standard_errors(), strict=True))
         else:
             curve = self._curve(solution)
-            self.params = {name: nearest(unknown.value) for name, unknown in curve.items()}
+            self.params = {name: as_estimate(name, unknown.value) for name, unknown in curve.items()}
             self.stderr = {name: unknown.stderr for name, unknown in curve.items()}
 
     def _curve(self, solution: Solution) -> dict[str, Unknown]:
@@ -72,6 +77,10 @@ class LinearFit(LeastSquaresFit):
     def data(self) -> Gathered:
         self._data = self.solution.current_data()
         return self._data
+
+    @cached_property
+    def values(self) -> Mapping[Symbol, Fraction]:  # type: ignore[override]
+        return self.solution.values
 
     @cached_property
     def exact(self) -> dict[str, Fraction | None]:
@@ -86,9 +95,13 @@ class LinearFit(LeastSquaresFit):
     def coefficients(self, level: float = 0.95) -> list[Coefficient]:
         """An unknown that was mapped back from a straight model, as a = exp(A) is, has no test against zero."""
         back = self.problem.straightened.back if self.problem.straightened else {}
-        mapped = {unknown.name for unknown, meaning in back.items() if unknown != meaning}
-        rows = super().coefficients(level)
-        return [replace(row, statistic=None, p_value=None) if row.name in mapped else row for row in rows]
+        mapped = {unknown.name: meaning for unknown, meaning in back.items() if unknown != meaning}
+
+        def turned_back(row: Coefficient) -> Coefficient:
+            interval = mapped_interval(self.solution, mapped[row.name], level) or row.interval
+            return replace(row, statistic=None, p_value=None, interval=interval)
+
+        return [turned_back(row) if row.name in mapped else row for row in super().coefficients(level)]
 
     @property
     def straight(self) -> "LinearFit":
@@ -154,39 +167,16 @@ class LinearFit(LeastSquaresFit):
         """The Python code, generated from the derivation, that gave the estimates."""
         return source(self._data.problem)
 
-    def predict(self, data: Any = None, /, **columns: Any) -> float | Floats:
-        points, single = new_points(self._data, self.problem, data, columns)
-        values = predicted(self._base(), points, self.solution.values)
-        return float(values[0]) if single else values
-
     def _base(self) -> Gathered:
         """The data, of which a prediction needs the values only for a mean or to undo a transformation."""
         model = self._data.problem.model
         return self.data if model.prediction.has(Sum) or not model.response.is_Indexed else self._data
 
-    def _interval(self, data: Any, columns: dict[str, Any], level: float, weight: Any) -> Bounds | None:
-        points, single = new_points(self._data, self.problem, data, columns)
-        ends = bands.interval(self.solution, self._base(), points, level, weight)
-        return (float(ends[0][0]), float(ends[1][0])) if single and ends else ends
+    def _is_exact(self) -> bool:
+        return self.solution.is_exact
 
-    def solve_for(self, name: str | None = None, /, **columns: Any) -> Eq | float | Floats:
-        """The fitted equation solved for a predictor: as an equation or, given the other columns, its value.
-
-        This is not the regression of x on y, which minimises the errors in x and gives another line.
-        """
-        base, model = self._base(), self._data.problem.model
-        if name is None and len(model.predictors) != 1:
-            raise DataError('Say which predictor to solve for, as in solve_for("x1").')
-        name = name or model.predictors[0].name
-        expr = solved_for(base, self.solution.values, name)
-        if columns:
-            others = [column.name for column in (*model.predictors, model.target) if column.name != name]
-            points, single = read_points(base, others, None, columns)
-            values = values_of(expr, points, fitted=base)
-            return float(values[0]) if single else values
-        expr = expr.xreplace({part: Rational(value_of(part, base)) for part in expr.atoms(Sum) | {model.n}})
-        expr = tidy(unindexed(expr)).expand()
-        return Eq(Symbol(name), expr if self.solution.is_exact else expr.evalf(15))
+    def _leverages(self, points: Gathered) -> Floats:
+        return bands.leverages(self.solution, self._base(), points)
 
     def worked(self) -> Shown:
         from symreg.pages.worked import worked

@@ -8,18 +8,17 @@ from typing import Any
 import numpy as np
 
 from symreg.api.fitted import Fit
-from symreg.api.given import Odds, growth
-from symreg.api.linear import Bounds, LinearFit
+from symreg.api.given import TIE, Odds, growth
+from symreg.api.linear import LinearFit
+from symreg.api.reading import Bounds, as_bounds
 from symreg.api.run import Run
 from symreg.documents.model import Document
-from symreg.documents.shown import Shown
-from symreg.errors import DataError
 from symreg.fitting.data import Gathered, new_points
 from symreg.fitting.inference import Interval, critical_value
 from symreg.fitting.iterative.formulas import logistic
 from symreg.fitting.iterative.newton import Optimum
 from symreg.fitting.iterative.predictors import Straight
-from symreg.fitting.linear import solve
+from symreg.fitting.linear import beyond_floats, solve
 from symreg.fitting.rationals import Floats, nearest
 from symreg.regression.losses import LOSSES
 from symreg.regression.problem import Problem
@@ -38,7 +37,7 @@ class LogisticFit(Odds, Fit):
             name: None if self._root is None else math.hypot(*self._root[:, k]) for k, name in enumerate(self.params)
         }
         if not all(math.isfinite(value or 0) for value in (*self.params.values(), *self.stderr.values())):
-            raise DataError("An estimate is beyond the range of floats. Measure the columns in other units.")
+            raise beyond_floats()
 
     @property
     def fitted_log_odds(self) -> Floats:
@@ -78,7 +77,7 @@ class LogisticFit(Odds, Fit):
     @property
     def accuracy(self) -> float:
         """The share of the fitted points that `classify` gets right."""
-        is_right = (self.fitted_log_odds >= 0) == self._surface.observed
+        is_right = (self.fitted_log_odds >= -TIE) == self._surface.observed
         return float(np.average(is_right, weights=self._surface.weights))
 
     @property
@@ -97,16 +96,11 @@ class LogisticFit(Odds, Fit):
             return None
         spread = self._optimum.spread(Straight.on(points, self._data).design)
         centre, margin = self._log_odds(points), critical_value(level, None) * np.linalg.norm(spread, axis=0)
-        lower, upper = logistic(centre - margin), logistic(centre + margin)
-        return (float(lower[0]), float(upper[0])) if single else (lower, upper)
+        return as_bounds(logistic(centre - margin), logistic(centre + margin), single)
 
     def least_squares(self) -> LinearFit:
         """The same predictor, without σ, fitted to the same labels by least squares."""
         return least_squares_on(self._data, self.problem)
-
-    def worked(self) -> Shown:
-        steps: Shown = self.run.worked()
-        return steps
 
     def document(self) -> Document:
         from symreg.pages.iterative import logistic_summary

@@ -43,6 +43,10 @@ class Fits(Shown):
 
     def conf_int(self, level: float = 0.95) -> dict[str, tuple[Floats, Floats]]:
         """The lower and the upper ends of each unknown's confidence intervals."""
+        if self.problem.straightened is not None:
+            each = [fit.conf_int(level) for fit in self]
+            ends = {name: np.array([row[name] or (np.nan, np.nan) for row in each]) for name in self.params}
+            return {name: (both[:, 0], both[:, 1]) for name, both in ends.items()}
         counts, places = np.unique(self._batch.df, return_inverse=True)
         reach = np.array([critical_value(level, int(df)) if df > 0 else np.nan for df in counts])[places]
         margins = {name: reach * errors for name, errors in self.stderr.items()}

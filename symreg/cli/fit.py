@@ -23,9 +23,10 @@ def command(
     constant: Annotated[
         list[str] | None, _pairs_option("--set", "NAME=VALUE", "The value of a constant or of the ridge factor.")
     ] = None,
-    start: Annotated[
-        list[str] | None, _pairs_option("--start", "NAME=VALUE", "Where the iteration of a nonlinear fit starts.")
-    ] = None,
+    start: Annotated[list[str] | None, _pairs_option("--start", "NAME=VALUE", "Where the iteration starts.")] = None,
+    method: Annotated[str | None, typer.Option(help="Reach the optimum by newton or by gradient-descent.")] = None,
+    rate: Annotated[float | None, typer.Option(help="The learning rate of gradient descent.")] = None,
+    steps: Annotated[int | None, typer.Option(help="The most steps that the method takes.")] = None,
     predict: Annotated[
         list[str] | None, _pairs_option("--predict", "NAME=VALUE,...", "A point at which to predict.")
     ] = None,
@@ -48,15 +49,18 @@ def command(
     for target in (output, plot):
         if target is not None and target.exists() and file.exists() and target.samefile(file):
             raise DataError(f"{target} is the file of data. Choose another name for what is written.")
+    chosen = _method(method, rate, steps)
     fit = fitting.fit(
         symreg.derive(**settings).problem,
         DataFile(file, decimal, sheet),
         columns=_pairs("--column", column),
         constants=_pairs("--set", _split(constant)),
         start=_pairs("--start", _split(start)) or None,
+        method=chosen,
         drop_missing=drop_missing,
     )
-    report = FitReport(fit, [_pairs("--predict", _split([point])) for point in predict or ()], worked, source)
+    points = [_pairs("--predict", _split([point])) for point in predict or ()]
+    report = FitReport(fit, points, worked=worked, with_steps=chosen is not None, with_source=source)
     if plot is not None:
         fit.plot().save(plot)
     if output is not None:
@@ -65,6 +69,18 @@ def command(
         print(report.to_json())
     elif output is None:
         print(report)
+
+
+def _method(name: str | None, rate: float | None, steps: int | None) -> Any:
+    """A rate alone means gradient descent."""
+    from symreg.fitting.iterative.methods import method_named
+
+    settings = {key: value for key, value in (("rate", rate), ("steps", steps)) if value is not None}
+    if name is None and rate is None:
+        if steps is not None:
+            raise DataError("--steps needs a method. Add --method gradient-descent or --method newton.")
+        return None
+    return method_named(name or "gradient-descent", **settings)
 
 
 def _split(entries: list[str] | None) -> list[str]:

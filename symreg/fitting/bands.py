@@ -13,10 +13,10 @@ from symreg.errors import DataError
 from symreg.fitting.columns import column_of
 from symreg.fitting.data import Gathered
 from symreg.fitting.inference import critical_value
-from symreg.fitting.inverse import predicted
+from symreg.fitting.inverse import end_of_range, predicted
 from symreg.fitting.linear import Solution
-from symreg.fitting.rationals import Floats, square_root
-from symreg.fitting.terms import Evaluator, computed, summed_columns
+from symreg.fitting.rationals import Floats
+from symreg.fitting.terms import Evaluator, computed, summed_columns, values_of
 
 
 def leverages(solution: Solution, data: Gathered, points: Gathered) -> Floats:
@@ -32,16 +32,6 @@ def leverages(solution: Solution, data: Gathered, points: Gathered) -> Floats:
 
 
 def interval(
-    solution: Solution, data: Gathered, points: Gathered, level: float, weight: Any = None
-) -> tuple[Floats, Floats] | None:
-    """The lower and upper ends in y: for the mean, or for a new observation of that `weight`."""
-    if solution.variance is None:
-        return None
-    spread, sd = leverages(solution, data, points), square_root(solution.variance)
-    return around(data, points, solution.values, spread, sd, solution.df, level, weight)
-
-
-def around(
     data: Gathered,
     points: Gathered,
     values: Mapping[Symbol, Fraction],
@@ -51,7 +41,7 @@ def around(
     level: float,
     weight: Any = None,
 ) -> tuple[Floats, Floats]:
-    """The same for any model, whose fitted values have the variances `spread · sd²`."""
+    """The ends in y, for the mean or for a new observation of that `weight`. Fitted values vary by `spread · sd²`."""
     if weight is not None:
         weights = column_of("weight", weight if np.ndim(weight) else [weight]).values
         if len(weights) not in (1, points.n) or not (weights > 0).all():
@@ -60,7 +50,16 @@ def around(
     margin = critical_value(level, df) * sd * np.sqrt(spread)
     if not np.isfinite(margin).all():
         raise DataError("The interval is beyond the range of floats. Choose points nearer to the data.")
-    centre, *ends = (predicted(data, points, values, shift) for shift in (None, -margin, margin))
+    centre, ends = predicted(data, points, values), [_below(data, points, values, margin)]
+    ends.append(predicted(data, points, values, margin))
     lower, upper = np.minimum(*ends), np.maximum(*ends)
     unbounded = (centre < lower) | (centre > upper)  # as when an interval for 1/y holds 0
     return np.where(unbounded, -np.inf, lower), np.where(unbounded, np.inf, upper)
+
+
+def _below(data: Gathered, points: Gathered, values: Mapping[Symbol, Fraction], margin: Floats) -> Floats:
+    """y where the response is `margin` below its fitted value, or as far below as it can go: y² stops at 0."""
+    if (end := end_of_range(data)) is None:
+        return predicted(data, points, values, -margin)
+    is_inside = values_of(data.problem.model.prediction, points, values, data) > margin
+    return np.where(is_inside, predicted(data, points, values, -margin * is_inside), end)

@@ -1,13 +1,15 @@
 """A straightened curve's own unknowns, from the estimates of the straight model."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
-from sympy import Expr, Symbol
+from sympy import Expr, Rational, Symbol
 
 from symreg.errors import DataError
-from symreg.fitting.linear import Solution
+from symreg.fitting.inference import Interval, critical_value
+from symreg.fitting.linear import Solution, beyond_floats
 from symreg.fitting.rationals import Rationals, square_root
 from symreg.fitting.terms import Evaluator, tidied_once
 from symreg.notation.printing import plain
@@ -34,7 +36,26 @@ def curve_unknowns(solution: Solution, back: Mapping[Symbol, Expr]) -> dict[Symb
                 f"The straight fit gives no value of {unknown.name} = {plain(written)}, so no curve of this form fits "
                 "these data. Fit the straight model itself, or choose another curve."
             ) from None
+        if not value.numerators[0] and not any(slopes):  # exp(A) has vanished
+            raise beyond_floats(f"The estimate of {unknown.name}")
         spread = sum(slopes[j] * solution.inverse[j][k] * slopes[k] for j in places for k in places)
         stderr = None if solution.variance is None else square_root(solution.variance * spread)
         unknowns[unknown] = Unknown(value.fractions()[0], solution.is_exact and not value.rounded, stderr)
     return unknowns
+
+
+def mapped_interval(solution: Solution, written: Expr, level: float) -> Interval | None:
+    """For a function of one straight unknown, such as a = exp(A): that unknown's interval, turned into the function."""
+    params = solution.data.problem.model.params
+    places = [k for k, param in enumerate(params) if written.has(param)]
+    if len(places) != 1 or (stderr := solution.standard_errors()[places[0]]) is None:
+        return None
+    param, margin = params[places[0]], Fraction(critical_value(level, solution.df) * stderr)
+    constants = {each: Rational(solution.data.constants[each.name]) for each in solution.data.problem.constants}
+    function = tidied_once(written).xreplace(constants)
+    values = [function.evalf(30, {param: Rational(solution.values[param] + shift)}) for shift in (-margin, 0, margin)]
+    if not all(value.is_real for value in values):
+        return None
+    lower, centre, upper = values if values[0] <= values[2] else reversed(values)
+    is_bounded = lower <= centre <= upper  # it is not for 1/A, if the interval of A holds 0
+    return (float(lower), float(upper)) if is_bounded else (-math.inf, math.inf)

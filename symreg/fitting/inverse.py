@@ -6,14 +6,16 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from sympy import Dummy, Expr, Indexed, Pow, Rational, S, Sum, Symbol, log, solve
+from sympy import Abs, Dummy, Expr, Indexed, Pow, Rational, S, Sum, Symbol, exp, log, sign, solve
 from sympy.codegen.cfunctions import log10
 
+from symreg.algebra.nodes import Logistic
 from symreg.errors import DataError
 from symreg.fitting.data import Gathered
 from symreg.fitting.rationals import Floats
 from symreg.fitting.terms import Evaluator, computed, tidied_once, values_of
 from symreg.notation.printing import plain
+from symreg.regression.objective import in_plain_sympy
 
 FITTED = Dummy("fitted")
 """Stands for the value of the response as the model writes it, such as ln y."""
@@ -42,6 +44,8 @@ def target_of(data: Gathered) -> Expr:
         return FITTED
     if "target" not in data.memo:
         candidates = solutions(response - FITTED, target)
+        if response.is_Pow and response.base == target and response.exp.is_odd and abs(response.exp) > 1:
+            candidates = [sign(FITTED) * Abs(FITTED) ** (1 / response.exp)]  # sympy's cube root of −8 is not real
         fitting = [y for y in candidates if (_restores(y, response, data) if data.n else len(candidates) == 1)]
         if not fitting:
             raise DataError(
@@ -61,6 +65,15 @@ def _restores(candidate: Expr, response: Expr, data: Gathered) -> bool:
     except DataError:
         return False
     return bool(np.allclose(restored, observed[rows], rtol=1e-9, atol=1e-30 * np.abs(observed).max()))
+
+
+def end_of_range(data: Gathered) -> float | None:
+    """For a response that is never negative, such as y², √y or eʸ: what y tends to as the response falls to 0."""
+    response = tidied_once(data.problem.model.response)
+    if not (isinstance(response, exp) or (response.is_Pow and response.exp.is_number and not response.exp.is_odd)):
+        return None
+    end = target_of(data).limit(FITTED, 0)
+    return float(end) if end.is_number and end.is_extended_real else None
 
 
 def predicted(
@@ -101,7 +114,10 @@ def solved_for(data: Gathered, values: Mapping[Symbol, Fraction], name: str) -> 
     if unknown is None:
         names = ", ".join(column.name for column in model.predictors) or "none"
         raise DataError(f'"{name}" is not a predictor of the model. Its predictors are: {names}.')
-    equation = tidied_once(model.response) - tidied_once(model.prediction)
+    response, prediction = model.response, model.prediction
+    if isinstance(prediction, Logistic):
+        response, prediction = log(response / (1 - response)), prediction.args[0]
+    equation = tidied_once(response) - tidied_once(in_plain_sympy(prediction))
     numbers = {symbol: Rational(value) for symbol, value in known.items()}
     found = [solution.xreplace(numbers) for solution in solutions(equation, unknown)]
     if len(found) != 1 or found[0].has(S.ComplexInfinity, S.NaN):

@@ -9,15 +9,18 @@ from sympy import Symbol
 
 from symreg.errors import DataError
 from symreg.fitting import rank
+from symreg.fitting.columns import SHORT
 from symreg.fitting.data import Gathered
 from symreg.fitting.elimination import SWEEP_ERROR, Singular, sweep
 from symreg.fitting.formulas import formulas
-from symreg.fitting.rationals import quotient, root, square_root
+from symreg.fitting.pairs import PAIR_ERROR
+from symreg.fitting.rationals import nearest, quotient, root, square_root
 from symreg.fitting.sums import ROUNDED, Sums, ever_closer_sums, exact_sums, quick_sums
 from symreg.regression.problem import Problem
 
 _SETTLED = 2.0**-44
 """The relative error that rounded sums may leave in an estimate, in SSE and in a variance."""
+_TINIEST = 1e-310
 
 
 class Solution:
@@ -45,30 +48,39 @@ class Solution:
         if sums.errors or self.swept.rounded:
             self._clear_noise()
 
+    def _noise(self) -> Fraction:
+        """The sum of squares of what the rounding of the terms adds to the residuals, times the determinant squared."""
+        errors = [max(error, SWEEP_ERROR) for error in self.sums.errors or [0.0] * (self.count + 1)]
+        factors = [*self.swept.entries[-1][:-1], self.swept.determinant]
+        return sum(
+            (f**2 * self.sums.entries[k][k] * Fraction(errors[k]) ** 2 for k, f in enumerate(factors)), Fraction()
+        )
+
     def _clear_noise(self) -> None:
         """What is smaller than the rounding of the terms is zero, as SSE is for ln y on the points of y = 2ˣ."""
-        entries, determinant, last = self.swept.entries, self.swept.determinant, self.count
-        errors = [max(error, SWEEP_ERROR) for error in self.sums.errors or [0.0] * (last + 1)]
-        factors = [*entries[last][:last], determinant]
-        noise = 4 * sum(f**2 * self.sums.entries[k][k] * Fraction(errors[k]) ** 2 for k, f in enumerate(factors))
+        entries, determinant, last, noise = self.swept.entries, self.swept.determinant, self.count, 4 * self._noise()
         for j in range(last):
-            if factors[j] ** 2 * determinant <= -entries[j][j] * noise:
+            if entries[last][j] ** 2 * determinant <= -entries[j][j] * noise:
                 entries[j][last] = entries[last][j] = 0
         if entries[last][last] * determinant <= noise:
             entries[last][last] = 0
 
     def is_settled(self) -> bool:
         """Whether the rounding of the sums and of the terms leaves all results right to 13 digits."""
+        return (not self.sums.errors or self._bears_rounded_terms()) and self._bears_rounded_sums()
+
+    def _bears_rounded_terms(self) -> bool:
         sums, entries, determinant, last = self.sums, self.swept.entries, self.swept.determinant, self.count
-        for j, error in enumerate(sums.errors[: last + 1]):
-            if error > ROUNDED:
-                inflation = (
-                    quotient(-entries[j][j] * sums.entries[j][j], determinant)
-                    if j < last
-                    else quotient(*(sums[j, j] / (self._centred(j, j) or sums[j, j] or 1)).as_integer_ratio())
-                )
-                if error * math.sqrt(abs(inflation)) > 2 * _SETTLED:
-                    return False
+        inflations = [Fraction(-entries[j][j] * sums.entries[j][j], determinant) for j in range(last)]
+        inflations.append(sums[last, last] / (self._centred(last, last) or sums[last, last] or 1))
+        if any(error**2 * abs(nearest(x)) > 4 * _SETTLED**2 for error, x in zip(sums.errors, inflations, strict=False)):
+            return False
+        # The rounding errors of the points are unrelated to their residuals, so in SSE they mostly cancel.
+        least = entries[last][last] * determinant
+        return not least or self._noise() <= least * SHORT * Fraction(_SETTLED) ** 2
+
+    def _bears_rounded_sums(self) -> bool:
+        sums, entries, determinant, last = self.sums, self.swept.entries, self.swept.determinant, self.count
         if sums.doubt is None:
             return True
         residual = [*[quotient(entry, determinant) for entry in entries[last][:last]], -1]
@@ -85,8 +97,8 @@ class Solution:
             values = [top / self.swept.determinant for top in tops] if closed is None else closed(*self._arguments)
         except OverflowError:
             values = [0.0] * self.count
-        if not all(abs(value) > 1e-310 for value, top in zip(values, tops, strict=True) if top):
-            raise DataError("An estimate is beyond the range of floats. Measure the columns in other units.")
+        if not all(abs(value) > _TINIEST for value, top in zip(values, tops, strict=True) if top):
+            raise beyond_floats()
         return [float(value) if top else 0.0 for value, top in zip(values, tops, strict=True)]
 
     def standard_errors(self) -> list[float | None]:
@@ -160,6 +172,12 @@ class Solution:
         size = square_root(together**2 / (self._centred(varying[0], varying[0]) * spread))
         return size if together >= 0 else -size
 
+    @property
+    def cancellation(self) -> float:
+        """How many times as large as the response the largest term of the fitted equation is."""
+        largest = max(estimate**2 * self.sums[j, j] for j, estimate in enumerate(self.estimates))
+        return square_root(largest / (self.sums[self.count, self.count] or 1))
+
     def _centred(self, j: int, k: int) -> Fraction:
         return self.sums[j, k] - self.sums[j, -1] * self.sums[k, -1] / self.sums[-1, -1]
 
@@ -173,7 +191,7 @@ class Solution:
     @property
     def is_irrational(self) -> bool:
         """Whether a term, such as a logarithm, is known to have no exact value."""
-        return any(error == ROUNDED or error > 2.0**-64 for error in self.sums.errors)
+        return any(error == ROUNDED or error > PAIR_ERROR for error in self.sums.errors)
 
     def current_data(self) -> Gathered:
         """The data. Borrowed arrays are copied now, and must still give the sums that they gave."""
@@ -187,6 +205,20 @@ class Solution:
                 )
             self.data = copied
         return self.data
+
+
+def beyond_floats(name: str = "An estimate") -> DataError:
+    return DataError(
+        f"{name} is beyond the range of floats. Measure the columns in other units, or a large predictor (a year, a "
+        "time stamp) from its first value."
+    )
+
+
+def as_estimate(name: str, value: Fraction) -> float:
+    """The nearest float, which must not be a stand-in such as 0 or infinity."""
+    if value and not _TINIEST < abs(nearest(value)) < math.inf:
+        raise beyond_floats(f"The estimate of {name}")
+    return nearest(value)
 
 
 def shrinkage(problem: Problem, penalty: Fraction, n: int) -> Fraction:

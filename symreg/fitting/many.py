@@ -85,7 +85,8 @@ def solve_many(problem: Problem, given: dict[str, Any], constants: Mapping[str, 
     first = batch.solution(0)
     step = max(_CELLS // n, 1)
     with np.errstate(all="ignore"):
-        pieces = [_sums(batch, slice(start, min(start + step, sets))) for start in range(0, sets, step)]
+        rows = {name: _in_rows(column, n) for name, column in columns.items()}
+        pieces = [_sums(batch, rows, slice(start, min(start + step, sets))) for start in range(0, sets, step)]
         settled = _fill(batch, pieces, first.is_centred)
     for index in np.flatnonzero(~settled).tolist():
         _fill_one(batch, index, batch.solution(index))
@@ -123,12 +124,18 @@ class _Sums:
     errors: list[float]
 
 
-def _sums(batch: Batch, sets: slice) -> _Sums:
+def _in_rows(column: Column, n: int) -> Pair:
+    """Short decimals count as typed. Numbers that no float holds are fitted a data set at a time."""
+    pair = column.pair() if column.given is None else Pair(column.values)
+    return Pair(pair.high.reshape(-1, n), None if pair.low is None else pair.low.reshape(-1, n), pair.error)
+
+
+def _sums(batch: Batch, columns: Mapping[str, Pair], sets: slice) -> _Sums:
     problem, n, size = batch.problem, batch.n, sets.stop - sets.start
     evaluate = Evaluator(Pair, Gathered(problem, {}, dict(batch.constants), n))
     for base in problem.columns:
-        rows = batch.columns[base.name].values.reshape(-1, n)
-        evaluate.known[base[problem.model.i]] = Pair(rows if len(rows) == 1 else rows[sets])
+        rows = columns[base.name]
+        evaluate.known[base[problem.model.i]] = rows if len(rows.high) == 1 else rows[sets]
     terms, ones = summed_columns(problem), _cut(Pair(np.ones((1, n))), n)
     for whole in sorted(set().union(*(term.atoms(Sum) for term in terms)), key=lambda whole: whole.count(Sum)):
         evaluate.known[whole] = _product(_cut(evaluate(whole.function), n), ones)[:, None]

@@ -20,6 +20,13 @@ _STATISTIC = re.compile(
     r"|[Σ∑]|합|계|평균|표준편차|분산",
     re.IGNORECASE,
 )
+_UNIT = (
+    r"([pnµμumcdhkMG]?(m|g|s|A|V|W|J|N|Pa|Hz|[lL]|Ω|[Oo]hms?|mol|K|C|F|T|eV|Wh|bar|cal|rad|B|M)"
+    r"|°[CF]?|[℃%$€£₩]|deg ?[CF]?|sec|min|h|hrs?|d|yrs?|in|ft|mi|lbs?|oz|mph|psi|atm|mmHg|ppm|rpm|dB|pts|USD|EUR|KRW"
+    r"|(second|minute|hour|day|week|month|year|met(er|re)|gram|volt|amp|newton|degree|dollar|point|pound)s"
+    r"|초|분|시간|일|년|[만천억]?원|명|개|점|도|세)(\^?-?[1-3]|[²³])?"
+)
+_UNITS = re.compile(rf"(1/)?{_UNIT}([/·* ]{_UNIT})*")
 
 
 def find_header(head: list[Row], wanted: Sequence[str]) -> tuple[int, list[str]]:
@@ -37,7 +44,7 @@ def find_header(head: list[Row], wanted: Sequence[str]) -> tuple[int, list[str]]
     named = [k for k in range(first) if sum(map(_is_word, head[k])) >= min(usual, 2)]
     while named and counts[named[-1]] and len(named) > 1 and filled(head[named[-1]]) >= filled(head[named[-2]]) > 1:
         named.pop()  # a point with a fault in it
-    if len(named) > 1 and named[-2] + 1 == named[-1] and all(map(_is_unit, head[named[-1]])):
+    if len(named) > 1 and named[-2] + 1 == named[-1] and _are_units(head[named[-1]], head[named[-2]]):
         named.pop()
     if named:
         return named[-1] + 1, _labels(head[named[-1]])
@@ -123,6 +130,14 @@ def _holds_units(row: Row, below: Row) -> bool:
     return len(over_numbers) > 1 and all(
         cell == "-" or (_is_word(cell) and _is_unit(cell, bare=True)) for cell in over_numbers
     )
+
+
+def _are_units(row: Row, above: Row) -> bool:
+    """Whether a row of words under another holds its units: in brackets, or by their usual signs."""
+    if all(map(_is_unit, row)):
+        return True
+    is_covered = all(k < len(above) and _is_word(above[k]) for k, cell in enumerate(row) if _is_word(cell))
+    return is_covered and all(_is_unit(cell) or _UNITS.fullmatch(str(cell).strip()) for cell in row)
 
 
 def _is_unit(cell: Cell, bare: bool = False) -> bool:

@@ -129,7 +129,7 @@ def quick_sums(data: Gathered) -> Sums | None:
         if len(plain) == len(layout.terms) and layout.weight is None:
             return [Pair(pair.high[rows]) for pair in plain]
         evaluator, length = Evaluator(Pair, data, rows=rows), len(range(*rows.indices(data.n)))
-        evaluator.known = {expr: pair[rows] for expr, pair in columns.items()}
+        evaluator.known, evaluator.precise = {expr: pair[rows] for expr, pair in columns.items()}, {}
         return layout.block(lambda expr: evaluator(expr).stretched(length))
 
     if data.borrowed and len(plain) < len(layout.terms):

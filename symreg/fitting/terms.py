@@ -7,7 +7,24 @@ from operator import add, mul
 from typing import Any, Generic, TypeVar
 
 import numpy as np
-from sympy import Abs, Dummy, Expr, Indexed, S, Sum, Symbol, cos, cot, exp, lambdify, log, sin, tan
+from sympy import (
+    Abs,
+    Derivative,
+    DiracDelta,
+    Dummy,
+    Expr,
+    Indexed,
+    S,
+    Sum,
+    Symbol,
+    cos,
+    cot,
+    exp,
+    lambdify,
+    log,
+    sin,
+    tan,
+)
 from sympy.codegen.cfunctions import log10
 
 from symreg.algebra.nodes import Logistic
@@ -17,6 +34,7 @@ from symreg.errors import DataError
 from symreg.fitting.blocks import BLOCK, exact_products
 from symreg.fitting.columns import SHORT
 from symreg.fitting.data import Gathered
+from symreg.fitting.elementary import FUNCTIONS
 from symreg.fitting.pairs import Pair
 from symreg.fitting.rationals import BITS, Floats, Rationals, Undefined
 from symreg.regression.problem import Problem
@@ -30,7 +48,8 @@ _PERIODIC = (sin, cos, tan, cot)
 class Evaluator(Generic[Numbers]):
     """Gives an expression's value at every point of `data`. A sum over the points is taken over `fitted`.
 
-    `known` holds what has been computed, and takes further values such as those of the unknowns.
+    `known` holds what has been computed, and takes further values such as those of the unknowns. Where
+    `precise` lacks a function, long columns take it in plain floats.
     """
 
     def __init__(
@@ -39,6 +58,7 @@ class Evaluator(Generic[Numbers]):
         self.kind: type[Numbers] = kind
         self.data, self.fitted, self.rows = data, fitted or data, rows
         self.known: dict[Expr, Numbers] = {}
+        self.precise: Mapping[Any, Callable[..., Any]] = FUNCTIONS if kind is Pair else {}
 
     def given(self, values: Mapping[Symbol, Fraction]) -> "Evaluator[Numbers]":
         self.known |= {symbol: self.kind.constant(value) for symbol, value in values.items()}
@@ -75,8 +95,11 @@ class Evaluator(Generic[Numbers]):
             if not expr.is_real:
                 raise Undefined(0)
             return self.kind.constant(Fraction(str(expr.evalf(BITS // 3))), rounded=True)
-        function = _numeric(expr.func, len(expr.args), self.kind is Rationals)
-        return self.kind.mapped(function, [self(argument) for argument in expr.args])
+        arguments = [self(argument) for argument in expr.args]
+        if expr.func in self.precise:
+            value: Numbers = self.precise[expr.func](*arguments)
+            return value
+        return self.kind.mapped(_numeric(expr.func, len(arguments), self.kind is Rationals), arguments)
 
     def _column(self, name: str) -> Any:
         key, column = (self.kind, name), self.data.columns[name]
@@ -142,7 +165,9 @@ def _numeric(function: Any, count: int, precise: bool) -> Callable[..., Any]:
         plain: Callable[..., Any] = lambdify(inputs, value, "mpmath")
         noise = 2.0 ** (20 - BITS)
         return (lambda x: 0 if abs(y := plain(x)) < noise * abs(x) else y) if function in _PERIODIC else plain
-    slopes = [value.diff(symbol).replace(lambda e: e.is_Derivative, lambda _: 0) for symbol in inputs]
+    slopes = [
+        value.diff(symbol).replace(lambda e: isinstance(e, Derivative | DiracDelta), lambda _: 0) for symbol in inputs
+    ]
     with_slopes: Callable[..., Any] = lambdify(inputs, [value, *slopes], "numpy")
     return with_slopes
 

@@ -19,8 +19,11 @@ from symreg.fitting.terms import given_numbers
 from symreg.messages import Text, listed, say
 from symreg.notation.names import HAT, accented
 from symreg.notation.printing import math
-from symreg.pages.numbers import ALL_DIGITS, cell, decimal, fitted_equation, fraction, is_tidy, unindexed
+from symreg.pages.numbers import ALL_DIGITS, DIGITS, cell, decimal, fitted_equation, fraction, is_tidy, unindexed
+from symreg.regression.model import Model
 from symreg.regression.problem import Problem
+
+Figure = tuple[Text, float | Fraction | None]
 
 _SMALLEST_P = 1e-300
 _MOST_ROWS_NAMED = 10
@@ -101,16 +104,34 @@ def summary(
 
 
 def _statistics(solution: Solution, lang: str) -> Table:
-    r_squared, variance = math(power(Symbol("R"), 2)), solution.variance
-    rows = [
-        (say("fit.sse" if solution.data.weights is None else "fit.weighted_sse", lang), solution.sse),
-        (say("fit.residual_sd", lang), None if variance is None else square_root(variance)),
-        (say("fit.r_squared" if solution.is_centred else "fit.uncentred", lang, name=r_squared), solution.r_squared),
-    ]
+    sd = None if solution.variance is None else square_root(solution.variance)
+    figures = least_squares_figures(solution.data, (solution.sse, sd, solution.r_squared), solution.is_centred, lang)
     if solution.r is not None:
-        rows.append((say("fit.r", lang, name=math(Symbol("r"))), solution.r))
+        figures.append((say("fit.r", lang, name=math(Symbol("r"))), solution.r))
+    return figure_table(figures, lang, _SUMMARY_DIGITS)
+
+
+def least_squares_figures(
+    data: Gathered, values: Sequence[float | Fraction | None], is_centred: bool, lang: str
+) -> list[Figure]:
+    """`values` are SSE, the residual standard deviation and R²."""
+    names = (
+        say("fit.sse" if data.weights is None else "fit.weighted_sse", lang),
+        say("fit.residual_sd", lang),
+        say("fit.r_squared" if is_centred else "fit.uncentred", lang, name=math(power(Symbol("R"), 2))),
+    )
+    return list(zip(names, values, strict=True))
+
+
+def figure_table(figures: Sequence[Figure], lang: str, digits: int = DIGITS) -> Table:
     header = (say("fit.column.statistic", lang), say("fit.column.value", lang))
-    return Table(header, tuple((name, cell(value, lang, _SUMMARY_DIGITS)) for name, value in rows))
+    return Table(header, tuple((name, cell(value, lang, digits)) for name, value in figures))
+
+
+def scale_note(model: Model, lang: str) -> Iterator[Text]:
+    """Says so, if the figures are of a transformed response."""
+    if not model.response.is_Indexed:
+        yield say("fit.note.scale", lang, scale=math(unindexed(model.response)), y=math(Symbol(model.target.name)))
 
 
 def _anova_table(table: Mapping[str, Variation], is_centred: bool, lang: str) -> Table:
@@ -127,9 +148,8 @@ def _anova_table(table: Mapping[str, Variation], is_centred: bool, lang: str) ->
 def _notes(problem: Problem, solution: Solution, lang: str) -> Iterator[Text]:
     """Why something is undefined, and what scale the numbers are on."""
     data = solution.data
-    model, terms = data.problem.model, data.problem.terms
-    if not model.response.is_Indexed:
-        yield say("fit.note.scale", lang, scale=math(unindexed(model.response)), y=math(Symbol(model.target.name)))
+    terms = data.problem.terms
+    yield from scale_note(data.problem.model, lang)
     if terms is not None and terms.offset != 0:
         yield say("fit.note.offset", lang, offset=math(unindexed(terms.offset)))
     if problem.straightened:

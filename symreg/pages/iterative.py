@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 from sympy import Symbol
 
-from symreg.algebra.written import Chain, chain, power
+from symreg.algebra.written import Chain, chain
 from symreg.documents.model import Block, Bullets, Document, Equations, Paragraph, Table
 from symreg.fitting.data import Gathered
 from symreg.fitting.inference import Coefficient
@@ -18,15 +18,14 @@ from symreg.fitting.rationals import Floats
 from symreg.fitting.terms import given_numbers
 from symreg.messages import Text, say
 from symreg.notation.printing import math
-from symreg.pages.fit import coefficient_table, data_notes, title
-from symreg.pages.numbers import ALL_DIGITS, cell, decimal, fitted_equation, unindexed
+from symreg.pages.fit import coefficient_table, data_notes, figure_table, least_squares_figures, scale_note, title
+from symreg.pages.numbers import cell, decimal, digits_for, fitted_equation
 from symreg.regression.glossary import Glossary
 from symreg.regression.problem import Problem
 
 Values = Mapping[Symbol, Fraction]
 
 _FIRST_ROWS = 6
-_DIGITS = 6
 
 
 def logistic_summary(
@@ -41,7 +40,7 @@ def logistic_summary(
     lang = problem.style.lang
     figures = [(say(f"iterative.{key}", lang), value) for key, value in statistics.items()]
     blocks = [data_notes(data, lang), _equation(data, surface, values), coefficient_table(rows, None, lang)]
-    blocks += [*_odds_table(odds_ratios, lang), _statistics(figures, lang), *_notes(data, surface, [])]
+    blocks += [*_odds_table(odds_ratios, lang), figure_table(figures, lang), *_notes(data, surface, [])]
     return Document(title("iterative.title.logistic", problem), tuple(blocks), lang)
 
 
@@ -55,19 +54,12 @@ def curve_summary(
 ) -> Document:
     """`statistics` are SSE, the residual standard deviation and R²."""
     lang, model, df = problem.style.lang, problem.model, data.weighed - len(rows)
-    names = [
-        say("fit.sse" if data.weights is None else "fit.weighted_sse", lang),
-        say("fit.residual_sd", lang),
-        say("fit.r_squared", lang, name=math(power(Symbol("R"), 2))),
-    ]
     notes = [say("iterative.note.local", lang)]
     if not surface.penalties.any():
         notes.append(say("iterative.note.tangent" if df else "fit.note.no_freedom", lang))
-    if not model.response.is_Indexed:
-        scale, target = math(unindexed(model.response)), math(Symbol(model.target.name))
-        notes.append(say("fit.note.scale", lang, scale=scale, y=target))
+    notes += scale_note(model, lang)
     blocks = [data_notes(data, lang), _equation(data, surface, values), coefficient_table(rows, df, lang)]
-    blocks += [_statistics(list(zip(names, statistics, strict=True)), lang), *_notes(data, surface, notes)]
+    blocks += [figure_table(least_squares_figures(data, statistics, True, lang), lang), *_notes(data, surface, notes)]
     return Document(title("fit.title", problem), tuple(blocks), lang)
 
 
@@ -84,19 +76,13 @@ def _equation(data: Gathered, surface: Surface, values: Values) -> Block:
     place = np.array([float(value) for value in values.values()])
     with np.errstate(all="ignore"):
         size = np.max(np.abs(place) @ np.abs(surface.predictor.jacobian(place)))
-        lost = np.nan_to_num(np.log10(size / np.abs(surface.predictor.values(place)).max()))
-    digits = int(np.clip(_DIGITS + lost, _DIGITS, 2 * ALL_DIGITS))
+        digits = digits_for(size / np.abs(surface.predictor.values(place)).max())
     return Equations((fitted_equation(data.problem.model, {**given_numbers(data), **values}, digits),))
 
 
 def _odds_table(odds_ratios: Mapping[str, float], lang: str) -> list[Block]:
     rows = tuple((Text.of(math(Symbol(name))), cell(ratio, lang)) for name, ratio in odds_ratios.items())
     return [Table((say("fit.column.unknown", lang), say("iterative.odds_ratio", lang)), rows)] if rows else []
-
-
-def _statistics(figures: Sequence[tuple[Text, float | None]], lang: str) -> Table:
-    header = (say("fit.column.statistic", lang), say("fit.column.value", lang))
-    return Table(header, tuple((name, cell(value, lang)) for name, value in figures))
 
 
 def _notes(data: Gathered, surface: Surface, notes: list[Text]) -> list[Block]:

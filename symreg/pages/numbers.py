@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from decimal import Context
 from fractions import Fraction
-from math import isinf
+from math import isinf, log10
 
 from sympy import Expr, Float, Indexed, Integer, Sum, Symbol, oo
 
@@ -14,12 +14,12 @@ from symreg.notation.names import HAT, accented
 from symreg.notation.printing import math
 from symreg.regression.model import Model
 
-ALL_DIGITS = 15
+DIGITS, ALL_DIGITS = 6, 15
 
 _TIDY = 10**7
 
 
-def decimal(value: float | Fraction, digits: int = 6) -> Expr:
+def decimal(value: float | Fraction, digits: int = DIGITS) -> Expr:
     """Rounded to so many significant digits, with no trailing zeros. Up to 15 digits before the point are all kept."""
     if isinstance(value, float) and isinf(value):
         return oo if value > 0 else -oo
@@ -46,7 +46,12 @@ def is_decimal(value: Fraction, digits: int) -> bool:
     return Fraction(Context(prec=digits).divide(*value.as_integer_ratio())) == value
 
 
-def cell(value: float | Fraction | None, lang: str, digits: int = 6) -> Text:
+def digits_for(cancellation: float) -> int:
+    """Six digits, and as many more as an equation loses whose terms are so many times as large as their sum."""
+    return DIGITS + int(log10(min(cancellation, 1e24))) if cancellation > 1 else DIGITS
+
+
+def cell(value: float | Fraction | None, lang: str, digits: int = DIGITS) -> Text:
     return say("fit.undefined", lang) if value is None else Text.of(math(decimal(value, digits)))
 
 
@@ -59,6 +64,9 @@ def unindexed(expr: Expr) -> Expr:
 
 def fitted_equation(model: Model, numbers: Mapping[Expr, Fraction | float], digits: int = ALL_DIGITS) -> Chain:
     """ŷ = 1.5 + 0.8x, with `numbers` for the unknowns, the constants and the means."""
+    return equation_with(model, {part: decimal(value, digits) for part, value in numbers.items()})
+
+
+def equation_with(model: Model, shown: Mapping[Expr, Expr]) -> Chain:
     left = Symbol(accented(model.target.name, HAT)) if model.response.is_Indexed else model.response
-    shown = {part: decimal(value, digits) for part, value in numbers.items()}
     return Chain((unindexed(replaced(left, shown)), unindexed(replaced(model.prediction, shown))))

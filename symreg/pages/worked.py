@@ -18,8 +18,9 @@ from symreg.fitting.terms import Evaluator, given_numbers, tidied_once, value_of
 from symreg.messages import Text, say
 from symreg.notation.printing import math
 from symreg.pages.fit import data_notes, title
-from symreg.pages.numbers import decimal, fitted_equation, fraction, is_decimal, is_tidy, unindexed
+from symreg.pages.numbers import DIGITS, decimal, digits_for, equation_with, fraction, is_decimal, is_tidy, unindexed
 from symreg.regression.glossary import Glossary
+from symreg.regression.model import Model
 from symreg.regression.problem import Problem
 
 _MOST_ROWS, _FIRST_ROWS, _LAST_ROWS = 15, 6, 3
@@ -27,7 +28,7 @@ _SMALL = 100  # a denominator
 _MOST_COLUMNS = 24
 _MOST_EQUATIONS = 12
 _MOST_ELIMINATED = 6
-_EXACT_DIGITS, _SUM_DIGITS, _DIGITS = 24, 10, 6
+_EXACT_DIGITS, _SUM_DIGITS = 24, 10
 
 
 def worked(problem: Problem, solution: Solution) -> Document:
@@ -48,6 +49,7 @@ class _Paper:
         self.numbers |= {self.model.n: Fraction(data.n)} | {c: data.constants[c.name] for c in self.problem.constants}
         self.written = {symbol: _number(value) for symbol, value in self.numbers.items()}
         self.is_rounded = not all(_is_short(value) for value in self.numbers.values())
+        self.digits = digits_for(solution.cancellation)
 
     def say(self, key: str, **arguments: Expr | int) -> Text:
         shown = {name: value if isinstance(value, int) else math(value) for name, value in arguments.items()}
@@ -55,6 +57,15 @@ class _Paper:
 
     def shown(self, expr: Expr) -> Expr:
         return replaced(self.system.show(expr), self.names)
+
+    def decimal(self, value: Fraction, is_exact: bool) -> Expr:
+        """A result is written in the same way wherever it stands."""
+        is_whole = is_exact and is_decimal(value, _SUM_DIGITS)
+        return decimal(value, _SUM_DIGITS if is_whole else self.digits)
+
+    def fitted(self, model: Model, values: Mapping[Symbol, Fraction], is_exact: bool) -> Chain:
+        given = {part: self.decimal(value, True) for part, value in self.given.items()}
+        return equation_with(model, given | {param: self.decimal(value, is_exact) for param, value in values.items()})
 
     def result(
         self, members: Sequence[Expr], value: Fraction, is_exact: bool, rounded_from: int | None = None
@@ -66,7 +77,7 @@ class _Paper:
         if is_exact and is_tidy(value, _SMALL if is_whole_decimal else 10**12 if rounded_from is None else 10**4):
             steps.append((fraction(value), sign))
             sign = "="
-        steps.append((decimal(value, _SUM_DIGITS if is_whole_decimal else _DIGITS), sign if is_whole_decimal else "≈"))
+        steps.append((self.decimal(value, is_exact), sign if is_whole_decimal else "≈"))
         kept = [step for k, step in enumerate(steps) if not k or math(step[0]) != math(steps[k - 1][0])]
         return Chain(tuple(member for member, _ in kept), relations=tuple(sign for _, sign in kept[1:]))
 
@@ -158,12 +169,12 @@ class _Paper:
     def conclude(self) -> Iterator[Block]:
         solution = self.solution
         yield Paragraph(self.say("fitted"))
-        yield Equations((fitted_equation(self.model, {**self.given, **solution.values}, _SUM_DIGITS),))
+        yield Equations((self.fitted(self.model, solution.values, solution.is_exact),))
         if (straightened := self.posed.straightened) is not None:
             found = curve_unknowns(solution, straightened.back)
             lines = [self.result([p, straightened.back[p]], u.value, u.is_exact) for p, u in found.items()]
             values = {param: unknown.value for param, unknown in found.items()}
-            lines.append(fitted_equation(straightened.curve, {**self.given, **values}, _SUM_DIGITS))
+            lines.append(self.fitted(straightened.curve, values, solution.is_exact))
             yield from (Paragraph(self.say("curve")), Equations(tuple(lines)))
 
     def equations(self, rows: Sequence[Sequence[Fraction]]) -> Equations:
@@ -186,12 +197,12 @@ class _Paper:
         columns[square] = times(*weights, power(residual, 2))
         definition = replaced(minus(model.response, fitted), self.names)
         yield Paragraph(self.say("residuals", e=Chain((glossary.residual, definition))))
-        yield from self.table(columns, {square: solution.sse}, _DIGITS)
+        yield from self.table(columns, {square: solution.sse}, DIGITS)
         lines = [self.result([glossary.sse, total(square, model.i, model.n)], solution.sse, solution.is_exact)]
         if solution.r_squared is not None:
             parts = (solution.sse, solution.sst)
             is_shown = all(map(_is_short, parts))
-            ratios = [over(glossary.sse, glossary.sst), over(*(_number(part, _DIGITS) for part in parts))]
+            ratios = [over(glossary.sse, glossary.sst), over(*(_number(part, DIGITS) for part in parts))]
             members = [power(Symbol(self.problem.free_name("R")), 2), *(minus(1, ratio) for ratio in ratios)]
             lines.append(self.result([glossary.sst], solution.sst, solution.is_exact))
             lines.append(self.result(members, solution.r_squared, solution.is_exact, None if is_shown else 2))

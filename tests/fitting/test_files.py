@@ -193,3 +193,13 @@ def test_a_table_on_its_side_is_named_as_such(tmp_path):
 def test_symbols_survive_decoding(tmp_path, text, encoding):
     (tmp_path / "answers.csv").write_text(text, encoding)
     assert read_text(tmp_path / "answers.csv") == text
+
+
+@pytest.mark.parametrize("units", ["mA,V", "m/s^2,°C", "hours,%", "-,kg"])
+def test_bare_units_are_not_taken_for_the_header(saved, units):
+    fit = derive().fit(saved(CLEAN.replace("x,y", f"Lab 3\nload,length\n{units}")))
+    assert (fit.columns, fit.exact["A"]) == ({"X": "load", "Y": "length"}, EXPECTED["b"])
+
+
+def test_a_title_of_two_cells_is_not_taken_for_the_header(saved):
+    assert derive().fit(saved(CLEAN.replace("x,y", "Name,Kim\nage,pay"))).columns == {"X": "age", "Y": "pay"}

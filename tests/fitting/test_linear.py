@@ -254,3 +254,37 @@ def test_an_unknown_that_cannot_be_zero_is_not_tested_against_zero():
 def test_columns_without_names_are_refused():
     with pytest.raises(DataError, match=r"fit\(x=\[...\], y=\[...\]\)"):
         derive("y = a + b*x").fit([1, 2, 3], [2, 3, 5])
+
+
+def test_a_straightened_unknown_has_the_straight_interval_turned_back():
+    growth, y = derive("y = a*exp(b*x)", straighten=True), [1, 30, 2, 90, 4, 70, 50]
+    expected = np.exp(sm.OLS(np.log(y), sm.add_constant(X)).fit().conf_int()[0])
+    assert growth.fit(x=X, y=y).conf_int()["a"] == pytest.approx(expected, rel=1e-12)
+    assert np.ravel(growth.fit_many(x=X, y=[y]).conf_int()["a"]) == pytest.approx(expected, rel=1e-12)
+    saturation = derive("y = a*x/(b + x)", straighten=True).fit(x=X, y=Y)
+    assert saturation.conf_int(0.999)["a"] == (-math.inf, math.inf)
+
+
+@pytest.mark.parametrize("y", [[1, 2.1, 3.9, 8.2], [1, 11, 99, 1000], [8.2, 3.9, 2.1, 1]])
+def test_a_straightened_unknown_beyond_floats_is_refused(y):
+    with pytest.raises(DataError):
+        derive("y = a*exp(b*x)", straighten=True).fit(x=[2000, 2001, 2002, 2003], y=y)
+
+
+@pytest.mark.parametrize(
+    ("response", "forth", "back"),
+    [
+        ("y^2", np.square, lambda v: np.sqrt(np.maximum(v, 0))),
+        ("sqrt(y)", np.sqrt, lambda v: np.maximum(v, 0) ** 2),
+        ("y^3", lambda y: y**3, np.cbrt),
+        ("exp(y)", np.exp, lambda v: np.log(np.maximum(v, 0))),
+    ],
+)
+def test_an_interval_stops_where_the_response_does(response, forth, back):
+    x, y = np.array([1, 2, 3, 4]), np.array([10, 3, 2, 1.2])
+    ends = LINE.fit(x=x, y=forth(y)).prediction_interval(x=[-30, 3])
+    assert ends[0][1] < 0
+    with np.errstate(divide="ignore"):
+        expected = back(np.array(ends))
+    found = derive(f"{response} = a + b*x").fit(x=x, y=y).prediction_interval(x=[-30, 3])
+    np.testing.assert_allclose(found, expected, rtol=1e-12)

@@ -2,13 +2,17 @@
 
 from fractions import Fraction
 
+import mpmath
 import numpy as np
 import pytest
+import sympy
+from sympy.codegen.cfunctions import log10
 
 from symreg import DataError, derive
 from symreg.fitting import data
 from symreg.fitting.blocks import doubt, exact_products, split_products
 from symreg.fitting.decimals import as_printed
+from symreg.fitting.elementary import FUNCTION_ERROR, FUNCTIONS
 from symreg.fitting.linear import Solution
 from symreg.fitting.pairs import Pair
 from symreg.fitting.sums import exact_sums
@@ -18,6 +22,7 @@ RANDOM = np.random.default_rng(7)
 NOISE, NORMAL, UNIFORM = RANDOM.normal(size=N), RANDOM.normal(size=N), RANDOM.uniform(1, 10, N)
 STEPS = np.arange(N)
 SPIKE = np.where(STEPS == 77, 1e12, NORMAL)
+FEW_VALUES = UNIFORM.round(2)
 LINE = "y = a + b*x"
 
 
@@ -40,6 +45,9 @@ LINE = "y = a + b*x"
         ("y = a + b/x", UNIFORM.round(1), 1 / UNIFORM + NOISE, {}),
         ("y = a + b*ln(x)", UNIFORM.round(2), UNIFORM + NOISE, {}),
         ("y = a + b*ln(x)", 1e9 + STEPS % 50, NOISE, {}),
+        ("y = a + b*ln(x)", FEW_VALUES, 3 + 2 * np.log(FEW_VALUES) + 1e-9 * NOISE, {}),
+        ("y = a + b*sqrt(x)", FEW_VALUES - 1, 3 + 2 * np.sqrt(FEW_VALUES - 1) + 1e-9 * NOISE, {}),
+        ("y = a + b*exp(-x)", FEW_VALUES, 3 + 2 * np.exp(-FEW_VALUES) + 1e-9 * NOISE, {}),
     ],
 )
 def test_thirteen_digits_whatever_the_data(model, x, y, settings):
@@ -124,3 +132,28 @@ def test_an_edit_after_the_fit_is_harmless_or_refused(monkeypatch):
     assert borrowed.predict(x=1) == copied.predict(x=1)
     with pytest.raises(DataError, match="changed after the fit"):
         _ = borrowed.residuals
+
+
+@pytest.mark.parametrize(
+    ("function", "precise", "arguments"),
+    [
+        (sympy.exp, mpmath.exp, [np.r_[150 * NORMAL[:200], NORMAL[:200] / 1e4, 0]]),
+        (sympy.log, mpmath.log, [np.r_[np.exp(150 * NORMAL[:200]), 1 + NORMAL[:200] / 1e4, 1]]),
+        (log10, mpmath.log10, [UNIFORM[:200]]),
+        (sympy.Pow, mpmath.power, [np.r_[UNIFORM[:200], 0], np.r_[9 * NORMAL[:200], 0.5]]),
+    ],
+)
+def test_functions_of_pairs_keep_within_their_error(function, precise, arguments):
+    found = FUNCTIONS[function](*map(Pair, arguments))
+    with mpmath.workprec(200):
+        for high, low, *point in zip(found.high, found.low, *arguments, strict=True):
+            expected = precise(*map(mpmath.mpf, point))
+            assert abs(mpmath.mpf(high) + low - expected) <= FUNCTION_ERROR * abs(expected)
+
+
+def test_logarithms_of_time_stamps_need_no_exact_sums(monkeypatch):
+    monkeypatch.delattr("symreg.fitting.sums.exact_sums")
+    fit = derive("y = a + b*ln(x)").fit(x=1.7e9 + STEPS, y=NOISE)
+    shifted = derive(LINE).fit(x=np.log1p(STEPS / 1.7e9), y=NOISE)
+    assert fit.params["b"] == pytest.approx(shifted.params["b"], rel=1e-13)
+    assert fit.exact == {"a": None, "b": None}

@@ -60,3 +60,9 @@ def test_intervals_and_the_summary():
 def test_a_bad_data_set_is_named(x, words):
     with pytest.raises(DataError, match=words):
         LINE.fit_many(x=x, y=NOISE)
+
+
+def test_short_decimals_count_as_typed():
+    x, y = (2000 + X).round(1), NOISE.round(2)
+    alone = [LINE.fit(x=xs, y=ys).params["b"] for xs, ys in zip(x, y, strict=True)]
+    np.testing.assert_allclose(LINE.fit_many(x=x, y=y).params["b"], alone, rtol=1e-15)

@@ -1,6 +1,7 @@
 """What a reader sees: the summary, the worked calculation and the command."""
 
 import json
+import re
 
 import pytest
 from typer.testing import CliRunner
@@ -84,3 +85,20 @@ def test_the_command_writes_files_but_never_over_the_data(run, tmp_path):
     assert (tmp_path / "fit.png").read_bytes().startswith(b"\x89PNG")
     assert isinstance(run("-o", tmp_path / "data.csv").exception, DataError)
     assert isinstance(run("--column", "hours").exception, DataError)
+
+
+def test_the_command_can_descend(run):
+    descended = json.loads(run("--rate", 0.02, "--steps", 5000, "--json").output)
+    assert descended["params"] == {"A": 0.8, "B": 1.5} and 100 < descended["steps"] <= 5000
+    assert "Gradient descent" in run("--method", "gradient-descent", "--worked").output
+    assert "diverges" in str(run("--rate", 1).exception)
+    assert "has no rate" in str(run("--method", "newton", "--rate", 1).exception)
+    assert "needs a method" in str(run("--steps", 9).exception)
+
+
+@pytest.mark.parametrize(
+    ("x", "slope", "intercept"), [([1, 2, 4], "0.928571", "0.5"), ([2001, 2002, 2004], "0.92857143", "1856.6429")]
+)
+def test_the_worked_equation_has_the_digits_of_the_estimates(x, slope, intercept):
+    page = flat(derive("y = m*x + c").fit(x=x, y=[1, 3, 4]).worked())
+    assert f"≈ {slope} " in page and re.search(f"= {slope}x [+−] {intercept} ", page)

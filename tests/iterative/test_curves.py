@@ -89,3 +89,13 @@ def test_a_users_names_never_become_code():
     fit = symreg.derive("y = lambda*exp(b*numpy)", params="lambda b").fit({"numpy": X, "y": Y}, start=[1, 0])
     assert list(fit.params.values()) == pytest.approx(list(GROWTH.fit(x=X, y=Y, start=[1, 0]).params.values()))
     assert f"{fit.sse:.6g}" in str(fit)
+
+
+def test_a_constant_grows_at_the_rate_zero():
+    assert GROWTH.fit(x=X[:5], y=[3] * 5, start=[1, 1]).params == {"a": 3, "b": 0}
+
+
+def test_a_point_of_no_weight_does_not_touch_r_squared():
+    weighted = symreg.derive("y = a*exp(b*x)", weights="w")
+    fit = weighted.fit(x=X, y=np.r_[1e30, Y[1:]], w=X > 0, start=[1, 0])
+    assert fit.r_squared == pytest.approx(GROWTH.fit(x=X[1:], y=Y[1:], start=[1, 0]).r_squared, rel=1e-12)

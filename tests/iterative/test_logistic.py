@@ -213,3 +213,9 @@ def test_the_summary_and_the_json_hold_the_odds_ratio(lang, word):
     assert word in str(fit)
     assert f"{math.exp(fit.params['b']):.6g}" in str(fit)
     assert json.loads(fit.to_json())["odds_ratios"] == fit.odds_ratios
+
+
+@pytest.mark.parametrize("first", [0, 1, 2, 0.1, 2000])
+def test_the_midpoint_of_symmetric_data_is_on_the_threshold(first):
+    fit = symreg.derive("y = logistic(a + b*x)").fit(x=[first + k for k in range(6)], y=[0, 0, 1, 0, 1, 1])
+    assert fit.classify(x=first + 2.5) == 1

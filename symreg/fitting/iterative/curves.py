@@ -128,8 +128,10 @@ def refined(data: Gathered, surface: Surface, place: Place) -> tuple[dict[Symbol
                 gradient = 2 * (surface.penalties * place.params - pull)
                 step = -np.linalg.solve(place.hessian, place.root @ gradient) @ place.root
                 values = {param: x + Fraction(dx) for (param, x), dx in zip(values.items(), step.tolist(), strict=True)}
-            residuals = values_of(residual, data, values)
-            return values, residuals * (np.abs(residuals) > EPSILON * 1e3 * place.rounding)
+            residuals, noise = values_of(residual, data, values), EPSILON * 1e3 * place.rounding
+            floors = (noise * np.abs(place.root).max(axis=0)).tolist()
+            values = {param: x * (abs(x) > floor) for (param, x), floor in zip(values.items(), floors, strict=True)}
+            return values, residuals * (np.abs(residuals) > noise)
     return values, surface.observed - surface.fitted(place.params)
 
 

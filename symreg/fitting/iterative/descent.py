@@ -112,4 +112,5 @@ def _advice(surface: Surface, path: Path, method: GradientDescent, optimum: Floa
     needed = 1.5 * math.log(2 + gap / float(method.tolerance)) / (rate * least) if rate * least > 0 else math.inf
     if not needed <= MOST_STEPS:
         return "The loss is a long, narrow valley: centre and scale the predictors, or leave `method` out."
-    return f"Try symreg.GradientDescent(rate={rate:g}, steps={10 ** math.ceil(math.log10(needed + 1))})."
+    steps = 10 ** math.ceil(math.log10(needed + 1))
+    return f"Try symreg.GradientDescent(rate={rate:g}, steps={steps}), or --rate {rate:g} --steps {steps} in a command."

@@ -1,9 +1,9 @@
 """The methods of iteration that a user can choose, each with its settings."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from numbers import Integral, Real
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from symreg.errors import FitError
 
@@ -40,6 +40,17 @@ class GradientDescent:
 
 
 Method = Newton | GradientDescent
+
+_NAMED: dict[str, type[Method]] = {"newton": Newton, "gradient-descent": GradientDescent}
+
+
+def method_named(name: str, **settings: Any) -> Method:
+    kind = _NAMED.get(name.lower().replace(" ", "-").replace("_", "-"))
+    if kind is None:
+        raise FitError(f'"{name}" is no method. The methods are {" and ".join(_NAMED)}.')
+    if strays := settings.keys() - {field.name for field in fields(kind)}:
+        raise FitError(f"The method {name} has no {strays.pop()}. Leave that out, or choose gradient-descent.")
+    return kind(**settings)
 
 
 def _check_steps(steps: object) -> None:

@@ -12,6 +12,7 @@ from symreg.errors import DataError
 from symreg.fitting.data import Gathered
 from symreg.fitting.iterative.formulas import PointLoss, logistic, point_loss
 from symreg.fitting.iterative.predictors import Curve, Straight, floats_of, predictor_on
+from symreg.fitting.linear import shrinkage
 from symreg.fitting.rationals import Floats
 from symreg.regression.problem import Problem
 
@@ -40,7 +41,9 @@ class Surface:
         if problem.loss.logistic:
             _require_labels(data, observed)
         scale = float(problem.loss.factor) / (data.n if problem.loss.mean else 1)
-        ridge = 0.0 if problem.ridge is None else float(data.constants[problem.ridge.name]) / abs(scale)
+        ridge = (
+            0.0 if problem.ridge is None else abs(float(shrinkage(problem, data.constants[problem.ridge.name], data.n)))
+        )
         penalties = np.array([ridge * (param in problem.penalised) for param in model.params])
         weights = None if data.weights is None else data.weights.values
         return cls(problem, predictor_on(data), observed, weights, penalties, scale)
