@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Any
 from sympy import Expr
 
 from symreg.algebra.evaluation import Approximate
-from symreg.algebra.failures import OutOfReach, Undefined
 from symreg.checking.terms import Place
 from symreg.errors import DataError
 from symreg.regression.problem import Problem
-from symreg.regression.samples import Sample, least_squares
+from symreg.regression.samples import Sample
 
 if TYPE_CHECKING:
     from symreg.fitting.data import Gathered
@@ -53,16 +52,16 @@ def dataset(problem: Problem, data: Any, constants: Any = None, estimator: Estim
     given: dict[Expr, Any] = {column: columns[column.name] for column in problem.columns} | {model.n: gathered.n}
     given |= {constant: gathered.constants[constant.name] for constant in problem.constants}
     elsewhere = {param: Fraction(2 * k + 3, 7) for k, param in enumerate(model.params)}
-    return DataSet(problem, Sample(columns, given, _estimates(gathered, given, estimator), elsewhere))
+    return DataSet(problem, Sample(columns, given, _estimates(gathered, estimator), elsewhere))
 
 
-def _estimates(gathered: "Gathered", given: Mapping[Expr, Any], estimator: Estimator | None) -> dict[Expr, Any]:
+def _estimates(gathered: "Gathered", estimator: Estimator | None) -> dict[Expr, Any]:
     problem = gathered.problem
     if problem.kind == "linear":
-        try:
-            return least_squares(problem, given)
-        except (Undefined, OutOfReach):
-            raise DataError("These data do not determine the model's unknowns. Try `fit` on them to see why.") from None
+        from symreg.fitting.linear import solve
+
+        solution = solve(gathered)
+        return {param: value if solution.is_exact else Approximate(value) for param, value in solution.values.items()}
     if estimator is None:
         raise DataError("This model has no closed form, so numbers for it must be checked through `check`.")
     estimates = estimator(gathered)

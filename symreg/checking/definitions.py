@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass, replace
 
-from sympy import Abs, Expr, Pow, Sum, log
+from sympy import Abs, Expr, Pow, S, Sum, log
 
 from symreg.algebra.grids import Grid
 from symreg.algebra.nodes import Norm, Transposed
 from symreg.algebra.trees import free
-from symreg.checking.terms import places, resolved, unknowns_in, value_of
+from symreg.algebra.written import over, power
+from symreg.checking.terms import is_loss, places, resolved, unknowns_in, value_of
 from symreg.errors import NotationError
 from symreg.notation.reading import tree
 from symreg.notation.reading.parser import parse
@@ -16,6 +17,7 @@ from symreg.notation.reading.spellings import Spelled
 from symreg.notation.reading.tree import Node, Relation, Word, factors_of, unwrapped
 from symreg.regression.decide import decide
 from symreg.regression.reading.claims import Claim, lowered
+from symreg.regression.reading.lexicon import lexicon_of
 from symreg.regression.reading.products import is_matrix, open_indexes
 from symreg.regression.reading.scope import Scope
 
@@ -63,6 +65,26 @@ class Naming:
         parts = resolved(self.meaning, self.value).atoms(Pow, log, Abs, Norm, Transposed)
         is_gradient = self.word.stem[0] in "gGdD∇δΔ"
         return not is_gradient and any(unknowns_in(self.meaning, part) for part in parts)
+
+    @property
+    def is_result_like(self) -> bool:
+        """Whether it is one number, or depends on the unknowns. A column such as y − ȳ is neither."""
+        names, model = free(resolved(self.meaning, self.value)), self.meaning.problem.model
+        return bool(names & set(model.params) or not open_indexes(self.value))
+
+    @property
+    def is_other_statistic(self) -> bool:
+        """Whether it is made from the loss by name, or is one of the other usual totals, such as SSR or s."""
+        problem = self.meaning.problem
+        glossary, sampling = lexicon_of(problem).glossary, lexicon_of(problem).sampling
+        if self.value != glossary.loss and self.value.has(glossary.loss):
+            return True
+        if problem.loss.logistic:
+            return False
+        variance, mean_square = sampling.residual_variance, over(glossary.sse, problem.model.n)
+        others = glossary.ssr, glossary.sst, variance, power(variance, S.Half), power(mean_square, S.Half)
+        known = {**glossary.definitions, **self.meaning.definitions}
+        return any(decide(problem, self.value, other, at_optimum=True, definitions=known).proved for other in others)
 
     @property
     def may_be_result(self) -> bool:
@@ -129,6 +151,8 @@ def is_another_thing(naming: Naming, usual: Claim) -> bool:
         return bool(open_indexes(new))
     if old == usual.problem.model.n and letter in "mM":
         return not new.is_Integer and new != old
+    if letter in tuple(_LOSS_LETTERS) and is_loss(usual, old) and naming.is_other_statistic:
+        return True
     if naming.word.accent or letter not in tuple(_FREE_LETTERS + _LOSS_LETTERS) or not free(new):
         return False
     if old == usual.problem.model.n or letter in "uδd":

@@ -12,12 +12,13 @@ from symreg.checking.optimising import (
     as_stationary,
 )
 from symreg.checking.slips import Slips
-from symreg.checking.terms import is_loss, resolved, unknowns_in
+from symreg.checking.terms import ALGEBRA_FAILURES, is_loss, resolved, unknowns_in
 from symreg.checking.truth import Demands, Finding, judged, judged_pair, pairs_of
 from symreg.checking.verdict import Status, Verdict
 from symreg.messages import Text, say
 from symreg.notation.reading.spellings import Spelled
 from symreg.notation.reading.tree import Node, Relation
+from symreg.regression.reading.choices import OWN_DIVISOR
 from symreg.regression.reading.claims import Claim, readings
 from symreg.regression.reading.scope import Scope
 
@@ -57,9 +58,12 @@ class Judge:
 
     def finding(self, claim: Claim, demands: Demands, data: DataSet | None = None) -> Finding:
         data = data or self.data
-        if data is None or claim.problem is not data.problem:
-            return judged(claim, demands)
-        return judged_on(claim, demands, data, self.precision)
+        try:
+            if data is None or claim.problem is not data.problem:
+                return judged(claim, demands)
+            return judged_on(claim, demands, data, self.precision)
+        except ALGEBRA_FAILURES:
+            return Finding(None, note="out-of-reach")
 
     def judged(self, line: Relation, demands: Demands) -> Verdict:
         """By the usual reading if that is true, or else by the best of the others."""
@@ -75,6 +79,7 @@ class Judge:
                 return self.undecided(f"readings.{claim.doubts[0]}", replace(usual, flipped=claim.flipped))
             if finding.holds:
                 self.remember_loss(claim)
+                self.habits |= claim.flipped & {OWN_DIVISOR}
                 advice = self.say(f"notes.{finding.note}") if finding.note else Text(())
                 return Verdict(Status.CORRECT, advice, claim, typed=typed_number(claim.chains[0].members[-1]))
             if finding.note == "no-proof":

@@ -52,7 +52,7 @@ class Marker(Judge):
                 return self.continued(thread, line, demands)
             return self.fresh(statement, replace(line, signs=line.signs[line.continues :]), line.continues, demands)
         except ALGEBRA_FAILURES:
-            return self.undecided("no-proof", None)
+            return self.undecided("out-of-reach", None)
 
     def fresh(self, statement: Statement, line: Relation, is_orphan: bool, demands: Demands) -> Verdict:
         self.thread = Thread(line)
@@ -147,14 +147,15 @@ class Marker(Judge):
             before = self.scope
             self.scope = naming.entered(self.source, self.scope, self.scope.lexicon.glossary.loss)
             slips, verdict = self.slips, self.judged(line, demands)
-            if verdict.status != Status.INCORRECT or naming.is_like_loss:
+            if verdict.status != Status.INCORRECT or (naming.is_like_loss and not naming.is_other_statistic):
                 return verdict
             self.scope, self.slips = before, slips
         self.scope = naming.entered(self.source, self.scope)
         verdict = self.judged(line, replace(demands, settled=2))
         if verdict.status != Status.CORRECT:
             return verdict
-        if naming.is_like_estimate or naming.is_about_loss or (naming.may_be_result and not self.is_work):
+        is_unclear = naming.is_like_estimate or (naming.is_about_loss and not naming.is_other_statistic)
+        if is_unclear or (naming.may_be_result and not self.is_work):
             return self.undecided("other-letter", verdict.claim)
         return replace(verdict, advice=self.say("notes.definition"))
 
@@ -171,11 +172,9 @@ class Marker(Judge):
         is_convention = bool(claim.doubts) and set(claim.doubts) <= set(CONVENTIONS)
         is_spare = is_explicit and is_free_letter(naming.word) and not unknowns_in(naming.meaning, naming.value)
         is_reused = is_spare or is_another_thing(naming, claim)
-        is_own = (
-            (is_convention or is_reused)
-            if self.is_work
-            else is_convention and (is_explicit or "centred" in claim.doubts)
-        )
+        is_own = is_convention or is_reused
+        if not self.is_work:
+            is_own = (is_convention and is_explicit) or (is_own and not naming.is_result_like)
         is_possible = is_reused or (is_explicit and verdict.status == Status.INCORRECT and not naming.is_about_loss)
         if not (is_own or is_possible):
             return verdict

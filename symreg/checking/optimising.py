@@ -40,8 +40,9 @@ def is_update(scope: Scope, line: Relation) -> bool:
 
 
 def rate_in(scope: Scope, line: Relation) -> Word | None:
-    words = (node for node in line.members[1].walk() if isinstance(node, Word))
-    return next((word for word in words if word.flat in RATES and not scope.is_letter(word)), None)
+    words = [node for node in line.members[1].walk() if isinstance(node, Word) and not scope.is_letter(node)]
+    rates = (*RATES, "L") if any(word.stem == "D" for word in words) else RATES
+    return next((word for word in words if word.flat in rates), None)
 
 
 def with_rate(scope: Scope, line: Relation) -> Scope:

@@ -123,7 +123,11 @@ def judged_pair(claim: Claim, pair: Pair) -> Finding:
     if decision.proved or decision.if_normal:
         return Finding(True, note="if-normal" * decision.if_normal)
     if decision.counterexample is None:
-        return Finding(None, pair, note="no-proof")
+        sides = resolved(claim, pair.left), resolved(claim, pair.right)
+        has_values = all(
+            value_of(side, at) is not None for at in places(claim.problem, sides, False, 1) for side in sides
+        )
+        return Finding(None, pair, note="no-proof" if has_values else "out-of-reach")
     if note := _excuse(claim, pair):
         return Finding(None, pair, note=note)
     return Finding(False, pair, decision.counterexample)

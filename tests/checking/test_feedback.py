@@ -117,7 +117,7 @@ def test_a_ridge_factor_is_given_with_the_data():
 
 
 def test_unusable_data_or_questions_give_a_verdict_that_says_why():
-    assert "do not determine" in line.check("b = 1", data={"x": [1, 1], "y": [1, 2]}).hint
+    assert "every x" in line.check("b = 1", data={"x": [1, 1], "y": [1, 2]}).hint
     assert line.check("b = 1", asks="q(").status == "undecided"
 
 

@@ -28,6 +28,8 @@ from symreg.regression.samples import least_squares
 OTHER = "other"
 _MOST_REPAIRS = 80
 _LONGEST_MENDED = 400
+_MOST_POINTS_MENDED = 200
+"""Nobody works more points than this by hand, so there are no slips of the pen to look for."""
 
 
 def mistake_in(claim: Claim, pair: Pair, data: DataSet | None) -> str:
@@ -216,9 +218,10 @@ def _in_number(data: DataSet, target: Expr, typed: Typed) -> str:
     if rounds_to(true, typed) or is_cut_off:
         return "rounding"
     is_close = abs(typed.value - true) < abs(true) / 10
-    if is_close and _comes_from_rounding(data, target, typed):
+    is_long = data.values[data.problem.model.n] > _MOST_POINTS_MENDED
+    if is_close and not is_long and _comes_from_rounding(data, target, typed):
         return "rounding"
-    for tag, value in mistaken_values(data, target):
+    for tag, value in mistaken_values(data, target, whole_only=is_long):
         if abs(value - typed.value) < typed.unit / 2 or agree(value, typed.value):
             return tag
     return "rounding" if abs(typed.value - true) < min(2 * typed.unit, abs(true) / 50) else OTHER

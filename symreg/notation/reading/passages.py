@@ -58,11 +58,11 @@ def _runs_on(above: str, indented: str, is_displayed: bool, is_row: bool) -> boo
     below = indented.strip(BLANK)
     if not above or not below or above[-1] == EDGE or below[0] in EDGE + RELATIONS or _WORDS.search(below):
         return False
-    if (above[-1] == "}" and below[0] == "{" and FRACTION in above) or (END in above[-7:] and below[0] == BEGIN):
-        return True
     if above[-1] in "+-*/·":
         return above[-2:-1] != above[-1]
     lacks_relation = not (has_relation(above.rpartition(EDGE)[2]) and has_relation(below))
+    if (above[-1] == "}" and below[0] == "{" and FRACTION in above) or (END in above[-7:] and below[0] == BEGIN):
+        return lacks_relation
     if above[-1] in RELATIONS:
         return lacks_relation or is_displayed
     if above[-1] in ".,:;" or _WORDS.search(above[-30:]) or re.match(r"[*·+-] +(?:\w+ *=|[A-Za-z]{4})|---", below):

@@ -88,7 +88,7 @@ def _is_syntax(word: str, before: str, after: str) -> bool:
         return True
     is_limit = word in ("from", "to") and _IN_LIMITS.search(before)
     is_loop = re.search(r"for \w in range\(", before[-8:] + word + after[:12])
-    return bool(is_limit or is_loop or re.search(r"[_^]\{+[\w,]*$", before))
+    return bool(is_limit or is_loop or re.search(r"[_^]\{[\w,{]*$", before))
 
 
 def _is_noun(word: str, before: str, after: str) -> bool:

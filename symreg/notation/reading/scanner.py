@@ -106,7 +106,7 @@ class Scanner:
             return Word(at, found[0])
         if not (found := self.match(RUN)):
             return None
-        if pieces := cut(found[0], at, self.vocabulary):
+        if pieces := cut(found[0], at, self.vocabulary, may_be_word=self.text[self.at : self.at + 1] != "_"):
             word, length = pieces[0]
         else:
             alone = alone or (found[0][0] in "dD" and bool(_DIFFERENTIATED.match(self.text, self.at)))
@@ -121,7 +121,7 @@ class Scanner:
             depth += (self.text[at] in "({[") - (self.text[at] in ")}]")
             if depth == 0:
                 self.at = at + 1
-                return re.sub(rf"[{{}}_()·{_BLANK}]", "", self.text[start + 1 : at])
+                return re.sub(rf"[{{}}_(){_BLANK}]", "", self.text[start + 1 : at]).strip("·")
         raise self.error("This bracket is never closed.", start)
 
     def subscripted(self, word: Word) -> Word:

@@ -34,7 +34,7 @@ class Vocabulary(Protocol):
         """Whether the brackets hold the word's arguments, and not a factor."""
 
 
-def cut(run: str, at: int, vocabulary: Vocabulary) -> list[tuple[Word, int]] | None:
+def cut(run: str, at: int, vocabulary: Vocabulary, may_be_word: bool = True) -> list[tuple[Word, int]] | None:
     """The fewest known words that make up `run`, each with its length."""
     if len(run) > LONGEST_RUN:
         return None
@@ -52,7 +52,7 @@ def cut(run: str, at: int, vocabulary: Vocabulary) -> list[tuple[Word, int]] | N
 
     pieces = rest(0)
     is_english = len(run) > 2 and run.islower() and re.search("[erstu]", run) and not re.search("[xyi0-9]", run)
-    return None if pieces and is_english and len(pieces) == len(run) else pieces
+    return None if pieces and may_be_word and is_english and len(pieces) == len(run) else pieces
 
 
 def _may_precede(word: Word, after: list[tuple[Word, int]], vocabulary: Vocabulary) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from sympy import Determinant, Expr, ImmutableMatrix, Subs, Sum
+from sympy import Derivative, Determinant, Expr, ImmutableMatrix, Subs, Sum
 
 from symreg.algebra.calculus import resolve
 from symreg.algebra.nodes import Array, Diagonal, Entrywise, Identity, Traced
@@ -36,7 +36,9 @@ class Calls(Slopes):
         """`det H` and `mean x`, without brackets."""
         if isinstance(node, Word) and node.flat in ("det", "tr", "mean") and self.scope.meaning(node) is None:
             function = self.lexicon.statistics(0).mean if node.flat == "mean" else _OF_MATRICES[node.flat, 1]
-            return Prefix(operator, "function", lambda operand, _: function(operand))
+            return Prefix(
+                operator, "derivative" if node.flat == "tr" else "function", lambda operand, _: function(operand)
+            )
         return super().item(operator, node)
 
     def entry(self, node: tree.Entry) -> Expr:
@@ -172,7 +174,7 @@ class Calls(Slopes):
         meaning = self.scope.meaning(word)
         if meaning is None and (not any(map(self.scope.is_unknown, items)) or (len(word.stem) > 1 and len(items) < 2)):
             raise self.unknown(word)
-        is_loss = meaning is None or word.stem in ("f", "h", "R", "e", "ε", "p", "P")
+        is_loss = meaning is None or (word.stem in tuple("fhRFeεpP") and not isinstance(meaning(self), Derivative))
         loss = self.lexicon.losses.loss(self) if is_loss else self.word(word)
         places = [self.lower(item) for item in items if not self.scope.is_unknown(item)]
         if any(place.is_Indexed and self.unknowns_in(place) for place in places):

@@ -1,12 +1,13 @@
 """The places where a line can be read in two ways. A reader takes the usual way unless it is told otherwise."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Protocol
 
 from sympy import Expr
 
 CONVENTIONS = (
+    "moments",
     "residual-sign",
     "ssr",
     "centred",
@@ -27,12 +28,20 @@ For every other choice the notation itself is open, and either reading will do.
 """
 
 
+OWN_DIVISOR = "own-divisor"
+"""The choice by which a writer defines s_x with the divisor n. It holds for the rest of the work."""
+
+
 class Setting(Protocol):
     """What a name's meaning may depend on."""
 
     is_random: bool
     """Whether the line is about E, Var or Cov of estimates."""
 
+    subject: str
+    """The name that the line begins with, if it is of the form `name = …` or `name² = …`."""
+
+    flipped: Collection[str]
     differentiating: bool
     """Whether the name is being differentiated, in a line whose derivatives are all by unknowns."""
 

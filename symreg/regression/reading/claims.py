@@ -128,24 +128,24 @@ def _views(scope: Scope, line: Relation, flipped: frozenset[str]) -> Iterator[Sc
     problem = scope.problem
     if problem.model.is_matrix:
         if flipped & {"intercept", "as-line"}:
-            yield replace(scope, problem=_written_out(problem, as_line=True))
+            yield scope.in_form(_written_out(problem, as_line=True))
             return
         if "one-row" not in flipped:
             yield scope
         is_numbered = any(isinstance(node, Word) and re.search(r"\d", node.flat) for node in line.walk())
         if not is_numbered and not any(isinstance(node, tree.Grid) for node in line.walk()):
-            yield replace(scope, problem=_written_out(problem, as_line=False))
+            yield scope.in_form(_written_out(problem, as_line=False))
         return
     nodes = list(line.walk())
     is_explicit = any(isinstance(node, tree.Grid | tree.Sign) for node in nodes)
     can_stack = problem.terms is not None and problem.terms.offset == 0 and (problem.matrix or not problem.ridge)
-    is_stacked = can_stack and not is_explicit and not scope.own and problem.model.response.is_Indexed
+    is_stacked = can_stack and not is_explicit and problem.model.response.is_Indexed
     names = {node.flat for node in nodes if isinstance(node, Word)}
     is_matrix_talk = bool(names & {"H", "I", "P", "Var", "Cov", "E", "tr"} and names & {"X", "H", "I"})
     is_matrix_talk &= "H" in names or any(
         getattr(node, "mark", "") == "ᵀ" or getattr(node, "primes", 0) for node in nodes
     )
-    stacked = [replace(scope, problem=problem.as_matrix)] if is_stacked else []
+    stacked = [scope.in_form(problem.as_matrix)] if is_stacked else []
     yield from [*stacked, scope] if is_matrix_talk and not problem.loss.logistic else [scope, *stacked * problem.matrix]
 
 
@@ -192,7 +192,7 @@ def _read(source: Spelled, scope: Scope, line: Relation, flipped: frozenset[str]
     chains = tuple(
         Chain(tuple(sides), None, signs if set(signs) - {"="} else ()) for sides in reader.instances(members)
     )
-    definitions = {**reader.glossary.definitions, **scope.definitions}
+    definitions = {**scope.definitions, **reader.glossary.definitions}
     definitions |= {} if reader.stages is None else scope.lexicon.losses.stages(reader.stages)
     return Claim(scope.problem, chains, definitions, reader.is_random, tuple(reader.asked), flipped, reader.is_shaky)
 

@@ -46,6 +46,8 @@ class Lexicon:
         self.problem, self.model = problem, problem.model
         self.glossary = Glossary(problem)
         self.sampling = Sampling(self.glossary)
+        if not problem.loss.logistic:  # the loss may share its name with SSE, and must be the one that keeps it
+            _ = self.glossary.sse, self.glossary.loss
         self.losses = LossNames(self.sampling)
         self.columns = {key_of(c.name)[0]: c if self.model.is_matrix else c[self.model.i] for c in problem.columns}
         self.letters = _table(self._letters())
@@ -130,12 +132,13 @@ class Lexicon:
             yield "odds", lambda _: over(glossary.fitted, minus(1, glossary.fitted))
             return
         yield "σ", _always(sampling.sigma)
-        yield "s se Se sε RSE", partial(self._residual_sd, "biased")
+        yield "s se sε RSE SEE sy/x Sy/x sy.x Sy.x sy·x Sy·x sy|x", partial(self._residual_sd, "biased")
+        yield "Se SE", lambda s: self._residual_sd("biased", s) if s.choose("standard-error") else glossary.sse
         yield f"σ{HAT} σML{HAT} σMLE{HAT}", partial(self._residual_sd, "divisor-n")
         count = PARAMETER_COUNT if self.model.is_matrix else S(len(self.model.params))
         yield "p", _always(count)
-        yield "SST TSS SSTO SSTot SStot SStotal SSTotal SSt SCT SQT sst tss sstot", lambda _: glossary.sst
-        yield "SSreg SSReg SSregression SSRegression SSmodel SSM RegSS ssreg", lambda _: glossary.ssr
+        yield "SST TSS SSTO SSTot SStot SStotal SSTotal SSt St ST SCT SQT sst tss sstot", lambda _: glossary.sst
+        yield "SSreg SSReg SSregression SSRegression SSmodel SSM SR RegSS ssreg", lambda _: glossary.ssr
         yield "SSR ESS ssr", lambda s: glossary.sse if s.choose("ssr") else glossary.ssr
         yield (
             "MSR",
@@ -148,9 +151,14 @@ class Lexicon:
             ),
         )
         yield "F", lambda s: over(self.usual["MSR", ""](s), sampling.residual_variance)
-        yield "R", lambda _: glossary.multiple_correlation
+        yield (
+            "R",
+            lambda s: (
+                self.usual["r", ""](s) if ("r", "") in self.usual and s.choose("r") else glossary.multiple_correlation
+            ),
+        )
         yield "R2 r2 Rsq rsq Rsquared rsquared", lambda _: power(glossary.multiple_correlation, 2)
-        yield "RMSE rmse", lambda s: power(self.losses.mean_square(s), S.Half)
+        yield "RMSE rmse RMSD", lambda s: power(self.losses.mean_square(s), S.Half)
 
     def _fitted(self, _: Setting) -> Expr:
         return self.glossary.fitted

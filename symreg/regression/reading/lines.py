@@ -40,6 +40,8 @@ class Line(Lowering):
         self.words = Counter(node.flat for node in self.nodes if isinstance(node, Word))
         flats = (node.flat for node in self.nodes if isinstance(node, Word))
         self.words.update("LL" for pair in pairwise(flats) if pair in (("ln", "L"), ("log", "L")))
+        head = line.members[0].base if isinstance(line.members[0], tree.Power) else line.members[0]
+        self.subject = head.flat if isinstance(head, Word) and line.signs else ""
         self.asked: dict[str, None] = {}
         self.is_random = self.differentiating = self.is_shaky = False
         super().__init__(spelled, self.model.i, self.model.n)
@@ -91,10 +93,14 @@ class Line(Lowering):
             return False
         if groups:
             items = [item for group in groups for item in getattr(group, "items", (group,))]
-            return isinstance(groups[0], tree.Group) and len(items) > 1 and all(map(self.scope.is_unknown, items))
+            return (
+                isinstance(groups[0], tree.Group)
+                and (len(items) > 1 or word.flat in "fRF")
+                and all(map(self.scope.is_unknown, items))
+            )
         if word.flat in ("χ", "D"):
             return is_squared
-        return (self.differentiating and word.stem == "R") or (
+        return (self.differentiating and word.stem in "RFM") or (
             not (is_squared and word.flat == "s") and self.choose("any-letter")
         )
 

@@ -2,10 +2,9 @@
 
 from functools import cached_property, partial
 
-from sympy import Expr, Product, Rational, S, pi
+from sympy import Expr, Rational, pi
 
 from symreg.algebra.nodes import Logistic
-from symreg.algebra.trees import over_limits
 from symreg.algebra.written import minus, negative, over, plus, power, times
 from symreg.regression.reading.choices import Entries, Setting
 from symreg.regression.reading.elementary import exp, log
@@ -19,20 +18,21 @@ class LossNames:
 
     def entries(self) -> Entries:
         is_maximised = self.problem.loss.sign < 0
-        yield "S Q", lambda _: self.glossary.loss
+        yield "Q", lambda _: self.glossary.loss
+        yield "S", self._big_s
         yield "J E error Error err", partial(self.loss, may_be_negated=is_maximised, may_be_point=False)
         yield "cost Cost loss Loss", partial(self.loss, may_be_negated=is_maximised)
         yield "L", self._big_l
         yield "l ℓ", partial(self._likelihood, may_be_negated=not is_maximised)
         yield "LL ll loglik", lambda _: self.log_likelihood
         if self.problem.loss.logistic:
-            yield "NLL nll CE BCE", partial(self.loss, may_be_negated=is_maximised)
+            yield "NLL nll CE BCE", lambda s: negative(self.glossary.loss) if is_maximised else self.loss(s)
         else:
             yield (
-                "SSE RSS Sr SSres SSRes SSresidual SSResidual SSError SSD SCE SQE SSerr SSerror SSe sse rss ssres",
+                "SSE RSS Sr SSres SSRes SEline SSresidual SSResidual SSError SSD SCE SQE SSerr SSerror SSe sse rss ssres",
                 self._squared_errors,
             )
-            yield "MSE mse", self.mean_square
+            yield "MSE mse MSres MSerror", self.mean_square
 
     def loss(self, setting: Setting, may_be_negated: bool = False, may_be_point: bool = True) -> Expr:
         """Some letters stand by custom for a log-likelihood, for its negative, or for the loss of one point."""
@@ -70,11 +70,15 @@ class LossNames:
             point, stages = power(glossary.error if is_error else glossary.residual, 2), {}
         return stages | {glossary.loss: plus(times(problem.scale, glossary.weighted_total(point)), problem.penalty)}
 
+    def _big_s(self, setting: Setting) -> Expr:
+        is_spread = setting.subject == "S" and not self.problem.loss.logistic and setting.choose("biased")
+        return self.sampling.residual_sd if is_spread else self.glossary.loss
+
     def _big_l(self, setting: Setting) -> Expr:
         """L is the likelihood where its logarithm has a name of its own."""
         has_likelihood = not self.model.is_matrix and (self.problem.loss.logistic or "σ" in setting.words)
         if has_likelihood and setting.choose("likelihood") != bool(setting.words.keys() & {"l", "ℓ", "LL"}):
-            return self.glossary.define(self.likelihood, "Lambda" if self.glossary.loss.name == "L" else "L")
+            return self.glossary.define(exp(self.log_likelihood), "Lambda" if self.glossary.loss.name == "L" else "L")
         return self._likelihood(setting)
 
     def _likelihood(self, setting: Setting, may_be_negated: bool = False) -> Expr:
@@ -82,14 +86,6 @@ class LossNames:
             return self.log_likelihood
         is_of_big_l = self.problem.loss.logistic and may_be_negated and "L" in setting.words
         return self.log_likelihood if is_of_big_l else self.loss(setting, may_be_negated)
-
-    @cached_property
-    def likelihood(self) -> Expr:
-        if not self.problem.loss.logistic:
-            return exp(self.log_likelihood)
-        y, p = self.model.response, self.glossary.fitted
-        term = power(times(power(p, y), power(minus(1, p), minus(1, y))), self.problem.weight)
-        return over_limits(Product, term, [self.glossary.total(S.One).limits[0]])
 
     @cached_property
     def log_likelihood(self) -> Expr:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Self
@@ -24,7 +24,7 @@ from symreg.regression.reading.subscripts import Subscripts
 _SLOPE_NAME = re.compile(r"(?:d[JLS]d|grad(?:ient)?|deriv)(.+)|(.+?)(?:grad(?:ient)?|deriv)")
 _ITERATION = re.compile(r"(.+?)(?:[tk](?:[-+]1)?|old|new)")
 _AT_A_POINT = "i"
-_SLOPES = ("D", "S", "Q", "J", "E", "g")
+_SLOPES = ("D", "S", "Q", "J", "E", "F", "f", "g")
 """With an unknown below it, each of these is a partial derivative of the loss."""
 _POINT = re.compile(r"[ijklnNmthp]|[ijknNm][-+][0-9]|[0-9]+|new")
 _PER_POINT_ERRORS = ("E", "error", "Error", "err")
@@ -64,6 +64,18 @@ class Meanings:
     def subscripts(self) -> Subscripts:
         own = {name: own.name for (name, accent), own in self.own.items() if not accent and own.name.is_Indexed}
         return Subscripts(self.lexicon, self.lexicon.labels | own)
+
+    def in_form(self, problem: Problem) -> Self:
+        """For the same problem in matrices, or written out. Of the writer's names only those of the loss carry over."""
+        loss = self.lexicon.glossary.loss
+        own = {key: Own(lexicon_of(problem).glossary.loss) for key, own in self.own.items() if own.name == loss}
+        asked = {key: own for key, own in self.own.items() if key[0] == "?"}
+        return replace(
+            self,
+            problem=problem,
+            own=asked | own,
+            unread=self.unread.union(self.own.keys() - own.keys() - asked.keys()),
+        )
 
     def without(self, word: Word) -> Self:
         """A scope in which a name has a meaning that could not be read."""
@@ -235,6 +247,8 @@ class _Usual:
     """The setting in which every name has its usual meaning."""
 
     is_random = differentiating = False
+    subject = ""
+    flipped: Collection[str] = ()
 
     @property
     def words(self) -> Counter[str]:

@@ -77,7 +77,11 @@ class Scope(Meanings):
             return True
         if self._are_unknowns(items):
             meaning = self._lowered(replace(word, primes=0))
-            return meaning is None or not (meaning.is_Indexed or meaning == self.problem.model.n or word.accent)
+            return (
+                meaning is None
+                or word.flat == "f"
+                or not (meaning.is_Indexed or meaning == self.problem.model.n or word.accent)
+            )
         is_fitted = self._lowered(word) == self.lexicon.glossary.fitted
         is_place = isinstance(items[0], Number | Word | Call) or (isinstance(items[0], Terms) and word.stem in "fh")
         return (is_fitted and is_place and group.bracket == "(") or (word.primes > 0 and word.flat not in "XxyYe")

@@ -85,6 +85,7 @@ class Slopes(Matrices):
         word = inner.word if isinstance(inner, tree.Call) else inner
         outer, self.differentiating = self.differentiating, self.is_by_unknowns
         if isinstance(word, Word) and self.is_loss_letter(word) and not (word is not inner and self.is_of_number(word)):
+            self.differentiating &= not (self.problem.loss.logistic and bool(word.below))  # L_CE is one point's loss
             value = self.lexicon.losses.loss(self)
         else:
             value = self.glossary.loss if self.differentiating and self.names_loss(inner) else self.lower(node)
@@ -157,7 +158,8 @@ class Slopes(Matrices):
             return slope if len(slope.variables) == word.primes else partial(slope.expr, *slope.variables * word.primes)
         if word.flat == "σ":
             return self.sigmoid(self.glossary.score, word.primes)
-        value = self.differentiated(bare)
+        is_of_unknowns = bare.flat == "f" and arguments and all(map(self.scope.is_unknown, arguments))
+        value = self.glossary.loss if is_of_unknowns else self.differentiated(bare)
         if is_matrix(value) or value.is_Indexed or value in self.model.params:
             if word.primes > 1 or arguments or value in self.model.params[: 0 if self.model.is_matrix else None]:
                 raise self.unknown(word)

@@ -8,7 +8,7 @@ from functools import partial
 from sympy import Expr, S
 
 from symreg.algebra.written import power, times
-from symreg.regression.reading.choices import Meaning, Setting
+from symreg.regression.reading.choices import OWN_DIVISOR, Meaning, Setting
 from symreg.regression.reading.lexicon import Lexicon
 
 _STATISTIC = re.compile(r"(SST|SS|SP|SD|ss|sd|(?i:std|mean|avg|var|cov|corr)|[SsLlrρσμMcC])(.+)")
@@ -58,6 +58,8 @@ class Subscripts:
             return moment if columns[1:] else power(moment, S.Half)
         if len(columns) == 2 and setting.choose("raw-sums"):
             return glossary.weighted_total(*columns)
+        if kind == "S" and setting.subject[1:] and self.columns_in(setting.subject[1:]) and setting.choose("moments"):
+            return statistics.covariance(*columns)
         if self.lexicon.is_weighted(setting):
             return glossary.centred_total(columns[0], columns[-1])
         return statistics.centred(*columns)
@@ -67,7 +69,9 @@ class Subscripts:
             return self.lexicon.glossary.weighted_total(*columns)
         if len(columns) == 2 and setting.choose("small-s"):
             return self.lexicon.statistics(0).centred(*columns)
-        statistics = self.lexicon.statistics(int(not setting.choose("population-sd")))
+        is_defined_here = setting.subject[:1] == "s" and self.columns_in(setting.subject[1:])
+        choice = OWN_DIVISOR if is_defined_here or OWN_DIVISOR in setting.flipped else "population-sd"
+        statistics = self.lexicon.statistics(int(not setting.choose(choice)))
         if columns[1:]:
             return statistics.covariance(*columns)
         is_usual = statistics.lost() and columns[0] in self.lexicon.columns.values()
