@@ -128,6 +128,8 @@ def judged_pair(claim: Claim, pair: Pair) -> Finding:
             value_of(side, at) is not None for at in places(claim.problem, sides, False, 1) for side in sides
         )
         return Finding(None, pair, note="no-proof" if has_values else "out-of-reach")
+    if claim.is_random and None in (decision.counterexample.left, decision.counterexample.right):
+        return Finding(None, pair, note="out-of-reach")  # a zero expectation has lost its shape
     if note := _excuse(claim, pair):
         return Finding(None, pair, note=note)
     return Finding(False, pair, decision.counterexample)

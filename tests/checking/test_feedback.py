@@ -111,6 +111,14 @@ def test_the_numbers_that_mistakes_lead_to():
     assert (wrong["through-origin-mixup"], wrong["x-y-swapped"]) == (Fraction(13, 21), 2)
 
 
+def test_a_verdict_does_not_depend_on_what_was_checked_before():
+    def tag(*earlier):
+        fresh = symreg.derive("y = p + q*x")
+        return [fresh.check(answer, asks="SSE").mistake for answer in (*earlier, "Σ(y² - (p + qx)²)")][-1]
+
+    assert tag() == tag("SST - SSR", "(n - 2)*s^2") == "square-term-by-term"
+
+
 def test_a_ridge_factor_is_given_with_the_data():
     ridge = symreg.derive("y = b*x", ridge="lambda")
     assert ridge.check("b = 0.5", data=DATA | {"lambda": 5})

@@ -100,7 +100,7 @@ class _Formula:
         if self.target is not None:
             yield from self.matching(edited_variants(self.problem, self.target))
         yield from self._of_equation()
-        for tag in ("dropped-n", "sign-of-term", "n-vs-n-minus-1", "missing-square"):
+        for tag in ("dropped-n", "sign-of-term", "n-vs-n-minus-1"):
             twice = (more for sides in self._repairs(SLIPS[tag]) for more in self._repairs(SLIPS[tag], sides))
             if any(self.equal(*sides) for sides in islice(twice, _MOST_REPAIRS * 2)):
                 yield tag

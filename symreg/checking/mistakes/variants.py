@@ -173,7 +173,9 @@ def _of_loss(problem: Problem, target: Expr) -> Iterator[Variant]:
         yield from _of_derivative(problem, target)
     if not variables and not problem.loss.logistic:
         yield "missing-square", power(target, S.Half)
-        expanded = edited(objective(problem), SLIPS["square-term-by-term"], problem)
+        expanded = list(edited(objective(problem), SLIPS["square-term-by-term"], problem))
+        y, fitted = power(model.response, 2), power(model.prediction, 2)
+        expanded += [] if model.is_matrix else [summed(problem, minus(y, fitted)), summed(problem, plus(y, fitted))]
         yield from (("square-term-by-term", wrong) for wrong in expanded)
 
 

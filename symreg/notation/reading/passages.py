@@ -14,6 +14,7 @@ BLANK = f" &~\n{WIDE}{ROW}"
 OPENERS, CLOSERS = f"([{{{BEGIN}{BEGIN_BARS}", f")]}}{END}"
 _LONGEST = 4_000
 _BREAK = re.compile(rf"{ROW}[ ]*\n?|\n")
+_MATRIX = re.compile(f"[{BEGIN}{BEGIN_BARS}][^{BEGIN}{BEGIN_BARS}{END}]*{END}")
 _DISPLAY = re.compile(
     r"\$\$[^$]*\$\$|(?<!\\)\\\[(?:(?!\\\[).){0,4000}?\\\]"
     r"|\\begin\{(align|equation|gather|multline|eqnarray|aligned|split)(?:(?!\\begin\{\1[*}]).){0,9000}?\\end\{\1",
@@ -27,7 +28,8 @@ def passages(spelled: Spelled) -> Iterator[tuple[int, int]]:
     displayed = bytearray(len(spelled.source) + 1)
     for display in _DISPLAY.finditer(spelled.source):
         displayed[display.start() : display.end()] = b"\1" * len(display[0])
-    breaks = [*(found.span() for found in _BREAK.finditer(text)), (len(text), len(text))]
+    outside = _MATRIX.sub(lambda matrix: " " * len(matrix[0]), text)
+    breaks = [*(found.span() for found in _BREAK.finditer(outside)), (len(text), len(text))]
     for (at, after), (next_break, _) in pairwise([*breaks, breaks[-1]]):
         above, below, rest = (
             text[max(start, at - _LONGEST) : at],
@@ -48,8 +50,6 @@ def excess(text: str) -> int:
 
 def _is_open(above: str, rest: str) -> bool:
     """Whether a bracket is left open that one of the next few lines closes."""
-    if above.count(BEGIN) + above.count(BEGIN_BARS) > above.count(END):
-        return END in rest
     lines = _BREAK.split(rest.partition(EDGE)[0], 4)[:4]
     return excess(above) > 0 and any(excess(above + "".join(lines[:k])) == 0 for k in range(1, 5))
 

@@ -8,6 +8,7 @@ from sympy import Derivative, Determinant, Expr, ImmutableMatrix, Subs, Sum
 from symreg.algebra.calculus import resolve
 from symreg.algebra.nodes import Array, Diagonal, Entrywise, Identity, Traced
 from symreg.algebra.trees import at_index, free, replaced
+from symreg.algebra.words import Words
 from symreg.algebra.written import minus, over, plus, power, times
 from symreg.notation.reading import tree
 from symreg.notation.reading.tree import Call, Node, Word
@@ -251,6 +252,12 @@ class Calls(Slopes):
         return function(*map(self.lower, items)) if function else None
 
 
+def _trace(matrix: Expr) -> Expr:
+    """The trace of a 1×1 product is that product."""
+    is_number = matrix.has(Array) and not any(Words().of(matrix))
+    return matrix if is_number and not matrix.has(Identity) else Traced(matrix)
+
+
 _OF_MATRICES: dict[tuple[str, int], Callable[..., Expr]] = {
     ("inv", 1): inverted,
     ("minverse", 1): inverted,
@@ -265,8 +272,8 @@ _OF_MATRICES: dict[tuple[str, int], Callable[..., Expr]] = {
     ("solve", 1): inverted,
     ("solve", 2): lambda matrix, right: multiplied([inverted(matrix), right]),
     ("matmul", 2): lambda left, right: multiplied([left, right]),
-    ("tr", 1): Traced,
-    ("trace", 1): Traced,
+    ("tr", 1): _trace,
+    ("trace", 1): _trace,
     ("diag", 1): Diagonal,
     ("det", 1): Determinant,
     ("rational", 2): over,

@@ -22,7 +22,7 @@ from symreg.regression.reading.loss_names import LossNames
 from symreg.regression.reading.statistics import Statistics
 from symreg.regression.sampling import Sampling
 
-_STEMS = "S SS SP M s h f g SE se mean avg var cov sd std grad σ μ"
+_STEMS = "S SS SP M MS s h f g SE se mean avg var cov sd std grad σ μ"
 """Names that mean something only with a subscript."""
 
 Key = tuple[str, str]

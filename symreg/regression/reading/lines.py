@@ -166,5 +166,7 @@ class Line(Lowering):
             is_loss = any(
                 getattr(each, "flat", "") in tuple("SQJEL") and self.scope.is_usual(each) for each in (before, node)
             )
-            self.is_shaky |= operator in ("", " ") and (is_tuple or (is_loss and isinstance(before, Word)))
+            self.is_shaky |= operator in ("", " ") and (
+                is_tuple or (is_loss and isinstance(before, Word) and not self.function_of(before))
+            )
         return super().items(tuple(mended))

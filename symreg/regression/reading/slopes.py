@@ -67,7 +67,7 @@ class Slopes(Matrices):
         word = after.word if isinstance(after, tree.Call) else after
         if not isinstance(node, tree.Derivative) or node.operand is not None or not isinstance(word, Word):
             return None
-        is_named = self.is_loss_letter(word) or word.flat in ("R", "f", "SSE", "RSS", "MSE", "SSR", "E")
+        is_named = self.is_loss_letter(word) or word.flat in ("R", "F", "f", "SSE", "RSS", "MSE", "SSR", "E")
         return replace(node, operand=after) if is_named and operator != "/" else None
 
     def item(self, operator: str, node: Node) -> Item | Prefix:
