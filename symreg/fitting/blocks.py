@@ -7,6 +7,7 @@ right to about 70 bits; `exact_products` goes on cutting until nothing is left.
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -37,12 +38,17 @@ def exact_products(blocks: Iterable[Sequence[Pair]]) -> Products:
         for start in range(0, len(block[0].high), 2 * DOT):
             columns = [column[start : start + 2 * DOT] for column in block]
             cut = [[*_pieces(column.high), *(() if column.low is None else _pieces(column.low))] for column in columns]
-            pieces = np.array([piece for column in cut for piece, _ in column])
-            exponents = np.array([exponent + _FINEST for column in cut for _, exponent in column], object)
-            firsts = np.cumsum([0, *map(len, cut[:-1])])
-            products = (pieces @ pieces.T).astype(np.int64).astype(object) << np.add.outer(exponents, exponents)
-            sums = sums + np.add.reduceat(np.add.reduceat(products, firsts, axis=0), firsts, axis=1)
+            sums = sums + piece_products([[(piece, e + _FINEST) for piece, e in column] for column in cut])
     return _lowest_terms(sums, 2 * _FINEST)
+
+
+def piece_products(columns: Sequence[Sequence[tuple[Floats, int]]]) -> NDArray[np.object_]:
+    """Σ of each column times each, where a column is the sum of its `piece << shift`, and no piece is long."""
+    pieces = np.array([piece for column in columns for piece, _ in column])
+    shifts = np.array([shift for column in columns for _, shift in column], object)
+    firsts = [0, *accumulate(map(len, columns[:-1]))]
+    products = (pieces @ pieces.T).astype(np.int64).astype(object) << np.add.outer(shifts, shifts)
+    return np.add.reduceat(np.add.reduceat(products, firsts, axis=0), firsts, axis=1)
 
 
 def _pieces(values: Floats) -> Iterator[tuple[Floats, int]]:

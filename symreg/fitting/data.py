@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -211,7 +212,7 @@ def exact_number(value: Any, what: str) -> Fraction:
     number = number_of(value, lambda _: what)
     if isinstance(number, float) and not math.isfinite(number):
         raise DataError(f"{what} is {value}, but it must be a finite number.")
-    return Fraction(repr(number)) if isinstance(number, float) else number
+    return Fraction(Decimal(repr(number))) if isinstance(number, float) else number
 
 
 @lru_cache(maxsize=256)

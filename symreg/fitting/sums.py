@@ -13,6 +13,8 @@ from sympy import Expr, S
 from symreg.fitting.blocks import Split, doubt, exact_products, split_products
 from symreg.fitting.columns import SHORT, Column
 from symreg.fitting.data import Gathered, scan
+from symreg.fitting.decimals import FEW
+from symreg.fitting.limbs import Limbs, limb_products
 from symreg.fitting.pairs import PAIR_ERROR, Pair
 from symreg.fitting.rationals import BITS, Rationals
 from symreg.fitting.terms import Evaluator, blockwise, finite, summed_columns
@@ -54,6 +56,26 @@ def ever_closer_sums(data: Gathered) -> Iterator[tuple[Gathered, Sums, bool]]:
 
 
 def exact_sums(data: Gathered) -> Sums:
+    return _sums_of_limbs(data) or _sums_of_rationals(data)
+
+
+def _sums_of_limbs(data: Gathered) -> Sums | None:
+    """The quicker way, for some hundreds or thousands of rows whose terms are just columns of floats."""
+    names = [name for _, name in _plain_names(data.problem)]
+    if not FEW < data.n <= SHORT or data.weights is not None or None in names:
+        return None
+    columns = {"": Limbs(np.ones((1, data.n)))}
+    for name, column in data.columns.items():
+        if column.given is not None or (limbs := Limbs.as_printed(column.values)) is None:
+            return None
+        columns[name] = limbs
+    products, common = limb_products(list(columns.values())), max(each.denominator for each in columns.values())
+    places = {name: (k, common // each.denominator) for k, (name, each) in enumerate(columns.items())}
+    chosen = [places[name or ""] for name in names]
+    return Sums([[products[j][k] * u * v for k, v in chosen] for j, u in chosen], common * common)
+
+
+def _sums_of_rationals(data: Gathered) -> Sums:
     evaluate = Evaluator(Rationals, data)
     columns = [
         evaluate(expr) if name is None else data.columns[name].exact() if name else _ONE
@@ -87,13 +109,23 @@ def _dot(left: list[int], right: list[int], rows: int) -> int:
     return right[0] * sum(left) if len(right) == 1 else sum(map(mul, left, right))
 
 
+@lru_cache(maxsize=256)
+def _distinct_terms(problem: Problem) -> tuple[dict[Expr, str | None], list[int]]:
+    """Those that are not 1, with their plain names, and the place of each summed column in `[1, *terms]`."""
+    terms = {expr: name for expr, name in _plain_names(problem) if expr is not S.One}
+    return terms, [[S.One, *terms].index(expr) for expr in summed_columns(problem)]
+
+
+@lru_cache(maxsize=256)
+def _indexed(problem: Problem) -> dict[Expr, str]:
+    return {base[problem.model.i]: base.name for base in problem.columns}
+
+
 class _Layout:
     """What is multiplied out for a long fit: `[1, *terms]`, and each of these times the weight if there is one."""
 
     def __init__(self, data: Gathered) -> None:
-        columns = summed_columns(data.problem)
-        self.terms = list(dict.fromkeys(expr for expr in columns if expr is not S.One))
-        self.rights = [0 if expr is S.One else 1 + self.terms.index(expr) for expr in columns]
+        self.terms, self.rights = _distinct_terms(data.problem)
         self.weight = None if data.problem.weights is None else data.problem.weight
         self.lefts = self.rights if self.weight is None else [1 + len(self.terms) + k for k in self.rights]
         self.errors = [0.0] * (1 + len(self.terms))
@@ -119,17 +151,16 @@ class _Layout:
 
 
 def quick_sums(data: Gathered) -> Sums | None:
-    layout, columns = _Layout(data), {}
-    for base in data.problem.columns:
-        column = data.columns[base.name]
-        columns[base[data.problem.model.i]] = column.pair() if _digits_matter(column) else Pair(column.values)
-    plain = [columns[expr] for expr in layout.terms if expr in columns and columns[expr].low is None]
+    layout = _Layout(data)
+    pairs = {name: each.pair() if _digits_matter(each) else Pair(each.values) for name, each in data.columns.items()}
+    plain = [pairs[name].high for name in layout.terms.values() if name and pairs[name].low is None]
 
     def block_at(rows: slice) -> list[Pair]:
         if len(plain) == len(layout.terms) and layout.weight is None:
-            return [Pair(pair.high[rows]) for pair in plain]
+            return [Pair(values[rows]) for values in plain]
         evaluator, length = Evaluator(Pair, data, rows=rows), len(range(*rows.indices(data.n)))
-        evaluator.known, evaluator.precise = {expr: pair[rows] for expr, pair in columns.items()}, {}
+        evaluator.known = {expr: pairs[name][rows] for expr, name in _indexed(data.problem).items()}
+        evaluator.precise = {}
         return layout.block(lambda expr: evaluator(expr).stretched(length))
 
     if data.borrowed and len(plain) < len(layout.terms):

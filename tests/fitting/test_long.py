@@ -157,3 +157,25 @@ def test_logarithms_of_time_stamps_need_no_exact_sums(monkeypatch):
     shifted = derive(LINE).fit(x=np.log1p(STEPS / 1.7e9), y=NOISE)
     assert fit.params["b"] == pytest.approx(shifted.params["b"], rel=1e-13)
     assert fit.exact == {"a": None, "b": None}
+
+
+@pytest.mark.parametrize(
+    "x",
+    [
+        NORMAL,
+        -np.exp(3 * NORMAL),
+        np.exp(12 * NORMAL),
+        np.linspace(-8, 8, N),
+        np.where(STEPS % 99, NORMAL, 2.0 ** (STEPS % 7 - 3) * (STEPS % 5)),
+        np.where(STEPS == 9001, 1e-9 / 3, UNIFORM),
+        np.where(STEPS == 9001, 0.123456, UNIFORM.round(1)),
+        np.where(STEPS == 9001, 1e14, UNIFORM.round(3)),
+        np.where(STEPS == 9001, 1, 2.0**49 - 1),
+        1e17 * UNIFORM,
+        1e-300 * UNIFORM,
+    ],
+)
+def test_ten_thousand_floats_count_as_printed(x):
+    x, y = x[:10_000], NOISE[:10_000].round(2)
+    typed = {"x": [Fraction(repr(value)) for value in x.tolist()], "y": y}
+    assert derive(LINE).fit(x=x, y=y).exact == derive(LINE).fit(typed).exact

@@ -70,7 +70,7 @@ def squares(axes: Axes, fit: AnyFit) -> None:
     name = few_points(scene)
     x, (observed, label), fitted = scene.data.floats(name), scene.response, fit.fitted
     grid = scene.grid(name)
-    curve = grid, values_of(scene.data.problem.predictor, scene.gathered({name: grid}), scene.values, scene.data)
+    curve = grid, values_of(scene.data.problem.predictor, scene.gathered({name: grid}), fit.values, scene.data)
     axes.plot(*curve, color=BLUE, label=scene.words("fit"))
     draw_squares(axes, x, observed, fitted, limits_for(x, np.concatenate([observed, curve[1]]), observed - fitted))
     letter(axes, squares_title(scene, fit.sse), scene.label(name), label)

@@ -3,13 +3,12 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 from textwrap import shorten
 from typing import Any
 
 import numpy as np
-from sympy import Expr, Symbol
+from sympy import Expr
 
 from symreg.api.curve import CurveFit
 from symreg.api.linear import LinearFit
@@ -51,11 +50,6 @@ class Scene:
         """The predictors, but for a column such as the ones of a matrix."""
         names = [column.name for column in self.data.problem.model.predictors]
         return [name for name in names if np.ptp(self.data.floats(name))] or names[:1]
-
-    @property
-    def values(self) -> Mapping[Symbol, Fraction]:
-        """The estimates of the model as it was fitted, with all their digits."""
-        return self.fit.solution.values if isinstance(self.fit, LinearFit) else self.fit.values
 
     @property
     def title(self) -> str:

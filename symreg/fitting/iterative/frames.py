@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 from operator import add
 
 import numpy as np
@@ -43,7 +43,7 @@ class Frame:
         """Units that bring rows of these sizes near 1. They are powers of two, and so round nothing."""
         return cls(np.ldexp(1.0, -np.maximum(np.frexp(sizes)[1], -1000)), Pair(np.eye(len(sizes))))
 
-    @property
+    @cached_property
     def matrix(self) -> Floats:
         """Takes a gradient into this frame. Its transpose takes a point out of it."""
         return self.mix.floats() * self.units
@@ -56,33 +56,45 @@ class Frame:
 
     def unseen(self, point: Floats) -> list[Fraction]:
         """A point of this frame in the model's own unknowns."""
+        if self.cancelled == 1:
+            return [Fraction(x) * Fraction(unit) for x, unit in zip(point.tolist(), self.units.tolist(), strict=True)]
         mixed = _product(Pair(point[None]), self.mix)
         parts = zip(mixed.high[0], mixed.rest[0], self.units, strict=True)
         return [(Fraction(high) + Fraction(low)) * Fraction(unit) for high, low, unit in parts]
 
-    def straightened(self, hessian: Floats) -> tuple["Frame", Floats] | None:
+    def straightened(self, hessian: "Spectrum") -> tuple["Frame", Floats] | None:
         """A frame that suits `hessian` better, and the matrix that takes points into it; `None` if this one will do."""
-        sizes, values, vectors = spectrum(hessian)
-        condition = values[-1] / values[0]
+        condition = hessian.values[-1] / hessian.values[0]
         if condition <= _WELL_CONDITIONED:
             return None
-        change = (vectors / np.sqrt(values)).T / sizes
-        frame = Frame(self.units, _product(Pair(change), self.mix), self.cancelled * math.sqrt(condition))
-        return frame, (vectors * np.sqrt(values)).T * sizes
+        mix = _product(Pair(hessian.inverse_root), self.mix)
+        return Frame(self.units, mix, self.cancelled * math.sqrt(condition)), hessian.root
 
 
-def spectrum(hessian: Floats) -> tuple[Floats, Floats, Floats]:
-    """The roots of the diagonal, then the eigenvalues and vectors with those divided out. None falls below rounding."""
-    sizes = np.sqrt(np.maximum(np.diag(hessian), 1e-280))
-    values, vectors = np.linalg.eigh(np.fmin(hessian / sizes / sizes[:, None], 1))
-    return sizes, np.maximum(values, EPSILON), vectors
+@dataclass(frozen=True)
+class Spectrum:
+    """A Hessian as the roots of its diagonal, and the eigenvalues and vectors with those divided out."""
 
+    sizes: Floats
+    values: Floats
+    vectors: Floats
 
-def inverse_root(hessian: Floats) -> Floats:
-    """The R for which RᵀR is the inverse."""
-    sizes, values, vectors = spectrum(hessian)
-    root: Floats = (vectors / np.sqrt(values)).T / sizes
-    return root
+    @classmethod
+    def of(cls, hessian: Floats) -> "Spectrum":
+        """No eigenvalue falls below rounding."""
+        sizes = np.sqrt(np.maximum(hessian.diagonal(), 1e-280))
+        values, vectors = np.linalg.eigh(np.fmin(hessian / sizes / sizes[:, None], 1))
+        return cls(sizes, np.maximum(values, EPSILON), vectors)
+
+    @property
+    def root(self) -> Floats:
+        """The R for which RᵀR is the Hessian."""
+        return np.asarray((self.vectors * np.sqrt(self.values)).T * self.sizes)
+
+    @property
+    def inverse_root(self) -> Floats:
+        """The R for which RᵀR is its inverse."""
+        return np.asarray((self.vectors / np.sqrt(self.values)).T / self.sizes)
 
 
 def _product(left: Pair, right: Pair) -> Pair:

@@ -1,14 +1,16 @@
 """Newton's method for logistic regression. The loss is convex, so any minimum is the minimum."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
 from symreg.errors import FitError
-from symreg.fitting.iterative.frames import EPSILON, Design, Frame, inverse_root
+from symreg.fitting.iterative.frames import EPSILON, Design, Frame, Spectrum
 from symreg.fitting.iterative.paths import Path
 from symreg.fitting.iterative.predictors import Straight
 from symreg.fitting.iterative.separation import is_separated
@@ -34,7 +36,7 @@ class Optimum:
     point: Floats
     root: Floats
 
-    @property
+    @cached_property
     def params(self) -> list[Fraction]:
         """With more digits than a float has: on time stamps, a prediction needs them. Mere rounding is 0."""
         noise = 8 * EPSILON * np.abs(self.root).max(axis=0)
@@ -52,6 +54,10 @@ class _Spot:
     gradient: Floats
     hessian: Floats
 
+    @cached_property
+    def spectrum(self) -> Spectrum:
+        return Spectrum.of(self.hessian)
+
 
 class _View:
     """A surface seen in one frame, where the misses are `point @ rows + base`."""
@@ -64,6 +70,7 @@ class _View:
         self.rows *= surface.signs
         self.base = None if straight.offset is None else surface.misses(straight.offset)
         self.penalty = frame.matrix * np.sqrt(surface.penalties)
+        self.stiffness = 2 * self.penalty @ self.penalty.T
         self.blocks = [slice(first, first + BLOCK) for first in range(0, len(surface.observed), BLOCK)]
 
     def misses(self, point: Floats, block: slice) -> Floats:
@@ -76,7 +83,7 @@ class _View:
     def at(self, point: Floats) -> _Spot:
         """One pass over the data, in blocks that stay in the cache."""
         loss, shrunk = self.surface.loss, point @ self.penalty
-        value, gradient, hessian = shrunk @ shrunk, 2 * self.penalty @ shrunk, 2 * self.penalty @ self.penalty.T
+        value, gradient, hessian = shrunk @ shrunk, 2 * self.penalty @ shrunk, self.stiffness.copy()
         for block in self.blocks:
             rows, misses = self.rows[:, block], self.misses(point, block)
             slope, curvature = loss.derivatives(misses)
@@ -87,7 +94,7 @@ class _View:
 
     def gram(self) -> Floats:
         """The Hessian if every point's loss had the curvature 1."""
-        gram = 2 * self.penalty @ self.penalty.T
+        gram = self.stiffness.copy()
         for block in self.blocks:
             gram += self.weighted(self.rows[:, block].copy(), block) @ self.rows[:, block].T
         return gram
@@ -124,12 +131,12 @@ def newton(
     path, size = Path(), np.inf
     path.add(0 * point if start is None else start, spot.value)
     while True:
-        if spot.value <= level and (better := view.frame.straightened(spot.hessian)):
+        if spot.value <= level and (better := view.frame.straightened(spot.spectrum)):
             view = _View(surface, better[0])
             spot = view.at(better[1] @ spot.point)
-        root = inverse_root(spot.hessian)
-        step = -(root @ spot.gradient) @ root
-        last, size = size, float(np.linalg.norm(root @ spot.gradient) / np.sqrt(spot.value))
+        root = spot.spectrum.inverse_root
+        slopes = root @ spot.gradient
+        step, last, size = -slopes @ root, size, float(math.hypot(*slopes.tolist()) / np.sqrt(spot.value))
         allowed = _SETTLED if last <= _SETTLED else _NEGLIGIBLE * is_ahead
         settled = size <= allowed and view.reach(spot.point, step) <= allowed
         stuck = path.steps == steps or not np.isfinite(step).all() or view.frame.cancelled > _MOST_CANCELLATION
@@ -155,7 +162,7 @@ def _first_view(surface: Surface, start: Floats | None, require_rank: Callable[[
     point, checked = zero if start is None else start / frame.units, False
     while True:
         view = _View(surface, frame)
-        better = frame.straightened(view.gram())
+        better = frame.straightened(Spectrum.of(view.gram()))
         if better is None or frame.cancelled > _MOST_CANCELLATION:
             return view, point
         frame, point = better[0], better[1] @ point

@@ -118,7 +118,9 @@ class Curve:
         rows = np.empty((len(params), self.count))
         for row, slope in zip(rows, self.compiled.slopes(*params, *self.parts), strict=True):
             row[:] = slope
-        for k in np.isnan(rows.sum(axis=1)).nonzero()[0]:
+        if not math.isnan(rows.sum()):
+            return rows
+        for k in np.flatnonzero(np.isnan(rows).any(axis=1)):
             nudge = np.eye(len(params))[k] * _NUDGE * (abs(params[k]) or 1)
             quotient = (self.values(params + nudge) - self.values(params - nudge)) / (2 * nudge[k])
             rows[k] = np.where(np.isnan(rows[k]), quotient, rows[k])
@@ -129,7 +131,7 @@ class Curve:
         sums = np.empty((len(params), len(params)))
         places = combinations_with_replacement(range(len(params)), 2)
         for (j, k), bend in zip(places, self.compiled.bends(*params, *self.parts), strict=True):
-            total = np.dot(bend, factors).sum()
+            total = bend @ factors if isinstance(bend, np.ndarray) else bend and bend * factors.sum()
             sums[j, k] = sums[k, j] = np.nansum(bend * factors) if math.isnan(total) else total
         return sums
 
