@@ -17,7 +17,7 @@ from symreg.regression.reading.lexicon import lexicon_of
 from symreg.regression.samples import samples
 
 Values = Mapping[Expr, Any]
-ALGEBRA_FAILURES = (ArithmeticError, TypeError, ValueError, RecursionError)
+ALGEBRA_FAILURES = (ArithmeticError, TypeError, ValueError, RuntimeError)
 """Ours are `ArithmeticError`s. sympy raises the others on what has no sense, such as a matrix inside a matrix."""
 
 

@@ -41,7 +41,7 @@ class Walk:
         first = _DERIVATIVE.search(self.text)
         self.first_derivative = first.start() if first else 0
         self.main_thread: Thread | None = None
-        """The last chain that had a line to itself."""
+        """The last chain that began a line."""
 
     def verdicts(self) -> Iterator[Verdict]:
         count, most = 0, MOST_FORMULAS if self.marker.is_work else MOST_IN_ONE_ANSWER
@@ -52,9 +52,12 @@ class Walk:
                     advice = self.marker.say("notes.too-many", limit=most)
                     yield self._placed(Verdict(Status.UNREADABLE, advice), statement)
                     return
-                below = self._continuation(place) if statement is found[-1] else ""
+                below = self._continuation(place) if statement in (found[0], found[-1]) else ""
                 verdict = self._placed(self._marked(statement, place, below), statement)
-                if len(found) == 1 and not statement.loose:
+                is_reason = "&&" in self.text[found[0].end : statement.start]  # beside a line of a proof
+                if is_reason:
+                    self.marker.thread = self.main_thread
+                elif statement is found[0] and not statement.loose:
                     self.main_thread = self.marker.thread
                 if not (below and [len(chain.members) for chain in verdict.chains] == [1]):
                     yield verdict

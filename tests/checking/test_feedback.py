@@ -125,7 +125,7 @@ def test_a_ridge_factor_is_given_with_the_data():
 
 
 def test_unusable_data_or_questions_give_a_verdict_that_says_why():
-    assert "every x" in line.check("b = 1", data={"x": [1, 1], "y": [1, 2]}).hint
+    assert "Every value of x" in line.check("b = 1", data={"x": [1, 1], "y": [1, 2]}).hint
     assert line.check("b = 1", asks="q(").status == "undecided"
 
 

@@ -59,6 +59,15 @@ def test_a_whole_saved_derivation_is_correct_and_reaches_every_milestone(tmp_pat
     assert all(report.milestones.values())
 
 
+@pytest.mark.parametrize(
+    ("number", "claim"), [(2, r"Var(\hat\beta_1) = \sigma^2/S_{xx}"), (2, "SST = SSR + SSE"), (11, "HH = H")]
+)
+def test_a_proof_is_read_back_as_a_proof_of_its_claim(number, claim):
+    report = derived(number).check_work(derived(number).prove(claim).to_markdown(), asks=claim)
+    assert [(verdict.source, verdict.hint) for verdict in report.verdicts if not verdict] == []
+    assert report.answered
+
+
 X, Y = [-1, 2, 3, 7], [4, 1, 6, 9]
 
 

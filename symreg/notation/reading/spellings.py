@@ -210,7 +210,7 @@ def spelled(source: str) -> Spelled:
     source = unicodedata.normalize("NFC", unescaped(source))
     pieces: list[str] = []
     places: list[int] = []
-    script, was_typed = "", False
+    script, was_typed, emitted = "", False, 0
     for found in _PIECE.finditer(restacked(source)):
         level = ""
         if found["command"]:
@@ -230,7 +230,8 @@ def spelled(source: str) -> Spelled:
         if level != script:
             meaning, script = ("}" if script else "") + (level and level + "{") + meaning, level
         pieces.append(meaning)
-        places += [found.start()] * len(meaning)
+        places += [found.start() if meaning != "{" else emitted] * len(meaning)
+        emitted = found.end()
     closing = "}" if script else ""
     text = _SYSTEM.sub(lambda found: _unboxed(found[0]), "".join(pieces))
     return Spelled(source, text + closing, (*places, *[len(source)] * (len(closing) + 1)))

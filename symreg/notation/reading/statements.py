@@ -28,7 +28,10 @@ _ASIDES = {
     "a rule": r"^ {0,9}[-=_*─]{3,} *$",
 }
 _ASIDE = re.compile("|".join(_ASIDES.values()), re.MULTILINE)
-_SEPARATOR = re.compile(rf"[{PROSE}{EDGE};:⇒→?!\"“”。]|,(?!\d)|(?<!\d),|\.(?=[ \n{ROW}{EDGE}{WIDE}{PROSE};]|$)")
+_SEPARATOR = re.compile(
+    rf"[{PROSE}{EDGE};:⇒→?!\"“”。]|,(?!\d)|(?<!\d),|(?<=[^\s{ROW}] )&(?=& ?{WIDE})|\.(?=[ \n{ROW}{EDGE}{WIDE}{PROSE};]|$)"
+)
+_REFERENCE = re.compile(r"\{\(\d{1,2}\)\} ")
 _GAP = re.compile(rf"[ &{WIDE}]+")
 _ASSIGNMENT = re.compile(r"(?:[⏞⎴]?[^\W\dΣ⅟][\w{}^\u0302\u0304]{0,12} ?[=≈] ?-?[\d.]+ *)+")
 
@@ -71,6 +74,8 @@ def _pieces(plain: str, offset: int = 0, depth: int = 0) -> Iterator[tuple[int, 
         start, end = _trimmed(plain, before + 1, after)
         piece = plain[start:end]
         is_boxed = piece[:1] in ("{", "(") and next(outside_brackets(piece), 0) == len(piece) - 1
+        if reference := _REFERENCE.match(piece):
+            start, piece, is_boxed = start + reference.end(), piece[reference.end() :], False
         if is_boxed and depth < 3 and has_relation(piece[1:-1]):
             yield from _pieces(piece[1:-1], offset + start + 1, depth + 1)
         elif piece:

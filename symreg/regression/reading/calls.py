@@ -6,7 +6,7 @@ from dataclasses import replace
 from sympy import Derivative, Determinant, Expr, ImmutableMatrix, Subs, Sum
 
 from symreg.algebra.calculus import resolve
-from symreg.algebra.nodes import Array, Diagonal, Entrywise, Identity, Traced
+from symreg.algebra.nodes import Array, Diagonal, Entrywise, Identity, Scalar, Traced
 from symreg.algebra.trees import at_index, free, replaced
 from symreg.algebra.words import Words
 from symreg.algebra.written import minus, over, plus, power, times
@@ -254,8 +254,8 @@ class Calls(Slopes):
 
 def _trace(matrix: Expr) -> Expr:
     """The trace of a 1×1 product is that product."""
-    is_number = matrix.has(Array) and not any(Words().of(matrix))
-    return matrix if is_number and not matrix.has(Identity) else Traced(matrix)
+    form = Words().of(matrix) if matrix.has(Array) else {}
+    return matrix if list(form) == [()] and form[()].has(Scalar) and not matrix.has(Identity) else Traced(matrix)
 
 
 _OF_MATRICES: dict[tuple[str, int], Callable[..., Expr]] = {

@@ -183,7 +183,9 @@ class Lexicon:
         glossary, fitted = self.glossary, self.glossary.fitted
         for name, column in self.columns.items():
             yield name.swapcase(), _always(column)
-        yield "I In Ip Id ID Ik IN", _always(Identity())
+        yield "I Id ID Ik", _always(Identity())
+        yield "In IN", _always(Identity(self.model.n))
+        yield "Ip", _always(Identity(PARAMETER_COUNT))
         yield "r", self._residual
         yield "grad grads gradient gradients", lambda _: derivative(glossary.loss, self.model.params[0])
         yield f"{ONES} {ONES}n", _always(Ones(self.model.n))

@@ -28,10 +28,8 @@ class LossNames:
         if self.problem.loss.logistic:
             yield "NLL nll CE BCE", lambda s: negative(self.glossary.loss) if is_maximised else self.loss(s)
         else:
-            yield (
-                "SSE RSS Sr SSres SSRes SEline SSresidual SSResidual SSError SSD SCE SQE SSerr SSerror SSe sse rss ssres",
-                self._squared_errors,
-            )
+            yield "SSE RSS sse rss Sr SEline SSD SCE SQE", self._squared_errors
+            yield "SSres SSRes ssres SSresidual SSResidual SSe SSerr SSerror SSError", self._squared_errors
             yield "MSE mse MSres MSerror", self.mean_square
 
     def loss(self, setting: Setting, may_be_negated: bool = False, may_be_point: bool = True) -> Expr:

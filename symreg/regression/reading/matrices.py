@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sympy import Determinant, Expr, ImmutableMatrix, S
+from sympy import Determinant, Expr, ImmutableMatrix, S, Transpose
 
 from symreg.algebra.nodes import Array, Norm, Ones, Scalar, Transposed
 from symreg.algebra.trees import at_index, free
@@ -87,7 +87,9 @@ class Matrices(Sums):
     def transposed(self, value: Expr) -> Expr:
         if value == 1 and self.model.is_matrix:
             return Transposed(Ones(self.count))
-        return value.T if getattr(value, "is_Matrix", False) else Transposed(value) if is_matrix(value) else value
+        if getattr(value, "is_Matrix", False):
+            return value.T if isinstance(value, ImmutableMatrix) else Transpose(value)
+        return Transposed(value) if is_matrix(value) else value
 
     def size_of(self, node: Node, bracket: str) -> Expr:
         """A length, a determinant or an absolute value."""

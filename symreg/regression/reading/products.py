@@ -8,7 +8,7 @@ from typing import Literal
 
 from sympy import Expr, ImmutableMatrix, Inverse, MatrixBase, S, ShapeError, Symbol
 
-from symreg.algebra.nodes import Array, Entrywise, Inverted, Transposed
+from symreg.algebra.nodes import Array, Entrywise, Identity, Inverted, Transposed
 from symreg.algebra.trees import free
 from symreg.algebra.written import negative, over, plus, power, times
 
@@ -76,7 +76,9 @@ class Arranger:
 
     def _added(self, terms: list[Term]) -> Expr:
         products = ((sign, self.product(items)) for sign, items in terms)
-        return plus(*(_negated(value) if sign == "-" else value for sign, value in products))
+        values = [_negated(value) if sign == "-" else value for sign, value in products]
+        size = next((value.rows for value in values if isinstance(value, MatrixBase)), 0)
+        return plus(*(_with_size(value, size) for value in values))
 
     def _summed(self, sign: Prefix, items: list[Item], later: list[Term]) -> tuple[list[Item], list[Term]]:
         """Without brackets, a sum reaches as far as the last term that uses its index."""
@@ -158,6 +160,14 @@ class Arranger:
 
 def _holds(items: list[Item], index: Symbol) -> bool:
     return any(index in free(item.value) for item in items)
+
+
+def _with_size(term: Expr, size: int) -> Expr:
+    """λI beside an explicit matrix, as one."""
+    factors = list(term.args) if term.is_Mul else [term]
+    if not size or not isinstance(factors[-1], Identity):
+        return term
+    return times(*factors[:-1], ImmutableMatrix.eye(size))
 
 
 def _negated(value: Expr) -> Expr:

@@ -36,6 +36,9 @@ class Vectors(Operators):
             return value.T
         if self.problem.terms is None or word.primes or (word.flat, word.accent) in self.scope.own:
             return super().word(word)
+        if word.flat in ("M", "v") and self.is_system:
+            rows = self.lexicon.sampling.gram if word.flat == "M" else map(self.right_side, self.problem.terms.basis)
+            return ImmutableMatrix(list(rows))
         if word.flat in self.members:
             return Symbol(word.flat, integer=True)
         if self.is_member(word):
@@ -45,6 +48,14 @@ class Vectors(Operators):
         if word.stem[0] in "xXφ" and not word.accent and (value := self.terms_at(word)) is not None:
             return value
         return super().word(word)
+
+    @property
+    def is_system(self) -> bool:
+        """Whether the line has the M and v of the normal equations Mβ = v."""
+        return self.problem.kind == "linear" and all(self.words[x] and self.scope.is_usual(Word(0, x)) for x in "Mv")
+
+    def right_side(self, term: Expr) -> Expr:
+        return self.glossary.weighted_total(term, self.problem.fitted_columns[-1])
 
     @property
     def has_step(self) -> bool:
