@@ -45,10 +45,13 @@ class Reading:
         return Eq(Symbol(name), expr if self._is_exact() else expr.evalf(ALL_DIGITS))
 
     def _predictor(self, name: str | None) -> str:
-        predictors = self._data.problem.model.predictors
-        if name is None and len(predictors) != 1:
+        names = [column.name for column in self._data.problem.model.predictors]
+        if name is None and len(names) != 1:
             raise DataError('Say which predictor to solve for, as in solve_for("x1").')
-        return name or predictors[0].name
+        if name is not None and name not in names:
+            listed = ", ".join(names) or "none"
+            raise DataError(f'"{name}" is not a predictor of the model. Its predictors are: {listed}.')
+        return name or names[0]
 
     def _known(self, name: str | None, columns: Mapping[str, Any]) -> tuple[Gathered, bool]:
         """The values of all columns but the one that is solved for."""

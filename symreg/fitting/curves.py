@@ -33,8 +33,9 @@ def curve_unknowns(solution: Solution, back: Mapping[Symbol, Expr]) -> dict[Symb
             value, slopes = evaluate(expr), [evaluate(expr.diff(param)).fractions()[0] for param in params]
         except DataError:
             raise DataError(
-                f"The straight fit gives no value of {unknown.name} = {plain(written)}, so no curve of this form fits "
-                "these data. Fit the straight model itself, or choose another curve."
+                f"The straight fit gives no value of {unknown.name} = {plain(written)}, or one beyond the range of "
+                "floats. Measure a large predictor (a year, a time stamp) from its first value, fit the straight "
+                "model itself, or choose another curve."
             ) from None
         if not value.numerators[0] and not any(slopes):  # exp(A) has vanished
             raise beyond_floats(f"The estimate of {unknown.name}")

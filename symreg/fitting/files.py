@@ -49,12 +49,6 @@ class Delimited:
         return rows
 
 
-def read_rows(path: str | PathLike[str], sheet: str | None = None) -> list[Row]:
-    """All rows, empty ones too, so that `rows[k]` is row k + 1. An empty cell is "", and a text file has only text."""
-    file = Path(path)
-    return next(iter(read_sheets(file, sheet).values()), []) if is_workbook(file) else read_delimited(file).rows()
-
-
 def is_workbook(path: Path) -> bool:
     return path.suffix.lower() in _WORKBOOKS
 

@@ -67,10 +67,13 @@ def _restores(candidate: Expr, response: Expr, data: Gathered) -> bool:
     return bool(np.allclose(restored, observed[rows], rtol=1e-9, atol=1e-30 * np.abs(observed).max()))
 
 
+def _is_never_negative(response: Expr) -> bool:
+    return isinstance(response, exp) or bool(response.is_Pow and response.exp.is_number and not response.exp.is_odd)
+
+
 def end_of_range(data: Gathered) -> float | None:
     """For a response that is never negative, such as y², √y or eʸ: what y tends to as the response falls to 0."""
-    response = tidied_once(data.problem.model.response)
-    if not (isinstance(response, exp) or (response.is_Pow and response.exp.is_number and not response.exp.is_odd)):
+    if not _is_never_negative(tidied_once(data.problem.model.response)):
         return None
     end = target_of(data).limit(FITTED, 0)
     return float(end) if end.is_number and end.is_extended_real else None
@@ -95,14 +98,19 @@ def predicted(
         evaluate.known[model.target[model.i]] = target(evaluate)
         return evaluate(response)
 
+    def out_of_range(wrong: Any) -> DataError:
+        return DataError(
+            f"At point {int(wrong.argmax()) + 1} the model gives {plain(model.response)} a value that no "
+            f"{model.target.name} has. The point lies outside the range in which the model can hold."
+        )
+
+    if _is_never_negative(response) and (wrong := computed(points, fitted, data) < 0).any():
+        raise out_of_range(wrong)
     result = computed(points, target, data)
-    if any(power.exp.is_even for power in inverse.atoms(Pow)):  # √y = −2 has no solution, though (−2)² is 4
+    if any(power.exp.is_even for power in inverse.atoms(Pow)):  # 1 + √y = −1 has no solution, though (−2)² is 4
         wrong = ~np.isclose(computed(points, response_there, data), computed(points, fitted, data), rtol=1e-6, atol=0)
         if wrong.any():
-            raise DataError(
-                f"At point {int(wrong.argmax()) + 1} the model gives {plain(model.response)} a value that no "
-                f"{model.target.name} has. The point lies outside the range in which the model can hold."
-            )
+            raise out_of_range(wrong)
     return result
 
 
@@ -110,10 +118,7 @@ def solved_for(data: Gathered, values: Mapping[Symbol, Fraction], name: str) -> 
     """The fitted equation solved for the predictor of that name."""
     model = data.problem.model
     known = {**values, **{constant: data.constants[constant.name] for constant in model.constants}}
-    unknown = next((column[model.i] for column in model.predictors if column.name == name), None)
-    if unknown is None:
-        names = ", ".join(column.name for column in model.predictors) or "none"
-        raise DataError(f'"{name}" is not a predictor of the model. Its predictors are: {names}.')
+    unknown = next(column[model.i] for column in model.predictors if column.name == name)
     response, prediction = model.response, model.prediction
     if isinstance(prediction, Logistic):
         response, prediction = log(response / (1 - response)), prediction.args[0]

@@ -288,3 +288,8 @@ def test_an_interval_stops_where_the_response_does(response, forth, back):
         expected = back(np.array(ends))
     found = derive(f"{response} = a + b*x").fit(x=x, y=y).prediction_interval(x=[-30, 3])
     np.testing.assert_allclose(found, expected, rtol=1e-12)
+
+
+def test_a_negative_square_has_no_prediction():
+    with pytest.raises(DataError, match=r"At point 2 .* a value that no y has"):
+        derive("y^2 = a + b*x").fit(x=[1, 2, 3, 4], y=[10, 3, 2, 1.2]).predict(x=[1, 9])

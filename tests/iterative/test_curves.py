@@ -35,14 +35,16 @@ def test_a_curve_that_is_a_line_in_disguise_has_the_lines_digits():
     assert curve.prediction_interval(x=40) == pytest.approx(line.prediction_interval(x=40), rel=1e-12)
 
 
-def test_a_nearly_perfect_fit_has_its_true_residuals():
-    y = np.round(3 * X + 1 + 1e-12 * np.sin(X), 13)
-    line, curve = symreg.derive("y = a + b*x").fit(x=X, y=y), symreg.derive("y = b*(x - c)").fit(x=X, y=y, start=[1, 1])
+@pytest.mark.parametrize("x", [X, np.arange(20_000) % 30])
+def test_a_nearly_perfect_fit_has_its_true_residuals(x):
+    y = np.round(3 * x + 1 + 1e-12 * np.sin(x), 13)
+    line, curve = symreg.derive("y = a + b*x").fit(x=x, y=y), symreg.derive("y = b*(x - c)").fit(x=x, y=y, start=[1, 1])
     assert curve.stderr["b"] == pytest.approx(line.stderr["b"], rel=1e-9, abs=0)
 
 
-def test_a_perfect_fit_is_perfect():
-    fit = symreg.derive("y = a*b^x").fit(x=[0, 1, 2, 3], y=[3, 6, 12, 24], start=[1, 1])
+@pytest.mark.parametrize("times", [1, 3000])
+def test_a_perfect_fit_is_perfect(times):
+    fit = symreg.derive("y = a*b^x").fit(x=[0, 1, 2, 3] * times, y=[3, 6, 12, 24] * times, start=[1, 1])
     assert (fit.params, fit.sse) == ({"a": 3, "b": 2}, 0)
 
 
@@ -99,3 +101,11 @@ def test_a_point_of_no_weight_does_not_touch_r_squared():
     weighted = symreg.derive("y = a*exp(b*x)", weights="w")
     fit = weighted.fit(x=X, y=np.r_[1e30, Y[1:]], w=X > 0, start=[1, 0])
     assert fit.r_squared == pytest.approx(GROWTH.fit(x=X[1:], y=Y[1:], start=[1, 0]).r_squared, rel=1e-12)
+
+
+def test_a_curve_is_solved_for_x_as_a_line_is():
+    fit = GROWTH.fit(x=X, y=Y, start=[1, 0])
+    expected = np.log(5 / fit.params["a"]) / fit.params["b"]
+    assert [fit.solve_for(y=5), float(fit.solve_for("x").rhs.subs("y", 5))] == pytest.approx([expected] * 2)
+    with pytest.raises(symreg.DataError, match="not a predictor"):
+        fit.solve_for("z", y=5)

@@ -15,8 +15,8 @@ from sympy import Symbol
 
 from symreg.algebra.written import minus
 from symreg.errors import DataError, FitError
-from symreg.fitting.columns import SHORT
 from symreg.fitting.data import Gathered
+from symreg.fitting.elementary import FUNCTION_ERROR
 from symreg.fitting.iterative.frames import EPSILON
 from symreg.fitting.iterative.paths import Path
 from symreg.fitting.iterative.surface import LONG, SAMPLE, Surface
@@ -120,7 +120,7 @@ def refined(data: Gathered, surface: Surface, place: Place) -> tuple[dict[Symbol
     """The estimates and the residuals. If rounding shows in those, as in a nearly perfect fit, they are made exact."""
     model = data.problem.model
     values = dict(zip(model.params, map(Fraction, place.params.tolist()), strict=True))
-    if data.n <= SHORT and place.rounding > _NOTICEABLE * math.sqrt(place.value):
+    if place.rounding > _NOTICEABLE * math.sqrt(place.value):
         jacobian, residual = surface.predictor.jacobian(place.params), minus(model.response, model.prediction)
         with suppress(DataError):  # floats pass through an overflow that exact arithmetic refuses
             for _ in range(_EXACT_STEPS):
@@ -128,7 +128,7 @@ def refined(data: Gathered, surface: Surface, place: Place) -> tuple[dict[Symbol
                 gradient = 2 * (surface.penalties * place.params - pull)
                 step = -np.linalg.solve(place.hessian, place.root @ gradient) @ place.root
                 values = {param: x + Fraction(dx) for (param, x), dx in zip(values.items(), step.tolist(), strict=True)}
-            residuals, noise = values_of(residual, data, values), EPSILON * 1e3 * place.rounding
+            residuals, noise = values_of(residual, data, values), place.rounding * FUNCTION_ERROR / EPSILON
             floors = (noise * np.abs(place.root).max(axis=0)).tolist()
             values = {param: x * (abs(x) > floor) for (param, x), floor in zip(values.items(), floors, strict=True)}
             return values, residuals * (np.abs(residuals) > noise)
