@@ -39,7 +39,7 @@ def exact_products(blocks: Iterable[Sequence[Pair]]) -> Products:
             columns = [column[start : start + 2 * DOT] for column in block]
             cut = [[*_pieces(column.high), *(() if column.low is None else _pieces(column.low))] for column in columns]
             sums = sums + piece_products([[(piece, e + _FINEST) for piece, e in column] for column in cut])
-    return _lowest_terms(sums, 2 * _FINEST)
+    return lowest_terms(sums, 2 * _FINEST)
 
 
 def piece_products(columns: Sequence[Sequence[tuple[Floats, int]]]) -> NDArray[np.object_]:
@@ -69,7 +69,7 @@ def _scaled(values: Floats, exponent: int) -> Floats:
     return scaled
 
 
-def _lowest_terms(sums: NDArray[np.object_], exponent: int) -> Products:
+def lowest_terms(sums: NDArray[np.object_], exponent: int) -> Products:
     """`sums / 2**exponent`."""
     bits = np.bitwise_or.reduce(sums, axis=None, initial=1 << exponent)
     zeros = (bits & -bits).bit_length() - 1
@@ -137,14 +137,20 @@ def _cut(centre: float, grid: float) -> tuple[float, float]:
     return rounder - round(centre / grid) * grid, rounder
 
 
+def workspace(columns: int) -> Floats:
+    """Room for a block of each column, aligned to a cache line. The first is the column of ones."""
+    memory = np.empty(columns * BLOCK + 8)
+    flat = memory[-memory.ctypes.data % 64 // 8 :][: columns * BLOCK].reshape(columns, BLOCK)
+    flat[0] = 1
+    return flat
+
+
 def _dot_products(rows: int, block_at: Callable[[slice], Sequence[Pair]], cuts: list[tuple[float, float]]) -> Floats:
     """For each stretch of `DOT` rows, the lower triangle of the products of `[1, *high parts, *low parts]`."""
     count, per_block = len(cuts), BLOCK // DOT
     size = 2 * count + 1
     dots = np.zeros((-(-rows // BLOCK), per_block, size, size))
-    memory = np.empty(size * BLOCK + 8)
-    flat = memory[-memory.ctypes.data % 64 // 8 :][: size * BLOCK].reshape(size, BLOCK)  # aligned to a cache line
-    flat[0] = 1
+    flat = workspace(size)
     parts = flat.reshape(size, per_block, DOT)
     outs = dots.transpose(2, 0, 3, 1)
     products = [(parts[: j + 1], parts[j], outs[j, :, : j + 1]) for j in range(1, size)]

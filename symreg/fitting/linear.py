@@ -15,7 +15,7 @@ from symreg.fitting.elimination import SWEEP_ERROR, Singular, sweep
 from symreg.fitting.formulas import formulas
 from symreg.fitting.pairs import PAIR_ERROR
 from symreg.fitting.rationals import nearest, quotient, root, square_root
-from symreg.fitting.sums import ROUNDED, Sums, ever_closer_sums, exact_sums, quick_sums
+from symreg.fitting.sums import ROUNDED, Sums, ever_closer_sums, exact_sums, rounded_sums
 from symreg.regression.problem import Problem
 
 _SETTLED = 2.0**-44
@@ -197,8 +197,8 @@ class Solution:
         """The data. Borrowed arrays are copied now, and must still give the sums that they gave."""
         if self.data.borrowed:
             copied = self.data.copy()
-            again = quick_sums(copied)
-            if again is None or any(again[j, k] != self.sums[j, k] for j, k in np.ndindex(np.shape(again.entries))):
+            places = list(np.ndindex(np.shape(self.sums.entries)))
+            if not any(all(again[at] == self.sums[at] for at in places) for again in rounded_sums(copied)):
                 raise DataError(
                     f"The arrays for {', '.join(copied.columns)} were changed after the fit, and were too long to have "
                     "been copied. The estimates hold for the old values; for anything more, fit again or pass copies."

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache, partial
 from operator import mul
@@ -12,8 +12,9 @@ from sympy import Expr, S
 
 from symreg.fitting.blocks import Split, doubt, exact_products, split_products
 from symreg.fitting.columns import SHORT, Column
-from symreg.fitting.data import Gathered, scan
+from symreg.fitting.data import BORROWED_FROM, Gathered, scan
 from symreg.fitting.decimals import FEW
+from symreg.fitting.levelled import levelled_products
 from symreg.fitting.limbs import Limbs, limb_products
 from symreg.fitting.pairs import PAIR_ERROR, Pair
 from symreg.fitting.rationals import BITS, Rationals
@@ -45,8 +46,7 @@ class Sums:
 def ever_closer_sums(data: Gathered) -> Iterator[tuple[Gathered, Sums, bool]]:
     """The sums by ever slower and surer methods, with their data and whether they are the last, exact ones."""
     if data.n > SHORT:
-        if quick := quick_sums(data):
-            yield data, quick, False
+        yield from ((data, sums, False) for sums in rounded_sums(data))
         if data.borrowed:
             data = data.copy()
             scan(data)
@@ -150,7 +150,8 @@ class _Layout:
         return max(doubt(split.sizes(u, self.lefts), split.sizes(v, self.rights)) for u, v in sides)
 
 
-def quick_sums(data: Gathered) -> Sums | None:
+def rounded_sums(data: Gathered) -> Iterator[Sums]:
+    """The sums that can be formed in one pass over long columns, the quickest first."""
     layout = _Layout(data)
     pairs = {name: each.pair() if _digits_matter(each) else Pair(each.values) for name, each in data.columns.items()}
     plain = [pairs[name].high for name in layout.terms.values() if name and pairs[name].low is None]
@@ -163,15 +164,17 @@ def quick_sums(data: Gathered) -> Sums | None:
         evaluator.precise = {}
         return layout.block(lambda expr: evaluator(expr).stretched(length))
 
+    if data.n >= BORROWED_FROM and len(plain) == len(layout.terms) == 2 and layout.weight is None:
+        with np.errstate(all="ignore"):
+            levelled = levelled_products(*plain)
+        if levelled:
+            yield replace(layout.sums(*levelled.products), doubt=partial(levelled.doubt, layout.rights))
     if data.borrowed and len(plain) < len(layout.terms):
         scan(data)  # a term such as 1/x would hide an infinite x
     with np.errstate(all="ignore"):
         split = split_products(data.n, block_at)
-    if split is None:
-        return None
-    sums = layout.sums(*split.products)
-    sums.doubt = partial(layout.doubt, split)
-    return sums
+    if split:
+        yield replace(layout.sums(*split.products), doubt=partial(layout.doubt, split))
 
 
 def _digits_matter(column: Column) -> bool:

@@ -13,6 +13,7 @@ from symreg.fitting import data
 from symreg.fitting.blocks import doubt, exact_products, split_products
 from symreg.fitting.decimals import as_printed
 from symreg.fitting.elementary import FUNCTION_ERROR, FUNCTIONS
+from symreg.fitting.levelled import levelled_products
 from symreg.fitting.linear import Solution
 from symreg.fitting.pairs import Pair
 from symreg.fitting.sums import exact_sums
@@ -179,3 +180,38 @@ def test_ten_thousand_floats_count_as_printed(x):
     x, y = x[:10_000], NOISE[:10_000].round(2)
     typed = {"x": [Fraction(repr(value)) for value in x.tolist()], "y": y}
     assert derive(LINE).fit(x=x, y=y).exact == derive(LINE).fit(typed).exact
+
+
+@pytest.mark.parametrize(
+    ("x", "y"),
+    [
+        (UNIFORM, 3 + 2 * UNIFORM + NOISE),
+        (np.sort(NORMAL), 1e6 - 7 * np.sort(NORMAL) + NOISE),
+        (STEPS % 4 + 0.1, 5.3 + 0.7 * (STEPS % 4) + (STEPS % 3) / 3),
+        (np.where(STEPS == 77, 1e6, NORMAL), 2 + NORMAL + NOISE),
+        (UNIFORM * 1e-12, 1e9 * (4 + UNIFORM + NOISE)),
+    ],
+)
+def test_sums_about_a_rough_line_stay_within_their_bound(x, y):
+    levelled = levelled_products(x, y)
+    exact, scale = exact_products([[Pair(np.ones(N)), Pair(x), Pair(y)]])
+    rounded, denominator = levelled.products
+    errors = np.array(rounded, object) * Fraction(1, denominator) - np.array(exact, object) * Fraction(1, scale)
+    residual = [levelled.slope * levelled.x0 - levelled.y0, -levelled.slope, 1]
+    for left in ([1, 0, 0], [-levelled.x0, 1, 0], residual):
+        error = np.array([*map(Fraction, left)]) @ errors @ np.array([*map(Fraction, residual)])
+        assert abs(error) <= levelled.doubt([0, 1, 2], left, residual)
+
+
+def test_half_a_million_points_keep_fourteen_digits():
+    x = np.random.default_rng(1).uniform(0, 10, 500_001)
+    y = 3 + 2 * x + np.random.default_rng(2).normal(size=len(x))
+    fit = derive(LINE).fit(x=x, y=y)
+    ((n, sx, sy), (_, xx, xy), (_, _, yy)), scale = exact_products([[Pair(np.ones(len(x))), Pair(x), Pair(y)]])
+    b = Fraction(n * xy - sx * sy, n * xx - sx * sx)
+    a = (sy - b * sx) / n
+    assert [*fit.params.values(), fit.sse] == pytest.approx([a, b, (yy - a * sy - b * xy) / scale], rel=1e-14, abs=0)
+    assert len(fit.residuals) == len(x)
+    x[5] = np.nan
+    with pytest.raises(DataError, match="row 6"):
+        derive(LINE).fit(x=x, y=y)
