@@ -138,7 +138,8 @@ def naming_in(source: Spelled, scope: Scope, line: Relation) -> Naming | None:
         if scope.meaning(named[0]) is None and named[1] is None:
             raise
         return None
-    return None if scope.is_unknown(naming.word) and is_matrix(naming.value) else naming
+    is_vector = is_matrix(naming.value) or naming.word.flat in scope.lexicon.stems or naming.word.accent
+    return None if scope.is_unknown(naming.word) and is_vector else naming
 
 
 def is_another_thing(naming: Naming, usual: Claim) -> bool:

@@ -29,7 +29,8 @@ _ASIDES = {
 }
 _ASIDE = re.compile("|".join(_ASIDES.values()), re.MULTILINE)
 _SEPARATOR = re.compile(
-    rf"[{PROSE}{EDGE};:⇒→?!\"“”。]|,(?!\d)|(?<!\d),|(?<=[^\s{ROW}] )&(?=& ?{WIDE})|\.(?=[ \n{ROW}{EDGE}{WIDE}{PROSE};]|$)"
+    rf"[{PROSE}{EDGE};:⇒→?!\"“”。]|,(?!\d)|(?<!\d),"
+    rf"|(?<=[^\s{ROW}] )&(?=& ?{WIDE})|\.(?=[ \n{ROW}{EDGE}{WIDE}{PROSE};]|$)"
 )
 _REFERENCE = re.compile(r"\{\(\d{1,2}\)\} ")
 _GAP = re.compile(rf"[ &{WIDE}]+")

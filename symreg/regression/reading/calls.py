@@ -97,7 +97,9 @@ class Calls(Slopes):
         if formal is None or len(formal) != len(actual):
             raise self.error("This name was defined with other arguments.", node)
         return (
-            name if actual == formal else replaced(self.scope.definitions[name], dict(zip(formal, actual, strict=True)))
+            name
+            if actual == formal
+            else replaced(self.scope.definitions.get(name, name), dict(zip(formal, actual, strict=True)))
         )
 
     def is_sigmoid(self, node: Call) -> bool:
@@ -200,6 +202,8 @@ class Calls(Slopes):
         columns = [self.lower(item) for item in items]
         if self.model.is_matrix:
             return self.matrix_statistic(node, columns)
+        if any(map(is_matrix, columns)):
+            raise self.error(f"{node.word.stem} takes columns of data here, and not matrices.", node)
         return self.of_columns(found, columns, options, node)
 
     def of_columns(self, found: Statistic, columns: list[Expr], options: dict[str, Node], node: Call) -> Expr:

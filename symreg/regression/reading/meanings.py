@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Self
 
 from sympy import Expr, IndexedBase, S, Symbol
@@ -99,12 +99,10 @@ class Meanings:
 
     def is_letter(self, word: Word) -> bool:
         """Whether the word is one of the model's own, at any point."""
-        keys = ((word.flat, word.accent), *(key for key, _ in self._splits(word)))
-        return any(key in self.lexicon.letters for key in keys)
+        return any(key in self.lexicon.letters for key in _keys(word))
 
     def is_own(self, word: Word) -> bool:
-        keys = ((word.flat, word.accent), *(key for key, _ in self._splits(word)))
-        return any(key in self.own or (key[0], _AT_A_POINT) in self.own for key in keys)
+        return any(key in self.own or (key[0], _AT_A_POINT) in self.own for key in _keys(word))
 
     def is_usual(self, word: Node) -> bool:
         return isinstance(word, Word) and not (self.is_letter(word) or self.is_own(word))
@@ -142,14 +140,19 @@ class Meanings:
         meaning = self.whole(key)
         return meaning is not None and key[1] != BAR and bool(meaning(USUAL).is_Indexed)
 
-    def meaning(self, word: Word) -> Meaning | None:
+    @cached_property
+    def meaning(self) -> Callable[[Word], Meaning | None]:
+        """What a word means. A line asks about the same few words many times."""
+        return lru_cache(maxsize=2048)(self._meaning)
+
+    def _meaning(self, word: Word) -> Meaning | None:
         if word.primes or (word.flat, word.accent) in self.unread:
             return None
         is_product = word.stem[0] in "cCMlL" and not word.below and self.subscripts.columns_in(word.stem[1:])  # cx
         found = None if word.above or is_product else self.whole((word.flat, word.accent))
         if found := found or self._patterned(word):
             return found
-        for key, point in self._splits(word):
+        for key, point in _splits(word):
             if (word.below or word.above or key[0] not in "dδtlJL") and (found := self._at_point(key, point)):
                 return found
         step = _ITERATION.fullmatch(word.flat + word.above) if word.below or word.above else None
@@ -176,19 +179,6 @@ class Meanings:
     def _has_leverage(self, word: Word) -> bool:
         is_own = (word.stem, "") in self.own or (word.stem, "") in self.lexicon.letters
         return self.problem.kind == "linear" and not (self.problem.model.is_matrix or is_own or word.accent)
-
-    def _splits(self, word: Word) -> Iterator[tuple[Key, str]]:
-        """The ways to take a word apart into a name and a data point."""
-        if word.above:
-            yield (word.flat, word.accent), word.above
-            return
-        for length in range(1, min(5, len(word.flat))):
-            name, point = word.flat[:-length], word.flat[-length:]
-            is_plain = point in ("i", "j", "k") or point.isdigit() or (point == "n" and name in "xXyY")
-            if _POINT.fullmatch(point) and (length <= len(word.below) or is_plain):
-                yield (name, word.accent), point
-        if found := re.fullmatch(r"([ijk]),?(\d+)", word.below):
-            yield (word.stem + found[2], word.accent), found[1]
 
     def _at_point(self, key: Key, point: str) -> Meaning | None:
         lexicon, model = self.lexicon, self.problem.model
@@ -231,6 +221,25 @@ class Meanings:
         if name == "k" and self.problem.kind == "linear" and len(lexicon.sampling.slopes) == 1:
             return partial(_weights_of_slope, lexicon)
         return None
+
+
+def _splits(word: Word) -> Iterator[tuple[Key, str]]:
+    """The ways to take a word apart into a name and a data point."""
+    if word.above:
+        yield (word.flat, word.accent), word.above
+        return
+    for length in range(1, min(5, len(word.flat))):
+        name, point = word.flat[:-length], word.flat[-length:]
+        is_plain = point in ("i", "j", "k") or point.isdigit() or (point == "n" and name in "xXyY")
+        if _POINT.fullmatch(point) and (length <= len(word.below) or is_plain):
+            yield (name, word.accent), point
+    if found := re.fullmatch(r"([ijk]),?(\d+)", word.below):
+        yield (word.stem + found[2], word.accent), found[1]
+
+
+@lru_cache(maxsize=2048)
+def _keys(word: Word) -> tuple[Key, ...]:
+    return (word.flat, word.accent), *(key for key, _ in _splits(word))
 
 
 def _without_index(word: Word, index: str) -> Word:

@@ -184,7 +184,8 @@ def multiplied(factors: list[Expr]) -> Expr:
 
 def _product(left: Expr, right: Expr) -> Expr:
     if not isinstance(right, MatrixBase):
-        return left.applyfunc(lambda entry: times(entry, right)) if isinstance(left, MatrixBase) else times(left, right)
+        is_scaled = isinstance(left, MatrixBase) and not is_matrix(right)
+        return left.applyfunc(lambda entry: times(entry, right)) if is_scaled else times(left, right)
     if not isinstance(left, MatrixBase):
         return times(left, right) if is_matrix(left) else right.applyfunc(lambda entry: times(left, entry))
     if left.shape == right.shape and left.cols == 1:

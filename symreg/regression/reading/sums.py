@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sympy import Expr, ImmutableMatrix, Indexed, Integer, MatrixExpr, Product, S, Sum, Symbol, Tuple
+from sympy import Expr, ImmutableMatrix, Indexed, Integer, Product, S, Sum, Symbol, Tuple
 
 from symreg.algebra.nodes import Dots
 from symreg.algebra.trees import at_index, free, over_limits, replaced
@@ -100,7 +100,7 @@ class Sums(Line):
         return Prefix(operator, "sum", applied, self.point(sign.index) if sign.index else None, sign.symbol == "Σ")
 
     def summed(self, term: Expr, limits: Tuple, kind: type) -> Expr:
-        if isinstance(term, ImmutableMatrix) and not any(entry.has(MatrixExpr) for entry in term):
+        if isinstance(term, ImmutableMatrix):
             return term.applyfunc(lambda entry: over_limits(kind, entry, [limits]))
         if is_matrix(term):
             raise self.error("A sum over the points needs their index, as in y_i.", self.line)
