@@ -31,7 +31,6 @@ def run_commands(block):
 def test_the_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("COLUMNS", "88")
     matplotlib.use("agg")
     names = {}
     for language, block in BLOCK.findall(page.read_text("utf-8")):

@@ -51,8 +51,8 @@ def levelled_products(x: Floats, y: Floats) -> Levelled | None:
     if not all(abs(sum(dot)) < _MODERATE**3 for dot in dots):
         return None
     su, uu, sv, uv, vv = map(math.fsum, dots)
-    gram = [[len(x), su, sv], [su, uu, uv], [sv, uv, vv]]
-    back = [[1, 0, 0], [x0, 1, 0], [y0, slope, 1]]
+    gram: list[list[float]] = [[len(x), su, sv], [su, uu, uv], [sv, uv, vv]]
+    back: list[list[float]] = [[1, 0, 0], [x0, 1, 0], [y0, slope, 1]]
     exact, turn = (np.array([[int(math.ldexp(v, _UNIT)) for v in row] for row in m], np.object_) for m in (gram, back))
     lengths = tuple(map(math.sqrt, (len(x), uu, vv)))
     return Levelled(lowest_terms(turn @ exact @ turn.T, 3 * _UNIT), x0, y0, slope, lengths)
