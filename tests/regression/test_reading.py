@@ -65,6 +65,7 @@ def test_a_model_in_another_spelling(text, options, usual, unknowns, data):
         ("V = R*I", {}, "params", "I"),
         ("y = a + b*x + c*z", {}, "params", "c*z"),
         ("y = a + b*(x - x_0)", {}, "Is x_0 an unknown", "x_0)"),
+        ("y = a + b*x_xi", {}, "Is x_xi an unknown", "x_xi"),
         ("y = a + b + c*x", {}, "a and b cannot be told apart", "b + c*x"),
         ("y = a + b*y", {}, "predict itself", "y = a + b*y"),
         ("y = a + b*x^500", {}, "too high", "a + b*x^500"),

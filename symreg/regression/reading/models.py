@@ -134,7 +134,8 @@ class _ModelReader(Lowering):
         return self._pointing(f"{question} Name the unknowns with params, as in params='a, b'.", name)
 
     def _pointing(self, reason: str, name: str) -> ModelError:
-        return ModelError(str(self.error(reason, self.typed[word_for(name).flat])))
+        word = next(word for word in self.typed.values() if name_for(word) == name)
+        return ModelError(str(self.error(reason, word)))
 
     def _target(self, names: list[str]) -> str:
         if len(names) != 1:
