@@ -28,6 +28,7 @@ def _settle(settings: dict[str, object], claim: str) -> None:
 
 def cases() -> Iterator[Case]:
     for settings, claim in CLAIMS:
-        yield Case(f"{claim} in {', '.join(map(str, settings.values()))}", partial(_settle, settings, claim), rounds=3)
+        name = f"Prove `{claim}` for `{settings['model']}`" + ", weighted" * ("weights" in settings)
+        yield Case(name, partial(_settle, settings, claim), rounds=3)
     yield Case("find ridge's bias", lambda: symreg.derive(**LINE, ridge="lambda").find("Bias(b1)"), rounds=3)
     yield Case("symreg prove", command("prove", "Var(A) = sigma^2/Sxx"), rounds=3)
