@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from sympy import Abs, Expr, Pow, S, Sum, log
+from sympy import Abs, Expr, Pow, S, Sum, exp, log
 
 from symreg.algebra.grids import Grid
 from symreg.algebra.nodes import Norm, Transposed
@@ -19,7 +19,7 @@ from symreg.regression.decide import decide
 from symreg.regression.reading.claims import Claim, lowered
 from symreg.regression.reading.lexicon import lexicon_of
 from symreg.regression.reading.products import is_matrix, open_indexes
-from symreg.regression.reading.scope import Scope
+from symreg.regression.reading.scope import SIGMOIDS, Scope
 
 _LIKE_A_COEFFICIENT = re.compile(r"[abcmαβθw]\d*")
 _LOSS_LETTERS, _FREE_LETTERS = "SQJELlℓ", "uhfpPNMmzaRHIWDVsμπηrkδdFt"
@@ -58,6 +58,14 @@ class Naming:
         if self.meaning.problem.model.is_matrix:
             return not _is_array(self.meaning, value)
         return not is_matrix(value) and any(unknowns_in(self.meaning, part) for part in value.atoms(Sum))
+
+    @property
+    def is_about_sigmoid(self) -> bool:
+        """Whoever writes `g(z) = …/(… eᶻ …)` is stating the logistic function, and may be wrong about it."""
+        is_function = self.word.flat in SIGMOIDS and len(self.arguments or ()) == 1
+        divides = any(part.exp.is_negative and part.base.has(exp) for part in self.value.atoms(Pow))
+        is_bare = not self.value.has(log, *self.meaning.problem.model.params)
+        return self.meaning.problem.loss.logistic and is_function and divides and is_bare
 
     @property
     def is_like_loss(self) -> bool:

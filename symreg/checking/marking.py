@@ -68,7 +68,7 @@ class Marker(Judge):
             return self.update(line)
         line = self.name_first(self.at_point(line))
         naming = naming_in(self.source, self.scope, line)
-        if naming is None or self.scope.is_own(naming.word):
+        if naming is None or self.scope.is_own(naming.word) or naming.is_about_sigmoid:
             return self.judged(line, demands)
         if self.scope.meaning(naming.word) is None or naming.word.flat == "ki":
             return self.defined(naming, line, demands)
