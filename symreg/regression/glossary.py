@@ -93,15 +93,16 @@ class Glossary:
 
     def label(self, column: Expr) -> str:
         """What stands for a column (`x[i]`) in a subscript: x, the 1 of x₁, or the place of a word in the model."""
-        name = column.base.name
-        if column.base in self.model.predictors and not is_letter(name):
-            digits = name[1:].lstrip("_")
-            alike = all(
-                other.name[0] == name[0] and other.name[1:].lstrip("_").isdigit() for other in self.model.predictors
-            )
-            several = len(self.model.predictors) > 1
-            return digits if alike else str(self.model.predictors.index(column.base) + 1) if several else "x"
-        return str(name) if is_letter(name) else "y"
+        name, predictors = str(column.base.name), self.model.predictors
+        if is_letter(name):
+            return name
+        if column.base not in predictors:
+            short = "y" if column.base == self.model.target else name
+        elif all(other.name[0] == name[0] and other.name[1:].lstrip("_").isdigit() for other in predictors):
+            short = name[1:].lstrip("_")
+        else:
+            short = str(predictors.index(column.base) + 1) if len(predictors) > 1 else "x"
+        return name if short in {other.name for other in self.problem.columns} else short
 
     def mean(self, column: Expr) -> Expr:
         """x̄ of `x[i]`."""

@@ -1,7 +1,8 @@
 """The loss of a problem and its derivatives, as sympy expressions."""
 
-from sympy import Dummy, Expr, ImmutableMatrix, S, cancel, exp, log
+from sympy import Abs, Dummy, Expr, ImmutableMatrix, S, cancel, exp, log
 
+from symreg.algebra.calculus import differentiate
 from symreg.algebra.nodes import Logistic, Transposed
 from symreg.algebra.written import minus, plus, tidy, times, total
 from symreg.regression.problem import Problem
@@ -15,6 +16,8 @@ def point_gradient(problem: Problem) -> tuple[Expr, ...]:
         by_fitted = problem.point_loss.xreplace({fitted: p}).diff(p)
         outer = cancel(by_fitted * fitted.fdiff().xreplace({fitted: p})).xreplace({p: fitted})
         return tuple(outer * predictor.diff(param) for param in problem.model.params)
+    if predictor.has(Abs):  # sympy would take its argument for a complex number
+        return tuple(tidy(differentiate(problem.point_loss, param)) for param in problem.model.params)
     return tuple(problem.point_loss.diff(param) for param in problem.model.params)
 
 

@@ -234,3 +234,15 @@ def test_numbers_signs_and_constants_stand_outside_the_sums():
     assert {symbol.name for whole in arrhenius.solution["E"].atoms(sp.Sum) for symbol in whole.free_symbols}.isdisjoint(
         "R"
     )
+
+
+def test_a_word_does_not_take_the_subscript_of_another_column():
+    lines = lines_of(symreg.derive("price = a + b*y", params="a b").section("centred"))
+    assert "b=S_{y,price}/S_yy" in lines
+
+
+def test_the_gradient_of_an_absolute_value_is_real():
+    slope = symreg.derive("y = b*abs(x - a)").gradient["a"]
+    assert on_data(slope, a=3, b=2) == sum(
+        2 * (2 * abs(u - 3) - v) * 2 * np.sign(3 - u) for u, v in zip(X, Y, strict=True)
+    )
