@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from sympy import Abs, Expr, Pow, S, Sum, exp, log
+from sympy import Abs, Add, Derivative, Expr, Pow, S, Sum, exp, log
 
 from symreg.algebra.grids import Grid
 from symreg.algebra.nodes import Norm, Transposed
@@ -113,7 +113,8 @@ class Naming:
     @property
     def is_like_estimate(self) -> bool:
         """Whether it looks like a coefficient in another book's letters."""
-        is_named_so = self.word.accent or _LIKE_A_COEFFICIENT.fullmatch(self.word.flat) or self.word.stem in "βθLlℓJ"
+        letter = self.word.stem if len(self.word.below) > 2 else self.word.flat  # without a label, as in b_final
+        is_named_so = self.word.accent or _LIKE_A_COEFFICIENT.fullmatch(letter) or self.word.stem in "βθLlℓJ"
         return bool(is_named_so and not isinstance(self.value, Sum) and self.may_be_result)
 
 
@@ -158,6 +159,11 @@ def is_another_thing(naming: Naming, usual: Claim) -> bool:
         return bool(free(new)) and not unknowns_in(naming.meaning, new)
     if naming.word.flat.lower() in ("error", "err"):
         return bool(open_indexes(new))
+    is_plain_total = isinstance(new, Sum) and not new.function.has(Add) and not unknowns_in(naming.meaning, new)
+    if is_plain_total and not naming.word.accent and naming.word.stem[0] in "fhprstu" and not letter[1:].isalpha():
+        return True
+    if naming.word.stem == "D" and isinstance(old, Derivative):  # a determinant of Cramer's rule
+        return bool(free(new)) and not unknowns_in(naming.meaning, new)
     if old == usual.problem.model.n and letter in "mM":
         return not new.is_Integer and new != old
     if letter in tuple(_LOSS_LETTERS) and is_loss(usual, old) and naming.is_other_statistic:

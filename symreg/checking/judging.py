@@ -18,7 +18,7 @@ from symreg.checking.verdict import Status, Verdict
 from symreg.messages import Text, say
 from symreg.notation.reading.spellings import Spelled
 from symreg.notation.reading.tree import Node, Relation
-from symreg.regression.reading.choices import OWN_DIVISOR
+from symreg.regression.reading.choices import OWN_DIVISOR, POINTWISE
 from symreg.regression.reading.claims import Claim, readings
 from symreg.regression.reading.scope import Scope
 
@@ -76,6 +76,7 @@ class Judge:
         for claim in chain([usual], () if first.holds else claims):
             finding = first if claim is usual else self.finding(claim, demands)
             if finding.holds and claim.doubts:
+                self.habits |= {POINTWISE} if "one-point" in claim.doubts else set()
                 return self.undecided(f"readings.{claim.doubts[0]}", replace(usual, flipped=claim.flipped))
             if finding.holds:
                 self.remember_loss(claim)

@@ -17,6 +17,7 @@ from symreg.errors import NotationError
 from symreg.messages import Text
 from symreg.notation.reading.parser import parse
 from symreg.notation.reading.passages import passages
+from symreg.notation.reading.prose import CAPTION
 from symreg.notation.reading.spellings import EDGE, ROW, WIDE
 from symreg.notation.reading.statements import Statement, statements
 from symreg.notation.reading.tree import Word
@@ -25,8 +26,9 @@ MOST_FORMULAS, MOST_IN_ONE_ANSWER = 400, 30
 _DERIVATIVE = re.compile(r"[∂∇ð]|\b[dD] ?[\w(){}]{1,20} ?/ ?\(?[dD]|⅟ ?\{{1,3}d|diff\(|\b[SQJLE]'")
 _CONTINUATION = re.compile(f"[ &{WIDE}{EDGE}]*[=≈]")
 _ZERO = re.compile(rf"= *\{{?0\}}? *(?:[={ROW}{EDGE}.,\n{WIDE}]|$)")
+_CAPTION = re.compile(rf"(?<=[^ =+*/·-])(?= |\{{ ) *{CAPTION}$| (?:- ?\(\d\)|\([iI]\))$")
 _BULLET = re.compile("- ")
-_LAST_WORD = re.compile(r"[^\W\d][\w{}]* +(?=[^ =≈+*/·])|- ")
+_LAST_WORD = re.compile(r"[^\W\d][\w{}]* +(?=[^ =≈+*/·])|- |\(\d\d?\) +")
 """The m of "with respect to m dS/dm = ...", which belongs to the sentence."""
 
 _UNIT = re.compile(r"(?<=\d) ?(?:[^\W\d_]+|[°$€₩])(?:\^\{?\d\}?)?(?: ?/ ?[^\W\d_]+(?:\^\{?\d\}?)?)?$")
@@ -36,6 +38,7 @@ _NUMBER_WITH_UNIT = re.compile(r"(?:^|[=≈]) ?-?[\d.]+ ([A-Za-z]+)(?:/[A-Za-z]+
 class Walk:
     def __init__(self, marker: Marker) -> None:
         self.marker, self.source, self.text = marker, marker.source, marker.source.text
+        marker.scope = marker.scope.counting(self.text)
         self.line_starts = [0, *(found.end() for found in re.finditer("\n", self.source.source))]
         self.passages = list(passages(self.source))
         first = _DERIVATIVE.search(self.text)
@@ -117,6 +120,8 @@ class Walk:
             yield replace(before), replace(statement, start=stray.end()), False
         if before.data and (unit := _UNIT.search(self.text[:end], max(start, end - 40))):
             yield replace(before), replace(statement, end=unit.start()), verdict.status == Status.UNREADABLE
+        if caption := _CAPTION.search(self.text[:end], max(start, end - 40)):
+            yield replace(before), replace(statement, end=caption.start()), False
         if self.text[start] == "=" and self.main_thread is not before.thread:
             yield replace(before, thread=self.main_thread), statement, False
         if verdict.status == Status.UNREADABLE and (defined := self._with_later_names(before, statement, place)):

@@ -28,6 +28,8 @@ def with_derivatives(factors: list[Factor]) -> tuple[Factor, ...]:
         start = slash - 1
         while start and factors[start][0] in _JOINED and not _order(factors_of(factors[start][1])[0][1]):
             start -= 1
+        if start and factors[start][0] in _JOINED and start == slash - 1 and _order(factors[start - 1][1]):
+            start -= 1  # the D of ∂D/∂a is a name
         above = factors_of(product_of(tuple(factors[start:slash])))
         order = _order(above[0][1])
         ends = range(slash + 1, min(slash + 2 * order, len(factors)) + 1)

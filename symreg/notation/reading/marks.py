@@ -89,7 +89,8 @@ class Marks(Limits):
         group = self.group()
         if braced and len(group.items) == 1 and isinstance(group.items[0], Group):
             group = group.items[0]
-        if self.vocabulary.applies(word, group):
+        is_dressed = braced and word.flat == "tr" and self.peek() == "^"  # tr \vec{y}^T X
+        if self.vocabulary.applies(word, group) and not is_dressed:
             return tree.Call(word.at, word, group)
         self.pending = without_braces(group)
         return None

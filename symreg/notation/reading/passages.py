@@ -11,7 +11,7 @@ PROSE = "¦"
 """Stands in for each letter of prose."""
 
 BLANK = f" &~\n{WIDE}{ROW}"
-OPENERS, CLOSERS = f"([{{{BEGIN}{BEGIN_BARS}", f")]}}{END}"
+OPENERS, CLOSERS = f"([{{⟨{BEGIN}{BEGIN_BARS}", f")]}}⟩{END}"
 _LONGEST = 4_000
 _BREAK = re.compile(rf"{ROW}[ ]*\n?|\n")
 _MATRIX = re.compile(f"[{BEGIN}{BEGIN_BARS}][^{BEGIN}{BEGIN_BARS}{END}]*{END}")

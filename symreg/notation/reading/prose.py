@@ -22,23 +22,37 @@ _NOUNS = re.compile(
 )
 """Names that are prose when a formula follows them: "the slope m = ..."."""
 
+CAPTION = rf"(?:\{{ ?)?[(\[]?(?i:{_NOUNS.pattern}|OLS|MSE|SSE|RSS)[)\]]?(?: ?\}})?"
+"""After a formula, such a name may only say what the formula is: "m = ... (slope)"."""
+
 _FUNCTIONS = ("sum", "mean", "average", "logistic", "sigmoid", "log")
 _ARTICLES = re.compile(r"(?i)\b(?:the|its|this|each|sample|partial|logistic)\s+$")
 _WORD = re.compile(rf"(?<![\w\\.^])(?:{LETTER}|\d)*{LETTER}(?:{LETTER}|\d|'(?:s|t|ll|re|ve)\b)*")
 _IN_LIMITS = re.compile(r"(?:Σ|[sS]um|SUM)[ _({]*(?:(?:from )?[ijk] *= *\d +)?$")
+_SIGN_BEFORE = re.compile(r"[=+*/·^-] *\{?$|(?:(?<![a-z]{2})\w|[)\]}\u0302])'$")
 _HANGUL = re.compile("[가-힣]+")
 _BRACED_SENTENCE = re.compile(r"(?<![_^])(?<![_^]\{)\{[^{}=_^]*\}")
 
 HEDGES = re.compile(
     r"(?i)\b(?:if|when|whenever|suppose|supposing|assum\w+|unless|not|wrong|incorrect|false|case|would|instead|try|"
-    r"initial\w*|start\w*|otherwise)\b|만약|만일|[이라다]면|일 ?때|가정|경우|아니|않|틀[린렸]|초기"
+    r"initial\w*|start\w*|otherwise|generality|wlog|cente?red data|standardi[sz]ed data)\b|"
+    r"만약|만일|[이라다]면|일 ?때|가정|경우|아니|않|틀[린렸]|초기"
 )
 """A formula near one of these may be a condition or an example, and not a claim."""
+
+SPECIAL_CASE = re.compile(
+    rf"\bH_?\{{?[01a]\}}? ?:|\b(?:[Aa]t|[Ff]or) {EDGE}?(?:[xX](?:_i)? ?=|[yY](?:_i)? ?= ?[01]\b)"
+    rf"|^[ {EDGE}]*[yY](?:_i)? ?= ?[01][ {EDGE}]*[:⇒]"
+)
+"""What follows one of these is said of one point, one label or one hypothesis."""
 
 OPERATOR_WORDS = re.compile(
     r"(?i)(?:times|over|divided|plus|minus|squared|respect|wrt|sum of|mean of|average of|곱하|나누)"
 )
 """A formula that touches one of these may be only part of what was said."""
+
+STRAY_NAME = re.compile(r" ?(?!QED|OK)(?=[a-z]*[A-Z\d])[A-Za-z][A-Za-z\d]{1,3}\s*")
+"""By itself after a formula, such a word is more likely an unknown last factor than prose."""
 
 DEFINING = re.compile(r"(?i)\b(?:let|defin\w+|denot\w+|writ\w+|put|call|where)\b|정의|라 ?하|[로라] ?[두놓]|여기서")
 
@@ -67,7 +81,7 @@ def _is_prose(found: re.Match[str], text: str, vocabulary: Vocabulary) -> bool:
         return word == "I" and bool(re.match(" [a-z]{2}", after))
     if _is_syntax(word, before, after):
         return False
-    touches = re.search(r"[=+*/·^-] *\{?$", before) or re.match(r"\}? *[=*/·^]|\} ?\{|\}?[(\[+-]|\}? *[+-] ", after)
+    touches = _SIGN_BEFORE.search(before) or re.match(r"\}? *[=*/·^]|\} ?\{|\}?[(\[+-]|\}? *[+-] ", after)
     if _COMMON.fullmatch(word) and not vocabulary.knows(Word(0, word)):
         is_product = len(word) == 2 and cut(word, 0, vocabulary) is not None
         return not (is_product and (touches or re.search(r"[\d)(Σ{] ?$", before) or re.match(r" ?[Σ)}]", after)))

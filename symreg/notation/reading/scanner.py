@@ -16,6 +16,7 @@ MOST_DIGITS = 60
 LETTER = rf"[^\W\d_{GREEK}Σð⅟]"
 RUN = re.compile(rf"[{GREEK}]\d*(?:hat|bar)?\d*|{LETTER}(?:{LETTER}|[0-9])*")
 _LIBRARY_NAME = re.compile(r"(?:np|statistics|stats)\.[a-z]\w*|[A-Z]{3,}\.[PS]\b|(?i:covariance|var|stdev)\.[ps]\b")
+_DEVIATION = re.compile(r"d[xyXY](?=(?:_i|_\{i\})? *=)")
 _NUMBER = re.compile(r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+(?![0-9.]))?")
 _WITH_COMMAS = re.compile(r"[0-9]+(?:,[0-9]+)+(?:\.[0-9]+)?")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
@@ -103,6 +104,8 @@ class Scanner:
         """The first name in a run of letters, or the whole run if it is unknown. `alone` asks for one letter then."""
         at = self.at
         if found := self.match(_LIBRARY_NAME):
+            return Word(at, found[0])
+        if "/" not in self.text[max(0, at - 2) : at] and (found := self.match(_DEVIATION)):
             return Word(at, found[0])
         if not (found := self.match(RUN)):
             return None

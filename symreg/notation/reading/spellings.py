@@ -51,6 +51,7 @@ _COMMANDS_BY_MEANING = {
     "←": "leftarrow gets",
     "→": "to rightarrow longrightarrow",
     "⇒": "implies Rightarrow Longrightarrow iff Leftrightarrow Longleftrightarrow leftrightarrow therefore because",
+    ";": "land wedge",
     "∀": "forall",
     "∈": "in",
     "∞": "infty",
@@ -92,6 +93,7 @@ _CHARACTERS_BY_MEANING = {
     "Σ": "∑⅀Ʃ",
     "∏": "Π",
     "∇": "▽",
+    ";": "∧",
     "'": "′’‘´",
     "''": "″",
     "…": "⋯⋮⋱",
@@ -123,8 +125,9 @@ _CHARACTERS = {character: meaning for meaning, characters in _CHARACTERS_BY_MEAN
 _BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _MATRICES = r"(?:[bpB]|small)?matrix\*?|array"
 _PHRASES = {
-    rf"\\(?:tag\*?|label|hspace\*?|vspace\*?|[hv]?phantom|color|textcolor|eqref|ref)\s*{_BRACED}": " ",
+    rf"\\(?:tag\*?|label|hspace\*?|vspace\*?|[hv]?phantom|color|textcolor|cancelto|eqref|ref)\s*{_BRACED}": " ",
     rf"\\(?:overset|stackrel)\s*{_BRACED}\s*(?:\{{\s*=\s*\}}|=)": "=",
+    rf"\\x(?:[rR]ight|[lL]eftright)arrow\s*{_BRACED}": "⇒",
     rf"\\begin\s*\{{array\}}\s*{_BRACED}|\\begin\s*\{{(?:{_MATRICES})\}}": BEGIN,
     r"\\begin\s*\{vmatrix\}": BEGIN_BARS,
     r"\\left\s*\\\{(?=\s*\\begin)": "",
@@ -152,7 +155,8 @@ _PHRASES = {
     r"(?:\\[ ;] ?){3,}": WIDE,
     r"\{,\}": ",",
     r"<?={1,4}>|<-+>": "⇒",
-    r"-{1,3}>": "→",
+    r"-{1,20}>": "→",
+    r"<-{2,20}": "←",
     r"<-(?= )|:=": "≔",
     r"==|=:|=!": "=",
     r"~=|=~": "≈",

@@ -12,6 +12,7 @@ _REWRITES = {
     rf"\\underset\s*({_GROUP})\s*\{{\s*\\overset\s*({_GROUP})\s*{_SIGN}": r"\\sum_\1^\2",
     rf"\\overset\s*({_GROUP})\s*\{{\s*\\underset\s*({_GROUP})\s*{_SIGN}": r"\\sum_\2^\1",
     rf"\\underset\s*({_GROUP})\s*{_SIGN}": r"\\sum_\1",
+    rf"\\underset\s*{_GROUP}\s*\{{\s*=\s*\}}": "=",
     rf"\\underset\s*({_GROUP})\s*(\{{[^{{}}]*(?:\{{[^{{}}]*\}}[^{{}}]*)*\}})": r"\2",
     r"\\(?:overset|stackrel)\s*\{\s*(?:\\wedge|\\land|\^)\s*\}": r"\\hat",
     r"\\(?:overset|stackrel)\s*\{\s*(?:-|_|\\_)\s*\}": r"\\bar",

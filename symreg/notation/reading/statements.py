@@ -5,26 +5,34 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from symreg.notation.reading.passages import BLANK, CLOSERS, PROSE, excess, has_relation, outside_brackets
-from symreg.notation.reading.prose import DEFINING, HEDGES, OPERATOR_WORDS, prose_in
+from symreg.notation.reading.prose import CAPTION, DEFINING, HEDGES, OPERATOR_WORDS, SPECIAL_CASE, STRAY_NAME, prose_in
 from symreg.notation.reading.scanner import RELATIONS
 from symreg.notation.reading.spellings import EDGE, ROW, WIDE, Spelled
 from symreg.notation.reading.words import Vocabulary
 
 _NEAR = 200
-_LABEL = r"\d{1,3}(?:[.-]\d{1,2})? ?[a-z']?(?:, ?[a-z]){0,3}|[ivx]{2,4}|\*{1,3}|[a-c]\d"
+_LABEL = (
+    r"(?:\d{1,3}(?:[.-]\d{1,2}){0,2}|[A-H]\.\d{1,2}) ?[a-z']?(?:, ?[a-z]){0,3}|[ivx]{2,4}|I{1,3}|IV|[*†]{1,3}|[a-c]\d"
+)
 _AT_END = rf"(?=[ .,&{WIDE}]{{0,20}}(?:$|[{ROW}{EDGE}⇒]))"
+_APART = rf" ?(?:{WIDE}|  |&&)[ {WIDE}]{{0,40}}"
 _ASIDES = {
     "the range of an index": r"(?<![_^{(\w])(?<![Σm] )\(?(?:∀ ?)?\b[ijk] ?(?:=|∈ ?[({]) ?[01] ?[,…][ ,\d…]{0,20}"
     r"(?:\w(?: ?- ?1)?)?(?: ?[)}]){0,2}(?= ?(?:$|[^\w( ]))|∀ ?[a-z]\b",
-    "a number set apart": rf"(?:…|---|─|{WIDE}|  |&)[ &{WIDE}]{{0,3}}"
-    rf"\{{?[(\[](?:{_LABEL}|[a-z])[)\]]\}}?{_AT_END}",
-    "a number close by": rf"(?<=[\w)\]}}.,{EDGE}\u0302\u0304])(?<!\(\d\))(?<!\d\d\)) \((?:{_LABEL})\){_AT_END}",
-    "a number in front": rf"^[ {WIDE}]{{0,9}}(?:[(\[](?:{_LABEL}|[a-z])[)\]]|\d\d?[.)]|[a-z]\))"
+    "a number set apart": rf"(?:…|[-_─]{{2,80}}|─|{WIDE}|  |&)[ &{WIDE}]{{0,3}}"
+    rf"\{{?[(\[](?:{_LABEL}|[a-zA-H])[)\]]\}}?{_AT_END}|… ?\d\d?{_AT_END}",
+    "a number close by": rf"(?<=[\w)\]}}.,{EDGE}\u0302\u0304])(?<!\(\d\))(?<!\d\d\)) \((?!I\))(?:{_LABEL})\){_AT_END}",
+    "a number in front": rf"^[ {WIDE}]{{0,9}}(?:[(\[](?:{_LABEL}|[a-z])[)\]]|\d\d?[.)]|(?:[a-z]|I{{1,3}})\))"
     rf"[ {WIDE}:]+(?![ =+*/·^]|- )",
     "a bullet or a heading": rf"^ {{0,9}}(?:#{{1,6}}|>+|[*·]|-(?= (?:{EDGE}|[A-Za-z]{{4}}|[가-힣]))) ",
     "a reason": rf"(?<=[ {WIDE}&])[(\[] ?⇒[^\n{ROW}{EDGE}]{{0,200}}[)\]]{_AT_END}",
-    "what is done to both sides": rf"(?:{WIDE}|  )\| ?[:*·+-][^|\n{ROW}]{{0,30}}(?=$|{ROW})",
-    "a comment": r"(?:^| )#.*",
+    "what is done to both sides": rf"{_APART}(?:\| ?[:*·/+-]|/ ?[:·*])[^|\n{ROW}{EDGE}]{{0,30}}(?=$|[{ROW}{EDGE}])",
+    "the same in brackets": rf"{_APART}\( ?[*·/] ?[^()\n]{{1,20}}\){_AT_END}",
+    "an arrow from a remark": rf"{_APART}(?:←|--)(?=[ {{]{{1,4}}[^\W\d_]{{2}}[\w .}}]{{0,80}}(?:$|[{ROW}{EDGE}]))",
+    "what the formula is": rf"(?<=[^ {WIDE}&=+*/·-]){_APART}{CAPTION}{_AT_END}",
+    "the side that was to be reached": rf"= ?\{{?[LR]\.?H\.?S\b\.?\}}?{_AT_END}",
+    "the aim": rf"[=→] ?\{{? ?(?:[mM]in|[mM]ax)(?:imum)? ?!?\}}?{_AT_END}",
+    "a comment": r"(?:^| )#.*|(?:^|  |; ?)// .*",
     "a rule": r"^ {0,9}[-=_*─]{3,} *$",
 }
 _ASIDE = re.compile("|".join(_ASIDES.values()), re.MULTILINE)
@@ -32,6 +40,9 @@ _SEPARATOR = re.compile(
     rf"[{PROSE}{EDGE};:⇒→?!\"“”。]|,(?!\d)|(?<!\d),"
     rf"|(?<=[^\s{ROW}] )&(?=& ?{WIDE})|\.(?=[ \n{ROW}{EDGE}{WIDE}{PROSE};]|$)"
 )
+_FACTOR_APART = re.compile(rf"[^ {WIDE}&{ROW}\n=+-] ?(?:{WIDE}|    )[ {WIDE}]*(?:[*·/]|x )[^=+()]{{1,12}}$")
+"""`× n`, far to the right, may say what is to be done to both sides."""
+
 _REFERENCE = re.compile(r"\{\(\d{1,2}\)\} ")
 _GAP = re.compile(rf"[ &{WIDE}]+")
 _ASSIGNMENT = re.compile(r"(?:[⏞⎴]?[^\W\dΣ⅟][\w{}^\u0302\u0304]{0,12} ?[=≈] ?-?[\d.]+ *)+")
@@ -65,7 +76,7 @@ def statements(spelled: Spelled, vocabulary: Vocabulary, start: int, end: int, b
         claims, is_bare = spans, False
     elif bare and len(spans) > 1:
         is_bare = False
-    return [_described(plain, prose, span, start) for span in claims or spans * is_bare]
+    return [_described(text, plain, prose, span, start) for span in claims or spans * is_bare]
 
 
 def _pieces(plain: str, offset: int = 0, depth: int = 0) -> Iterator[tuple[int, int]]:
@@ -121,7 +132,7 @@ def _trimmed(plain: str, start: int, end: int) -> tuple[int, int]:
     return start, end
 
 
-def _described(plain: str, prose: str, span: tuple[int, int], offset: int) -> Statement:
+def _described(text: str, plain: str, prose: str, span: tuple[int, int], offset: int) -> Statement:
     first, last = span
     start, end = max(0, first - _NEAR), last + _NEAR
     before, after = plain[start:first].rpartition(". ")[2], plain[last:end].partition(". ")[0]
@@ -130,5 +141,8 @@ def _described(plain: str, prose: str, span: tuple[int, int], offset: int) -> St
     touching = words_before.split()[-3:] * is_loose + words_after.split()[:2] * after.lstrip(" ").startswith(PROSE)
     has_remnant = re.fullmatch(rf" ?[{EDGE}:,!] ?[^{PROSE}{EDGE}=;.,][^{PROSE}=]*", after.rstrip(f"{BLANK}{EDGE}.;"))
     sentence = f"{words_before} {words_after}"
-    hedged = HEDGES.search(sentence) or OPERATOR_WORDS.search(" ".join(touching)) or has_remnant
+    is_cut_short = has_remnant or (after.lstrip(" ").startswith(PROSE) and STRAY_NAME.fullmatch(words_after))
+    hedged = HEDGES.search(sentence) or OPERATOR_WORDS.search(" ".join(touching)) or is_cut_short
+    hedged = hedged or _FACTOR_APART.search(plain, max(first, last - 40), last)
+    hedged = hedged or SPECIAL_CASE.search(text[first - len(before) : last])
     return Statement(offset + first, offset + last, bool(hedged), bool(DEFINING.search(sentence)), is_loose)

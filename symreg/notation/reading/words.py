@@ -71,6 +71,8 @@ def known(piece: str, at: int, vocabulary: Vocabulary) -> Word | None:
     whole = Word(at, piece)
     if piece in SIGN_WORDS or piece in DIFFERENTIALS or vocabulary.knows(whole):
         return whole
+    if piece in ("mu", "nu") and vocabulary.knows(Word(at, "u", BAR)) and vocabulary.joins(Word(at, "u")):
+        return None  # m times the writer's own u
     return word if (word := taken_apart(piece, at)) != whole and vocabulary.knows(word) else None
 
 

@@ -124,7 +124,7 @@ class Calls(Slopes):
         first = node.group.items[0]
         if self.scope.is_unknown(node.word):
             return self.word(node.word)
-        if isinstance(first, Word):
+        if isinstance(first, Word) and not self.scope.is_letter(first):
             return self.word(replace(node.word, above=first.flat))
         if self.word(node.word) == self.model.response:
             return self.prediction_at(node)

@@ -20,6 +20,9 @@ CONVENTIONS = (
 )
 """Other meanings of usual names. A writer who defines the name in that way has settled the matter."""
 
+POINTWISE = "pointwise"
+"""The habit of a writer who has given the loss's name to one point's loss."""
+
 DOUBTFUL: tuple[str, ...] = (*CONVENTIONS, "one-point", "from-zero", "long-sum", "long-derivative", "call-as-sign")
 DOUBTFUL += ("intercept", "row-gradient")
 """Books differ on these, so a line that is right only under the second reading is undecided.

@@ -25,6 +25,9 @@ from symreg.regression.sampling import Sampling
 _STEMS = "S SS SP M MS s h f g SE se mean avg var cov sd std grad σ μ"
 """Names that mean something only with a subscript."""
 
+_FITTED = "pred predicted fit fitted model est calc"
+"""Below the response's letter, each of these makes it the fitted value."""
+
 Key = tuple[str, str]
 """A flattened name and its accent."""
 
@@ -93,15 +96,15 @@ class Lexicon:
         labels += ["WLS", "wls", "W"] * (problem.weights is not None)
         for param in self.model.params:
             name, estimate = key_of(param.name)[0], partial(self._hatted, param)
-            names = [name + label for label in labels] + [
-                letter + name[1:] for letter in "bB" if name.startswith("β") and (letter == "b" or name[1:])
-            ]
+            latin = [letter + name[1:] for letter in "bB" if name.startswith("β") and (letter == "b" or name[1:])]
+            labelled = [spelling + label for spelling in (name, *latin) for label in labels]
+            names = labelled + latin
             names += [name[:-1] + "o"] * name.endswith("0")
             names += ["intercept", "Intercept", "절편"] * (param == problem.intercept)
             names += ["slope", "Slope", "기울기", f"{name}yx"] * (slopes == [param] and not self.model.is_matrix)
             yield " ".join(spelling + accent for spelling in names for accent in ("", HAT)), estimate
             if problem.kind == "linear" and not self.model.is_matrix:
-                errors = product(("SE", "se", "s"), (name, f"⏞{name}", *names[len(labels) :]))
+                errors = product(("SE", "se", "s"), (name, f"⏞{name}", *names[len(labelled) :]))
                 yield " ".join(map("".join, errors)), partial(self.standard_error, param)
                 yield f"σ{name} σ⏞{name}", partial(self._true_error, param)
 
@@ -114,7 +117,7 @@ class Lexicon:
 
     def _fit(self) -> Entries:
         glossary, sampling, y = self.glossary, self.sampling, key_of(self.model.target.name)[0]
-        fitted = [f"{name}{end}" for name in (y, y.swapcase(), "y") for end in (HAT, "pred", "predicted", "fit")]
+        fitted = [f"{name}{end}" for name in (y, y.swapcase(), "y") for end in (HAT, *_FITTED.split())]
         yield (
             " ".join(fitted)
             + f" pred predicted prediction predictions hypothesis fitted h hθ hβ hw f fθ fw fwb μ{HAT}",
@@ -215,7 +218,7 @@ class Lexicon:
         )
         yield "I", _always(Identity())
         yield ONES, _always(S.One)
-        yield "ytrue yactual yobs actual observed", _always(data[-1])
+        yield "ytrue yactual yobs yobserved ymeasured ydata actual observed", _always(data[-1])
 
     def _other_case(self, column: Expr, setting: Setting) -> Expr:
         """Some books write x for X − X̄."""

@@ -159,6 +159,8 @@ class Line(Lowering):
                 self.is_shaky |= not isinstance(before, tree.Fraction | tree.Derivative)
             elif before == Word(0, "σ") and isinstance(node, tree.Group) and self.choose("sigma-for-sum"):
                 mended[k - 1 : k + 1] = [(before_operator, tree.Call(before.at, Word(before.at, "sum"), node))]
+            elif operator == "" and (call := _response_at(before, node)) and self.choose("y-of-x"):
+                mended[k - 1 : k + 1] = [(before_operator, call)]
             elif node == Word(0, "x") and operator == after == " " and not self.signs and self.choose("x-for-times"):
                 mended[k : k + 2] = [("*", mended[k + 1][1])]
         for (_, before), (operator, node) in pairwise(mended):
@@ -170,3 +172,11 @@ class Line(Lowering):
                 is_tuple or (is_loss and isinstance(before, Word) and not self.function_of(before))
             )
         return super().items(tuple(mended))
+
+
+def _response_at(word: Node, group: Node) -> tree.Call | None:
+    """y(xᵢ) as the value of the fitted curve, where it could also be a product."""
+    if not (isinstance(word, Word) and word in (Word(0, "y"), Word(0, "Y")) and isinstance(group, tree.Group)):
+        return None
+    is_place = [(getattr(item, "stem", "")[:1].lower(), getattr(item, "accent", "")) for item in group.items]
+    return tree.Call(word.at, word, group) if is_place == [("x", "")] else None

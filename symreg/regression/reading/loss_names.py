@@ -6,7 +6,7 @@ from sympy import Expr, Rational, pi
 
 from symreg.algebra.nodes import Logistic
 from symreg.algebra.written import minus, negative, over, plus, power, times
-from symreg.regression.reading.choices import Entries, Setting
+from symreg.regression.reading.choices import POINTWISE, Entries, Setting
 from symreg.regression.reading.elementary import exp, log
 from symreg.regression.sampling import Sampling
 
@@ -37,6 +37,7 @@ class LossNames:
         loss = self.glossary.loss
         if self.problem.loss.logistic and may_be_negated and setting.choose("other-sign"):
             return negative(loss)
+        may_be_point |= POINTWISE in setting.flipped or (setting.subject in ("E", "J") and not setting.differentiating)
         is_natural = self.problem.loss.logistic and not setting.differentiating
         if (
             (may_be_point or is_natural)

@@ -27,6 +27,7 @@ _AT_A_POINT = "i"
 _SLOPES = ("D", "S", "Q", "J", "E", "F", "f", "g")
 """With an unknown below it, each of these is a partial derivative of the loss."""
 _POINT = re.compile(r"[ijklnNmthp]|[ijknNm][-+][0-9]|[0-9]+|new")
+_UPPER_LIMIT = re.compile(r"Σ ?_\{[it] ?= ?1\} ?\^\{?([A-Za-z])")
 _PER_POINT_ERRORS = ("E", "error", "Error", "err")
 
 
@@ -81,6 +82,12 @@ class Meanings:
         """A scope in which a name has a meaning that could not be read."""
         keys = {(flat, word.accent) for flat in (word.flat, _without_index(word, "i").flat)}
         return replace(self, unread=self.unread | keys)
+
+    def counting(self, text: str) -> Self:
+        """A scope in which the letter up to which the text's sums run, as T in Σₜ₌₁ᵀ, is the number of points."""
+        letters = set() if self.problem.model.is_matrix else set(_UPPER_LIMIT.findall(text))
+        own = {(letter, ""): Own(self.problem.model.n) for letter in letters if not self.whole((letter, ""))}
+        return replace(self, own={**own, **self.own}) if len(own) == len(letters) == 1 else self
 
     def defining(self, word: Word, meaning: Expr, arguments: tuple[Expr, ...] | None = None) -> Self:
         """A scope in which `word` stands for `meaning`."""
@@ -161,7 +168,8 @@ class Meanings:
     def _patterned(self, word: Word) -> Meaning | None:
         """Names that hold other names or indexes: S_m, grad_w, d₁, hᵢⱼ."""
         lexicon, named = self.lexicon, _SLOPE_NAME.fullmatch(word.flat)
-        by = word.below.replace(",", "") if word.stem in _SLOPES else named[1] or named[2] if named else ""
+        is_of_loss = word.stem in _SLOPES or self.own.get((word.stem, ""), Own(S.Zero)).name == lexicon.glossary.loss
+        by = word.below.replace(",", "") if is_of_loss else named[1] or named[2] if named else ""
         if params := self._unknowns_named(by):
             is_loss = "," in word.below  # E_(w,b) only lists its arguments
             return lambda _: lexicon.glossary.loss if is_loss else derivative(lexicon.glossary.loss, *params)
@@ -210,7 +218,9 @@ class Meanings:
             return self.whole(("y", ""))
         if name in ("r", "d", "δ"):
             return lexicon.usual["e", ""]
-        if name in ("L", "l", "ℓ", "J", "loss"):
+        if name == "loss":
+            return lambda _: lexicon.losses.point_loss
+        if name in ("L", "l", "ℓ", "J"):
             return lambda s: (
                 negative(lexicon.losses.point_loss) if s.choose("point-sign") else lexicon.losses.point_loss
             )
@@ -233,7 +243,7 @@ def _splits(word: Word) -> Iterator[tuple[Key, str]]:
         is_plain = point in ("i", "j", "k") or point.isdigit() or (point == "n" and name in "xXyY")
         if _POINT.fullmatch(point) and (length <= len(word.below) or is_plain):
             yield (name, word.accent), point
-    if found := re.fullmatch(r"([ijk]),?(\d+)", word.below):
+    if found := re.fullmatch(r"([ijk]),?(\d+|(?<=,)[a-z]{3,})", word.below):
         yield (word.stem + found[2], word.accent), found[1]
 
 

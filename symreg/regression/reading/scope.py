@@ -39,7 +39,7 @@ class Scope(Meanings):
             return True
         if len(word.flat) > 1:
             return (word.flat, "") not in self.lexicon.usual or word.flat[0] in "bB" or word.flat.isupper()
-        return word.flat in "nNmxXyYerpzσHIWPMt"
+        return word.flat in "nNmxXyYerpzσHIWPMtb"
 
     @cached_property
     def _own_stems(self) -> set[str]:

@@ -21,6 +21,8 @@ class Slopes(Matrices):
     def special(self, node: Node) -> Expr:
         if isinstance(node, tree.Derivative) and node.operand is not None:
             return self.derivative(node, self.differentiated(node.operand))
+        if isinstance(node, tree.Derivative) and node is self.line.members[0] and self.line.signs:  # ∂/∂m = …
+            return self.derivative(node, self.differentiated(Word(node.at, "loss")))
         if (
             isinstance(node, tree.Marked)
             and node.mark == "'"
@@ -48,14 +50,13 @@ class Slopes(Matrices):
         return super().items(tuple(joined))
 
     def joined(self, node: Node, operator: str, after: Node) -> Node | None:
-        """∂/∂a with the name of the loss after it, and the `dw` of programs."""
-        if (
-            node == Word(0, "d")
-            and operator == ""
-            and self.scope.meaning(node) is None
-            and self.scope.is_unknown(after)
-        ):
-            return tree.Derivative(node.at, Word(node.at, "loss"), (after,))
+        """∂/∂a with the name of the loss after it, and the `dw` and `dz` of programs."""
+        if node == Word(0, "d") and operator == "" and self.scope.meaning(node) is None:
+            if self.scope.is_unknown(after):
+                return tree.Derivative(node.at, Word(node.at, "loss"), (after,))
+            if self.problem.loss.logistic and isinstance(after, Word) and after.stem in ("z", "a"):
+                self.is_shaky |= self.words["d"] > 1 and node.at == self.line.at  # the differential dz = x dw + db
+                return tree.Derivative(node.at, replace(after, stem="loss", above=after.above or "i"), (after,))
         arguments = after.items if isinstance(after, tree.Group) and operator in ("", " ") else ()
         if (
             isinstance(node, tree.Derivative)

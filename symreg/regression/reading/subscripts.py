@@ -12,6 +12,7 @@ from symreg.regression.reading.choices import OWN_DIVISOR, Meaning, Setting
 from symreg.regression.reading.lexicon import Lexicon
 
 _STATISTIC = re.compile(r"(SST|SS|SP|SD|ss|sd|(?i:std|mean|avg|var|cov|corr)|[SsLlrρσμMcC])(.+)")
+_MEAN_SQUARE = re.compile(r"^(μ|mean|avg)(.+)\^2$")
 Columns = tuple[Expr, ...]
 
 
@@ -28,7 +29,7 @@ class Subscripts:
         return next((tuple(self.labels[x] for x in split) for split in splits if set(split) <= self.labels.keys()), ())
 
     def statistic(self, flat: str) -> Meaning | None:
-        found = _STATISTIC.fullmatch(flat)
+        found = _STATISTIC.fullmatch(_MEAN_SQUARE.sub(r"\1\2\2", flat))
         if not found or not (columns := self.columns_in(found[2])):
             return None
         kind, lexicon = found[1].lower() if len(found[1]) > 2 else found[1], self.lexicon
