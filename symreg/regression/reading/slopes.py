@@ -125,7 +125,9 @@ class Slopes(Matrices):
         return value
 
     def slope(self, operand: Expr, variables: list[Expr]) -> Expr:
-        """By a vector of unknowns, the gradient; by two of them, the Hessian."""
+        """By a vector of unknowns, the gradient; by two of them, the Hessian. In dy/dx, y is the fitted curve."""
+        if operand == self.model.response and all(stem(variable) in self.model.predictors for variable in variables):
+            operand = self.glossary.fitted
         if not any(isinstance(part, ImmutableMatrix) for part in (operand, *variables)):
             for variable in variables:
                 self.require_route(operand, variable)
