@@ -29,11 +29,12 @@ class Board:
         self.section = ""
         self._steps: list[Step] = []
         self._numbers = count(1)
-        self._look: list[dict[Expr, Expr]] = [{}, {}]
+        self._means: dict[Expr, Expr] = {}
+        self._style: dict[Expr, Expr] = {}
         if not self.model.is_matrix:
             for column in (column[self.model.i] for column in self.model.predictors):
                 if self.model.prediction.has(spelled_out := over(self.names.total(column), self.model.n)):
-                    self._look[0][spelled_out] = self.names.mean(column)
+                    self._means[spelled_out] = self.names.mean(column)
 
     def turn_to(self, problem: Problem) -> "Board":
         """A board for another problem, whose steps and numbers continue this one's."""
@@ -44,7 +45,7 @@ class Board:
     def put_on_style(self) -> list[Chain]:
         """From here on, estimates wear hats and the textbook's names are used. Gives the lines that define those."""
         if self.problem.style.hats:
-            self._look[1] |= {param: self.names.estimate(param) for param in self.model.params}
+            self._style |= {param: self.names.estimate(param) for param in self.model.params}
         if not self.problem.style.notation:
             return []
         from symreg.regression.reading.claims import read_notation
@@ -53,7 +54,7 @@ class Board:
         own_names, definitions = read_notation(self.problem)
         for name, meaning in own_names.items():
             self.names.definitions.update({**definitions, **self.names.definitions, name: meaning})
-            self._look[1][meaning] = name
+            self._style[meaning] = name
             introduced += [] if meaning.is_Symbol or meaning.is_Indexed else [chain(name, meaning)]
         return introduced
 
@@ -86,7 +87,7 @@ class Board:
         return tuple(self._steps)
 
     def _styled(self, expr: Expr) -> Expr:
-        for replacements in filter(None, self._look):
+        for replacements in filter(None, (self._means, self._style)):
             expr = replaced(expr, replacements)
         return expr
 

@@ -1,13 +1,13 @@
 """The shape of a logistic curve, in whatever letters it is typed: limits, midpoint, slope, and the standard case."""
 
-from sympy import Dummy, Expr, Subs, Symbol, cancel, exp, factor, log, solve
+from sympy import Dummy, Expr, Subs, Symbol, cancel, exp, log, solve
 
 from symreg.algebra.layout import arranged, product_of
 from symreg.algebra.nodes import Logistic
 from symreg.algebra.trees import free, replaced
-from symreg.algebra.written import chain, minus, over, partial, plus, power, tidy, times
+from symreg.algebra.written import chain, minus, over, partial, plus, power, tidy
 from symreg.derivation.board import Board, side_by_side
-from symreg.derivation.logistic import written_logistic
+from symreg.derivation.logistic import logistic_slope, written_logistic
 from symreg.derivation.opening import as_typed
 from symreg.errors import ModelError
 
@@ -32,7 +32,7 @@ def derive_curve(board: Board) -> None:
     board.write("curve.midpoint", line, term=product_of(lag, decay), place=chain(x, middle))
 
     t = Dummy()
-    slope = factor((height / (1 + lag * t)).diff(t) * -rate * t)
+    slope = (height / (1 + lag * t)).diff(t) * -rate * t
     quotient = over(
         product_of(arranged(cancel(slope * (1 + lag * t) ** 2 / t), ()), decay),
         power(plus(1, product_of(lag, decay)), 2),
@@ -47,7 +47,7 @@ def derive_curve(board: Board) -> None:
         members, relations = side_by_side((name, values[name]) for name in unknowns if name in values)
         standard, growth = Logistic(x), exp(x)
         forms = chain(standard, written_logistic(x), over(growth, plus(1, growth)))
-        derivative = chain(partial(standard, x), times(*sorted(standard.fdiff().args, key=lambda part: part.is_Add)))
+        derivative = chain(partial(standard, x), logistic_slope(x))
         board.write("curve.standard", forms, derivative, values=chain(*members, relations=relations))
 
 

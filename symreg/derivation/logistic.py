@@ -32,6 +32,11 @@ def written_logistic(z: Expr) -> Expr:
     return over(1, plus(1, exp(negative(z), evaluate=False)))
 
 
+def logistic_slope(z: Expr) -> Expr:
+    """σ(z)(1 − σ(z)), with the bracket last."""
+    return times(*sorted(Logistic(z).fdiff().args, key=lambda factor: factor.is_Add))
+
+
 def descent(board: Board, gradient: dict[Expr, Expr]) -> None:
     rate = Symbol(board.problem.free_name("eta", "alpha", "gamma"), positive=True)
     step = minus if board.problem.loss.sign > 0 else plus
@@ -53,13 +58,9 @@ class _Logistic:
         *self.basis, _ = self.problem.fitted_columns
         self.logs = plus(times(self.y, log(self.p)), times(minus(1, self.y), log(minus(1, self.p), evaluate=False)))
         self.point = self.names.define(negative(self.logs), "L", "C")
-        self.variance = replaced(self._board_form(Logistic(self.z).fdiff()), {Logistic(self.z): self.p})
+        self.variance = replaced(logistic_slope(self.z), {Logistic(self.z): self.p})
         size = len(self.basis)
         self.curvature = self.names.define_array(second_derivatives(board), (size, size), "H", "G")
-
-    @staticmethod
-    def _board_form(product: Expr) -> Expr:
-        return times(*sorted(product.args, key=lambda factor: factor.is_Add))
 
     def loss(self) -> None:
         board, y, p = self.board, self.y, self.p
