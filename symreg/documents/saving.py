@@ -21,6 +21,13 @@ FORMATS = {
 """Each suffix with its module, which has `whole(document) -> bytes`."""
 
 
+def suffix_of(format: str) -> str:
+    """`.pdf` for `pdf`, `PDF` or `.pdf`."""
+    if (suffix := "." + format.lower().lstrip(".")) not in FORMATS:
+        raise ExportError(f'There is no format "{format}". Use one of {", ".join(FORMATS)}.')
+    return suffix
+
+
 def files(document: Document, path: Path, *, slides: bool = False) -> dict[Path, bytes]:
     """The document's file, after any figures that go beside it."""
     suffix = path.suffix.lower()

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from symreg.classroom import grading, report, worksheets
+from symreg.classroom.grading import grade, report
+from symreg.classroom.issuing.issue import issue
 
 HEAD = 'format = 1\ntitle = "Homework"\nmodel = "y = b0 + b1*x"\nseed = 7\n'
 
@@ -15,15 +16,6 @@ DATA = {
     "002": {"x": [1, 2, 4, 7], "y": [4, 5, 6, 9]},
     "003": {"x": [-1, 0, 1], "y": [1, 4, 5.06]},
 }
-
-
-def quietly(items, total, label):
-    return items
-
-
-def rows_of(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def write_rows(path, rows):
@@ -52,25 +44,38 @@ class Course:
 
     def issue(self, students, force=False):
         roster = write_rows(self.folder / "roster.csv", [["student"], *([student] for student in students)])
-        worksheets.issue(self.source, roster, self.out, suffix=".md", force=force, track=quietly)
-        return json.loads((self.out / "teacher" / "key.json").read_text(encoding="utf-8"))["students"]
+        issue(self.source, roster, self.out, suffix=".md", force=force)
+        return json.loads(self.read("teacher/key.json"))["students"]
 
     def key(self):
         students = {id: {"data": data, "aliases": [f"s{int(id)}@example.edu"]} for id, data in DATA.items()}
         (self.folder / "key.json").write_text(json.dumps({"format": 1, "students": students}))
         return self.folder / "key.json"
 
-    def grade(self, responses):
+    def grade(self, responses, own_data=False):
         """`responses` is a path or rows of cells. Gives the grades by student."""
         path = responses if isinstance(responses, Path) else write_rows(self.folder / "responses.csv", responses)
-        lines = grading.grade(
-            self.source, path, self.out, key_path=self.key(), roster=None, suffix=".md", track=quietly
+        lines = grade.grade(
+            self.source, path, self.out, key_path=None if own_data else self.key(), roster=None, suffix=".md"
         )
         self.said = "\n".join(lines)
         return {row["student"]: row for row in self.rows("grades.csv")}
 
+    def mark(self, answer, student="001"):
+        """For an assignment of one question."""
+        return self.grade([["student", "q1"], [student, answer]])[student]["q1"]
+
+    def marks_on_own_data(self, answers):
+        """Of the student "a", who has been issued a sheet."""
+        ids = [f"q{k}" for k in range(1, len(answers) + 1)]
+        row = self.grade([["student", *ids], ["a", *answers]], own_data=True)["a"]
+        return [row[id] for id in ids]
+
+    def read(self, name):
+        return (self.out / name).read_text(encoding="utf-8-sig")
+
     def rows(self, name):
-        return rows_of(self.out / name)
+        return list(csv.DictReader(self.read(name).splitlines(keepends=True)))
 
     def edit(self, name, change):
         rows = self.rows(name)
@@ -82,6 +87,6 @@ class Course:
 @pytest.fixture
 def course(tmp_path, monkeypatch):
     """Marks in this process and draws no chart, which the tests of the commands do."""
-    monkeypatch.setattr(grading, "results", lambda make, jobs, seconds: map(make(), jobs))
+    monkeypatch.setattr(grade, "timed_results", lambda work, homework, jobs, _: (work(homework, job) for job in jobs))
     monkeypatch.setattr(report, "_chart", lambda counts, lang: b"")
     return Course(tmp_path)

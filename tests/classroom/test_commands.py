@@ -1,10 +1,12 @@
 import csv
 import subprocess
 import sys
-from functools import partial
+import time
 from pathlib import Path
 
-from symreg.classroom.workers import results
+from symreg.classroom.inputs.assignment import read_assignment
+from symreg.classroom.tasks.homework import Homework
+from symreg.classroom.workers import timed_results
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "homework"
 
@@ -13,6 +15,11 @@ def symreg(*arguments):
     return subprocess.run(
         [sys.executable, "-m", "symreg", *arguments], cwd=EXAMPLE, capture_output=True, encoding="utf-8"
     )
+
+
+def wait(homework, seconds):
+    time.sleep(seconds)
+    return seconds
 
 
 def test_the_example_from_sheets_to_grades(tmp_path):
@@ -32,7 +39,15 @@ def test_numbers_without_a_key_are_bad_input(tmp_path):
     assert done.returncode == 2 and "--key" in done.stderr and "Traceback" not in done.stderr
 
 
-def test_a_job_that_hangs_costs_only_itself():
-    sleeper = partial(partial, subprocess.call)
-    quick, endless = [sys.executable, "-c", "pass"], [sys.executable, "-c", "import time; time.sleep(4)"]
-    assert list(results(sleeper, [quick, endless, quick], seconds=2)) == [0, None, 0]
+def test_a_class_that_takes_several_processes_gets_the_same_sheets(course):
+    course.set('asks = "b1"\nkind = "number"')
+    few = course.issue(["7", "42"])
+    sheet = course.read("students/42.md")
+    assert course.issue(map(str, range(100)), force=True).items() >= few.items()
+    assert course.read("students/42.md") == sheet
+
+
+def test_a_job_that_hangs_costs_only_itself(course):
+    course.set('asks = "b1"')
+    homework = Homework(read_assignment(course.source))
+    assert list(timed_results(wait, homework, [0, 60, 0], seconds=1)) == [0, None, 0]

@@ -49,7 +49,7 @@ def test_numbers(course, student, slope, intercept, marks):
 )
 def test_a_question_sets_its_own_precision(course, setting, answer, mark):
     course.set(f'asks = "b1"\nkind = "number"\n{setting}')
-    assert course.grade([["student", "q1"], ["002", answer]])["002"]["q1"] == mark
+    assert course.mark(answer, "002") == mark
 
 
 def test_a_workbook_tells_typed_text_from_numbers_and_errors(course):
@@ -80,46 +80,45 @@ def test_a_workbook_tells_typed_text_from_numbers_and_errors(course):
 )
 def test_work_earns_points_by_milestone(course, lines, mark):
     course.set('kind = "work"\npoints = 8')
-    assert course.grade([["student", "q1"], ["001", "\n".join(lines)]])["001"]["q1"] == mark
+    assert course.mark("\n".join(lines)) == mark
+
+
+@pytest.mark.parametrize(
+    ("answer", "mark", "why"),
+    [
+        ("sum(e) = 0\nsum(x*e) = 0\nsum(yhat*e) = b0*sum(e) + b1*sum(x*e) = 0", "3", None),
+        ("sum(yhat*e) = 0", "0", None),
+        ("sum(yhat*e) = 0\nsum(yhat*e) = 0", "0", None),
+        ("The residuals are orthogonal to the columns, so sum(yhat*e) = 0", "", "Every line is true"),
+        ("sum(e) = 0\nsum(x*e) = 0\nsum(yhat*e) = sum(e*yhat) = sum(e*yhat) + 0 = 0", "", "Line 3: This is true"),
+        ("sum(e) = 0\nsum(x*e) = 0\nsum(yhat*e) = b0*sum(e) + b1*sum(x*y) = 0", "", "Line 3: This line is wrong"),
+        ("sum(e) = 0\nsum(x*e) = 0", "", "does not see them arrive"),
+    ],
+)
+def test_a_proof_earns_all_or_nothing_or_goes_to_review(course, answer, mark, why):
+    course.set('prove = "sum(yhat*e) = 0"\npoints = 3')
+    assert course.mark(answer) == mark
+    assert [why in row["why"] for row in course.rows("review.csv")] == ([True] if why else [])
 
 
 @pytest.mark.parametrize(
     ("answer", "mark"),
     [
-        ("sum(e) = 0\nsum(x*e) = 0\nsum(yhat*e) = b0*sum(e) + b1*sum(x*e) = 0", "3"),
-        ("sum(yhat*e) = 0", "0"),
-        ("sum(yhat*e) = 0\nsum(yhat*e) = 0", "0"),
-        ("sum(yhat*e) = sum(e*yhat) = 0", ""),
-        ("sum(e) = 0\nsum(x*e) = 0\nsum(yhat*e) = 0", ""),
+        ("Var(b1) = Var(sum(k_i*y_i))\n= sigma^2*sum(k_i^2)\n= sigma^2/Sxx", "1"),
+        ("Var(b1) = Var(Sxy/Sxx) = sigma^2/Sxx", ""),
+        ("Var(b1) = Var(Sxy/Sxx) = Var(sum(k_i*y_i))", ""),
+        ("Var(b1) = sigma^2/Sxx", "0"),
     ],
 )
-def test_a_proof_needs_steps_and_grounds(course, answer, mark):
-    course.set('prove = "sum(yhat*e) = 0"\npoints = 3')
-    assert course.grade([["student", "q1"], ["001", answer]])["001"]["q1"] == mark
-
-
-@pytest.mark.parametrize(
-    ("claim", "answer", "mark"),
-    [
-        ("E[b1] = b1", r"E[\hat b_1] = E[S_xy/S_xx] = b_1", ""),
-        ("SST = SSR + SSE", "sum(e) = 0\nsum(x*e) = 0\nSST = SSR + SSE", ""),
-        (
-            "SST = SSR + SSE",
-            "sum(e) = 0\nsum(x*e) = 0\nSST = sum((y - ybar)^2)\n= sum((e + yhat - ybar)^2)\n"
-            "= SSE + SSR + 2*sum(e*(yhat - ybar))\n= SSR + SSE",
-            "1",
-        ),
-    ],
-)
-def test_a_jump_to_the_result_is_no_proof(course, claim, answer, mark):
-    course.set(f'prove = "{claim}"')
-    assert course.grade([["student", "q1"], ["001", answer]])["001"]["q1"] == mark
+def test_working_a_variance_out_is_marked_as_a_proof(course, answer, mark):
+    course.set('asks = "Var(b1)"\nkind = "work"')
+    assert course.mark(answer) == mark
 
 
 def test_three_unknowns_still_need_their_solution(course):
     course.set('model = "y = a + b*x + c*x^2"\nasks = "c"\nkind = "work"\npoints = 4')
     lines = ["SSE = sum(e^2)", *(f"dSSE/d{name} = -2*sum(e*x^{k}) = 0" for k, name in enumerate("abc"))]
-    assert course.grade([["student", "q1"], ["001", "\n".join(lines)]])["001"]["q1"] == "3"
+    assert course.mark("\n".join(lines)) == "3"
 
 
 def test_the_fitted_equation(course):

@@ -24,7 +24,7 @@ def test_identical_answers_wait_together_until_the_teacher_marks_them(graded):
     assert [row["students"] for row in graded.rows("review.csv")] == ["001; 002"]
     graded.edit("review.csv", lambda row: row.update(mark="1,5", comment="Close the bracket."))
     assert marks(graded) == marks(graded) == ["1.5", "1.5", "0"]
-    assert "Close the bracket." in (graded.out / "feedback" / "002.md").read_text(encoding="utf-8")
+    assert "Close the bracket." in graded.read("feedback/002.md")
 
 
 def test_a_changed_answer_goes_back_to_review_and_stays_there(graded):
@@ -80,5 +80,5 @@ def test_text_stays_text_and_feedback_stays_private(graded):
     cells = [cell for name in ("grades.csv", "review.csv") for row in graded.rows(name) for cell in row.values()]
     assert not [cell for cell in cells if cell.startswith(("=", "+", "-", "@"))]
     assert (graded.out / "grades.csv").read_bytes().startswith(b"\xef\xbb\xbf")
-    assert "secret" not in (graded.out / "feedback" / "001.md").read_text(encoding="utf-8")
-    assert "<i>" not in (graded.out / "report.md").read_text(encoding="utf-8")
+    assert "secret" not in graded.read("feedback/001.md")
+    assert "<i>" not in graded.read("report.md")

@@ -2,6 +2,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from scipy.optimize import curve_fit
 
 from symreg import AssignmentError
 
@@ -28,7 +29,7 @@ def test_data_are_own_small_tidy_and_show_every_mistake(course):
             (y[-1] - y[0]) / (x[-1] - x[0]),
         ]
         assert all(f"{float(value):.2g}" != f"{float(slope):.2g}" for value in mistaken)
-        assert f"| ${x[0]}$ | ${y[0]}$ |" in (course.out / "students" / f"{id}.md").read_text(encoding="utf-8")
+        assert f"| ${x[0]}$ | ${y[0]}$ |" in course.read(f"students/{id}.md")
 
 
 def test_a_new_student_changes_nobody_and_a_new_seed_needs_force(course):
@@ -68,11 +69,34 @@ def test_the_answers_agree_with_numpy(course, settings, basis):
     assert float(course.rows("teacher/answers.csv")[0]["q1"]) == pytest.approx(slope, rel=1e-5)
 
 
+def test_a_matrix_model_has_a_column_of_ones_and_matrices_for_answers(course):
+    questions = [f'asks = "{asked}"\nkind = "number"' for asked in ("beta", "X^T X", "R^2")]
+    course.set(*questions, head='model = "y = X*beta"\nmatrix = true\n')
+    data = course.issue(["a"])["a"]["data"]
+    design = np.column_stack([np.ones(5, int), data["x"]])
+    beta, gram = np.linalg.lstsq(design, data["y"])[0].round(9), design.T @ design
+    right = [str(beta.tolist()), str(gram.tolist()), f"{np.corrcoef(data['x'], data['y'])[0, 1] ** 2:.4f}"]
+    assert course.marks_on_own_data(right) == ["1", "1", "1"]
+    assert course.marks_on_own_data([str(beta[::-1].tolist()), str((gram + 1).tolist()), "2.5"]) == ["0", "0", "0"]
+    sheet = course.read("students/a.md")
+    assert "all 1s" in sheet and r"\sum" not in sheet
+
+
+def test_a_curve_is_fitted_from_the_teachers_start(course):
+    head = 'model = "y = a*exp(b*x)"\nstart = { a = 2, b = 0.3 }\n'
+    course.set('asks = "b"\nkind = "number"', "predict = { x = 2 }", head=head)
+    data = course.issue(["a"])["a"]["data"]
+    (a, b), _ = curve_fit(lambda x, a, b: a * np.exp(b * x), data["x"], data["y"], (2, 0.3))
+    assert course.marks_on_own_data([f"{b:.3f}", f"{a * np.exp(2 * b):.2f}"]) == ["1", "1"]
+    assert course.marks_on_own_data(["0.300", ""]) == ["0", "0"]
+    assert "starting from $a = 2$ and $b = 0.3$" in course.read("students/a.md")
+
+
 def test_the_sheet_states_the_precision_and_gives_nothing_away(course):
     head = 'model = "y = b0 + b1*x"\nridge = "lambda"\ngiven = { lambda = 2 }\n'
     course.set(SLOPE + "\ndigits = 4", 'predict = { x = 20 }\ntolerance = "1%"', 'asks = "J"', head=head)
     course.issue(["a"])
-    sheet = (course.out / "students" / "a.md").read_text(encoding="utf-8")
+    sheet = course.read("students/a.md")
     assert "4 significant digits" in sheet and "within 1%" in sheet and r"\lambda = 2" in sheet
     assert r"\sum" not in sheet
 
@@ -95,15 +119,17 @@ def test_no_name_leads_outside_the_folder(course):
     ("question", "tail", "message"),
     [
         ('asks = "b1"\npoint = 2', "", 'question q1: there is no key "point". Did you mean "points"?'),
-        ('asks = "b1"\nkind = "numbr"', "", 'Did you mean "number"?'),
-        ('asks = "b1"\npoints = "two"', "", "`points` must be a number"),
+        ('asks = "b1"\nkind = "numbr"', "", "question q1 > kind: this must be 'formula', 'number' or 'work'"),
+        ('asks = "b1"\npoints = "two"', "", "points: this must be a number"),
         ('asks = "b1"\nseed = 3', "", "Move it above"),
         ('asks = "b1"', "[marks]\nroundng = 1", 'Did you mean "rounding"?'),
-        ('asks = "b1 +"', "", "question q1: "),
+        ('asks = "b1 +"', "", "Question q1: The formula ends too soon"),
         ('asks = "b1"\ndigits = 3', "", 'only where kind = "number"'),
         ("predict = { z = 3 }", "", "a value for each of x"),
-        ('prove = "sum(y*e) = 0"', "", "No sheet was issued"),
-        ("asks = b1", "", "not valid TOML"),
+        ('prove = "sum(y*e) = 0"', "", "is false"),
+        ("asks = b1", "", "In TOML, text goes in quotation marks"),
+        ('asks = "e"\nkind = "number"', "", "Question q1: e is not one number"),
+        ('asks = "b"\nkind = "number"\nmodel = "y = a*exp(b*x)"', "", "add start = { a = 1, b = 1 }"),
         ('asks = "b1"', '[[question]]\nid = "Q1"\nasks = "b0"', "is taken"),
     ],
 )

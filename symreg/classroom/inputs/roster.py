@@ -7,19 +7,16 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
-from symreg.classroom.spreadsheets import Sheet, read_sheet, squeezed, text_of
+from symreg.classroom.inputs.spreadsheets import Sheet, quoted, read_sheet, squeezed, text_of
 from symreg.errors import AssignmentError
 from symreg.fitting.files import Row
 
-IDS = ("student id", "student number", "student no", "학번", "sis user id", "sis_id", "id number", "id", "아이디")
-LOGINS = ("sis login id", "username", "login")
-EMAILS = ("email address", "email", "이메일 주소", "이메일")
-NAMES = ("name", "student name", "full name", "성명", "이름")
-NAME_PARTS = ("first name", "given name", "last name", "surname", "family name", "성")
-WHO = ("student", *IDS, *EMAILS, *LOGINS, *NAMES, *NAME_PARTS)
-"""Headings that say who a row is about, the surest first."""
-
-_KNOWN = set(map(squeezed, WHO))
+_IDS = ("student id", "student number", "student no", "학번", "sis user id", "sis_id", "id number", "id", "아이디")
+_LOGINS = ("sis login id", "username", "login")
+_EMAILS = ("email address", "email", "이메일 주소", "이메일")
+_NAMES = ("name", "student name", "full name", "성명", "이름")
+_NAME_PARTS = ("first name", "given name", "last name", "surname", "family name", "성")
+_WHO = {squeezed(heading) for heading in ("student", *_IDS, *_EMAILS, *_LOGINS, *_NAMES, *_NAME_PARTS)}
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 _LONGEST_FILE_NAME = 60
 
@@ -37,11 +34,11 @@ class Student:
 
 
 def is_about_who(heading: str) -> bool:
-    return squeezed(heading) in _KNOWN
+    return squeezed(heading) in _WHO
 
 
 def is_a_name(heading: str) -> bool:
-    return squeezed(heading) in map(squeezed, (*NAMES, *NAME_PARTS))
+    return squeezed(heading) in map(squeezed, (*_NAMES, *_NAME_PARTS))
 
 
 @dataclass(frozen=True)
@@ -56,14 +53,19 @@ class WhoColumns:
         def found(*headings: str) -> list[int]:
             return [column for heading in headings if (column := sheet.column(heading)) is not None]
 
-        ids, names = found("student", *IDS, *EMAILS, *LOGINS), found("성", "이름") if found("성") else found(*NAMES)[:1]
+        ids = found("student", *_IDS, *_EMAILS, *_LOGINS)
+        names = found("성", "이름") if found("성") else found(*_NAMES)[:1]
         # Canvas's gradebook has names under "Student".
         if found("student") and found("sis user id", "sis login id") and not names:
             names.append(ids.pop(0))
         # An LMS numbers its users itself; the school's number is often left empty.
         ids.sort(key=lambda column: not all(text_of(row[column]) for row in sheet.rows.values()))
-        names = names or found(*NAME_PARTS)
+        names = names or found(*_NAME_PARTS)
         return cls(tuple(dict.fromkeys(ids if chosen is None else [chosen, *ids])), tuple(names))
+
+    @property
+    def all(self) -> list[int]:
+        return sorted({*self.ids, *self.names})
 
     def student(self, row: Row) -> Student | None:
         name = " ".join(filter(None, (text_of(row[column]) for column in self.names)))
@@ -76,8 +78,8 @@ class WhoColumns:
 def read_roster(path: Path) -> list[Student]:
     sheet = read_sheet(path, is_about_who)
     who = WhoColumns.of(sheet)
-    if not (who.ids or who.names):
-        found = ", ".join(f'"{heading}"' for heading in sheet.headings[:10])
+    if not who.all:
+        found = quoted(sheet.headings)
         raise AssignmentError(f'{path.name} has no column of students, only {found}. Head the column of IDs "student".')
     students: dict[str, tuple[int, Student]] = {}
     for number, row in sheet.rows.items():
@@ -93,7 +95,7 @@ def read_roster(path: Path) -> list[Student]:
 
 
 class Directory:
-    """Finds a student by anything that names one student only."""
+    """Finds a student by anything that names one student only. `mapped` holds the teacher's own corrections."""
 
     def __init__(self, students: Iterable[Student], mapped: Mapping[str, str] | None = None) -> None:
         self.students = {student.id: student for student in students}

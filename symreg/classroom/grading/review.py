@@ -2,15 +2,15 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from hashlib import sha256
 from pathlib import Path
 
-from symreg.classroom.assignment import Assignment, Question
-from symreg.classroom.roster import Directory, Student
-from symreg.classroom.spreadsheets import Sheet, csv_file, decimal, read_sheet, squeezed, text_of, unguarded
+from symreg.classroom.inputs.assignment import Assignment, Question
+from symreg.classroom.inputs.roster import Directory, Student
+from symreg.classroom.inputs.spreadsheets import Sheet, csv_file, decimal, read_sheet, squeezed, text_of, unguarded
 from symreg.errors import AssignmentError
 from symreg.fitting.files import Cell, read_text
 
@@ -48,19 +48,24 @@ def review_file(items: Mapping[Place, Item], assignment: Assignment) -> bytes:
     groups: dict[tuple[str, Item], list[str]] = defaultdict(list)
     for (student, question), item in items.items():
         # What a damaged cell stood for depends on the student's own data.
-        groups[question, replace(item, answer="", expected=item.expected * (item.status == "damaged"))].append(student)
+        expected = item.expected if item.status == "damaged" else ""
+        groups[question, replace(item, answer="", expected=expected)].append(student)
     points = {question.id: decimal(question.points) for question in assignment.questions}
     rows = []
-    for (question, _), everyone in sorted(
-        groups.items(), key=lambda group: (group[0][1].mark is not None, group[0][0])
-    ):
+    for question, shared in sorted(groups, key=lambda group: (group[1].mark is not None, group[0])):
+        everyone = groups[question, shared]
         for start in range(0, len(everyone), _STUDENTS_A_ROW):
             students = everyone[start : start + _STUDENTS_A_ROW]
-            item, expected = items[students[0], question], [items[student, question].expected for student in students]
-            shown = (item.answer, item.status, item.why, "; ".join(expected) if len(set(expected)) > 1 else expected[0])
-            marks = points.get(question, ""), decimal(item.mark), item.comment
-            rows.append([question, "; ".join(students), *(text[:_LONGEST_CELL] for text in shown), *marks, item.code])
+            rows.append(_row(question, {each: items[each, question] for each in students}, points.get(question, "")))
     return csv_file([_HEADINGS, *rows])
+
+
+def _row(question: str, items: Mapping[str, Item], points: str) -> list[str]:
+    """`items` are by student, and differ only in what was expected."""
+    first, expected = next(iter(items.values())), [item.expected for item in items.values()]
+    texts = first.answer, first.status, first.why, "; ".join(expected) if len(set(expected)) > 1 else first.expected
+    shown = (text[:_LONGEST_CELL] for text in texts)
+    return [question, "; ".join(items), *shown, points, decimal(first.mark), first.comment, first.code]
 
 
 def record_file(marks: Mapping[Place, tuple[str, Fraction | None]]) -> bytes:
@@ -71,10 +76,10 @@ def record_file(marks: Mapping[Place, tuple[str, Fraction | None]]) -> bytes:
     return json.dumps({"format": 1, "students": students}, ensure_ascii=False).encode()
 
 
-def earlier_items(folder: Path, assignment: Assignment, directory: Directory) -> dict[Place, Item]:
+def earlier_items(folder: Path, assignment: Assignment, students: Iterable[Student]) -> dict[Place, Item]:
     """What earlier runs and the teacher have left in `folder`. An item has no `code` if its answer is not on record."""
     record = _record(folder / RECORD)
-    directory = Directory([*map(Student, record), *directory.students.values()])
+    directory = Directory([*map(Student, record), *students])
     items = dict(_reviewed(folder / REVIEW, assignment, directory)) if (folder / REVIEW).exists() else {}
     if record and (folder / GRADES).exists():
         for place, mark in _edited(folder / GRADES, assignment, directory, record):
@@ -97,6 +102,7 @@ def _record(path: Path) -> dict[str, dict[str, list[str]]]:
 
 
 def _reviewed(path: Path, assignment: Assignment, directory: Directory) -> Iterator[tuple[Place, Item]]:
+    """The rows of `review.csv`, for each student that they name."""
     sheet = read_sheet(path, lambda heading: squeezed(heading) in _HEADINGS)
     columns = {heading: sheet.column(heading, heading.removesuffix("s")) for heading in _HEADINGS}
     if lacking := [heading for heading in ("question", "students", "mark") if columns[heading] is None]:
@@ -125,6 +131,7 @@ def _reviewed(path: Path, assignment: Assignment, directory: Directory) -> Itera
 def _edited(
     path: Path, assignment: Assignment, directory: Directory, record: Mapping[str, Mapping[str, list[str]]]
 ) -> Iterator[tuple[Place, Fraction]]:
+    """The marks in `grades.csv` that are not those on record."""
     sheet = read_sheet(path, lambda heading: heading in ("student", "total"))
     if (who := sheet.column("student")) is None:
         raise AssignmentError(f'{path} has lost its column "student". Put it back, or delete the file.')

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from statistics import mean, median
 
-from symreg.classroom.gradebook import Gradebook
-from symreg.classroom.spreadsheets import decimal
+from symreg.classroom.grading.gradebook import Gradebook
+from symreg.classroom.inputs.spreadsheets import decimal
 from symreg.documents.model import Block, Bullets, Document, Figure, Heading, Paragraph, Table
 from symreg.errors import ExportError
 from symreg.messages import Text, catalogue, say

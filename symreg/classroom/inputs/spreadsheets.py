@@ -22,7 +22,7 @@ _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|[\t\r]")
 
 
 def text_of(cell: Cell) -> str:
-    """A number has the 15 digits that a spreadsheet shows."""
+    """A cell without what cannot be seen in it. A number has the 15 digits that a spreadsheet shows."""
     text = f"{cell:.15g}" if isinstance(cell, float) else str(cell)
     return _INVISIBLE.sub("", unicodedata.normalize("NFC", text)).replace("\N{NO-BREAK SPACE}", " ").strip()
 
@@ -30,6 +30,10 @@ def text_of(cell: Cell) -> str:
 def squeezed(heading: str) -> str:
     """Only the letters and digits, in lower case: what stays the same however a heading is typed."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading).casefold())
+
+
+def quoted(headings: Sequence[str]) -> str:
+    return ", ".join(f'"{heading}"' for heading in headings[:20])
 
 
 @dataclass(frozen=True)
@@ -81,7 +85,7 @@ def _delimited(path: Path, is_heading: Callable[[str], bool]) -> list[Row]:
 
 
 def _tabs(path: Path) -> list[list[Row]]:
-    """The quick reader gives an error such as #NAME? as an empty cell, which would pass for a blank answer."""
+    """calamine gives an error such as #NAME? as an empty cell, which would pass for a blank, so openpyxl adds those."""
     from openpyxl import load_workbook
 
     if path.suffix.lower() not in (".xlsx", ".xlsm"):

@@ -7,7 +7,7 @@ from math import floor, log10
 from symreg.checking.checker import checker_of
 from symreg.checking.datasets import DataSet
 from symreg.checking.numbers import agree
-from symreg.classroom.assignment import Tolerance
+from symreg.classroom.inputs.assignment import Tolerance
 from symreg.regression.problem import Problem
 from symreg.regression.samples import samples
 
@@ -25,7 +25,7 @@ def shows_mistakes(numbers: DataSet, asks: str, digits: int | None, tolerance: T
 
 @lru_cache(maxsize=256)
 def harmless_mistakes(problem: Problem, asks: str) -> frozenset[str]:
-    """The mistakes that make no difference to this answer on any data."""
+    """The mistakes that make no difference to this answer on any data. Raises unless the answer is a number."""
     sample = next((each for each in samples(problem, large=True) if each.optimum), None)
     if sample is None:
         return frozenset()

@@ -1,0 +1,1 @@
+"""The files that a teacher and a class hand in. There is no mathematics here."""

@@ -1,0 +1,159 @@
+"""The assignment file."""
+
+import tomllib
+from fractions import Fraction
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+
+from symreg.classroom.inputs.validation import Number, Record, Typed, Words, read_model, require_known
+from symreg.regression.reading import read_name
+
+MOST_QUESTIONS, MOST_ROWS = 100, 40
+
+Name = Annotated[str, AfterValidator(read_name)]
+Share = Annotated[Number, Field(ge=0, le=1)]
+Worth = Annotated[Number, Field(ge=0, le=10**6)]
+_ANY_CASE = BeforeValidator(lambda word: str(word).strip().lower())
+_COLUMNS_OF_THE_GRADES = ("student", "total", "name", "email")
+
+
+class _Style(Typed):
+    """The arguments of `derive` that a question with a model of its own still inherits."""
+
+    notation: dict[str, Words] | None = None
+    residual: Words | None = None
+    hats: bool | None = None
+    detail: Words | None = None
+
+
+class _Settings(_Style):
+    """The arguments of `derive`, but for the language."""
+
+    model: Words | None = None
+    params: Words | list[Words] | None = None
+    constants: Words | list[Words] | None = None
+    loss: Words | None = None
+    weights: Words | None = None
+    ridge: Words | None = None
+    matrix: bool | None = None
+    straighten: bool | None = None
+
+    def stated(self, among: type[_Style]) -> dict[str, Any]:
+        return {name: value for name in among.model_fields if (value := getattr(self, name)) is not None}
+
+
+class Tolerance(Record):
+    size: Annotated[Number, Field(ge=0)]
+    is_percentage: bool
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read(cls, typed: Any) -> Any:
+        return {"size": str(typed).strip().removesuffix("%"), "is_percentage": "%" in str(typed)}
+
+    def around(self, value: Fraction) -> Fraction:
+        return self.size * abs(value) / 100 if self.is_percentage else self.size
+
+
+class Question(_Settings):
+    id: Annotated[Words, Field(min_length=1)]
+    kind: Annotated[Literal["formula", "number", "work"], _ANY_CASE] = "formula"
+    points: Worth = Fraction(1)
+    prompt: Words = ""
+    asks: Words = ""
+    prove: Words = ""
+    predict: dict[Name, Number] = Field(default_factory=dict)
+    digits: Annotated[int, Field(ge=2, le=12)] | None = None
+    tolerance: Tolerance | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_its_kind(cls, found: Any) -> Any:
+        if not isinstance(found, dict):
+            return found
+        for key in found.keys() & Assignment.model_fields.keys() - cls.model_fields.keys():
+            raise ValueError(f"`{key}` belongs to the whole assignment. Move it above the first [[question]].")
+        return {"kind": "work" if "prove" in found else "number" if "predict" in found else "formula"} | found
+
+    @model_validator(mode="after")
+    def _asks_one_thing(self) -> Self:
+        count = sum(map(bool, (self.asks, self.prove, self.predict)))
+        if count > 1 or (count == 0 and self.kind != "work"):
+            raise ValueError('give one of `asks`, `prove` and `predict`, as in asks = "b1".')
+        if (self.prove and self.kind != "work") or (self.predict and self.kind != "number"):
+            raise ValueError("a question with `prove` or `predict` has its own kind. Leave `kind` out.")
+        if bool(self.digits) + bool(self.tolerance) > (self.kind == "number"):
+            raise ValueError('give either `digits` or `tolerance`, and only where kind = "number".')
+        return self
+
+
+class _Weights(Typed):
+    """Of the milestones of a derivation."""
+
+    loss: Worth = Fraction(1)
+    derivative: Worth = Fraction(1)
+    normal_equation: Worth = Field(default=Fraction(1), alias="normal-equation")
+    solution: Worth = Fraction(1)
+
+    def of(self, kind: str) -> Fraction:
+        weight: Fraction = getattr(self, kind.replace("-", "_"))
+        return weight
+
+
+class Policy(Typed):
+    """The shares for partly right answers, which submission counts, and the time limit for one answer."""
+
+    rounding: Share = Fraction(1, 2)
+    incomplete: Share = Fraction(0)
+    follows: Share = Fraction(1)
+    milestones: _Weights = _Weights()
+    repeats: Annotated[Literal["last", "first"], _ANY_CASE] = "last"
+    seconds: Annotated[float, Field(gt=0, le=3600)] = 20
+
+
+class Assignment(_Settings):
+    """`columns` maps `student` and question ids to headings; `students` maps what a student typed to an ID."""
+
+    title: Words = ""
+    instructions: Words = ""
+    lang: Annotated[str, _ANY_CASE] = "en"
+    seed: Words = "0"
+    rows: Annotated[int, Field(ge=3, le=MOST_ROWS)] | None = None
+    signs: dict[Name, Annotated[Literal["positive", "negative"], _ANY_CASE]] = Field(default_factory=dict)
+    given: dict[Name, Number] = Field(default_factory=dict)
+    start: dict[Name, Number] = Field(default_factory=dict)
+    questions: list[Question] = Field(default_factory=list, alias="question", validate_default=True)
+    policy: Policy = Field(default=Policy(), alias="marks")
+    columns: dict[str, Words] = Field(default_factory=dict)
+    students: dict[str, Words] = Field(default_factory=dict)
+
+    @field_validator("questions", mode="before")
+    @classmethod
+    def _are_listed(cls, found: Any) -> Any:
+        if not (isinstance(found, list) and 0 < len(found) <= MOST_QUESTIONS):
+            raise ValueError(f"give 1 to {MOST_QUESTIONS} questions, each under [[question]] in double brackets.")
+        return found
+
+    @model_validator(mode="after")
+    def _has_distinct_ids(self) -> Self:
+        ids = [question.id for question in self.questions]
+        for place, id in enumerate(ids):
+            if id.casefold() in (*map(str.casefold, ids[:place]), *_COLUMNS_OF_THE_GRADES):
+                raise ValueError(f'the id "{id}" is taken. Give each question its own, such as "q{place + 1}".')
+        require_known(self.columns, ["student", *ids])
+        return self
+
+    @property
+    def points(self) -> Fraction:
+        return sum((question.points for question in self.questions), Fraction(0))
+
+    def settings_of(self, question: Question) -> dict[str, Any]:
+        """The arguments of `derive` for one question."""
+        return {"lang": self.lang} | self.stated(_Style if question.model else _Settings) | question.stated(_Settings)
+
+
+def read_assignment(path: Path) -> Assignment:
+    advice = "In TOML, text goes in quotation marks, and text with backslashes in single ones: asks = '\\beta_1'."
+    return read_model(Assignment, path, lambda text: {"title": path.stem} | tomllib.loads(text), advice)

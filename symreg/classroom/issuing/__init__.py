@@ -1,0 +1,1 @@
+"""Data and a sheet for each student, and the solutions for the teacher."""

@@ -1,0 +1,99 @@
+"""A data set for each student: their own, tidy, and such that every catalogued mistake shows."""
+
+from collections.abc import Container, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from hashlib import sha256
+from itertools import islice
+
+import numpy as np
+
+from symreg.algebra.failures import OutOfReach, Undefined
+from symreg.classroom.inputs.key import Data
+from symreg.classroom.issuing.drawing import Columns, Drawing
+from symreg.classroom.issuing.pitfalls import shows_mistakes
+from symreg.classroom.tasks.homework import Homework
+from symreg.classroom.tasks.numbers import Fitter
+from symreg.errors import AssignmentError, SymregError
+
+# Tries at estimates of one decimal, of two, and of any number.
+_TRIES = ((1, 40), (2, 40), (None, 300))
+_LOOKS_FOR_TIDY_ANSWERS, _TIDY_DECIMALS = 12, 4
+# Means of so many values have a short decimal form.
+_ROWS = (5, 8, 10, 16, 20, 25, 40, 50)
+
+
+class Dealer:
+    """A student's data depend on the seed, the ID and the questions, and on nobody else unless two would be equal."""
+
+    def __init__(self, homework: Homework) -> None:
+        self.assignment, self.tasks = homework.assignment, homework.on_numbers
+        # With no question on numbers, the key still gets data, on which such a question may be added later.
+        spare = [Fitter(task.problem) for task in homework.tasks.values() if task.problem.kind == "linear"]
+        spare = [fitter for fitter in spare if not fitter.problem.model.is_matrix]
+        # A linear model can make do with another's data, so it comes last.
+        fitters = dict.fromkeys(task.fitter for task in self.tasks) or spare[:1]
+        self.fitters = sorted(fitters, key=lambda fitter: fitter.problem.kind == "linear")
+        problems = [fitter.problem for fitter in self.fitters]
+        self.constants = sorted({constant.name for problem in problems for constant in problem.constants})
+        least = max((len(each.model.params) + (2 if each.kind == "linear" else 5) for each in problems), default=0)
+        self.rows = self.assignment.rows or next(rows for rows in _ROWS if rows >= least)
+
+    def deal(self, student: str, taken: Container[Data]) -> Data:
+        if not self.fitters:
+            return Data()
+        random = np.random.default_rng(list(sha256(f"{self.assignment.seed}\n{student}".encode()).digest()))
+        suitable = (data for data in self._candidates(random) if data not in taken and self.suits(data))
+        untidy = []
+        for data in islice(suitable, _LOOKS_FOR_TIDY_ANSWERS):
+            if self._has_tidy_answers(data):
+                return data
+            untidy.append(data)
+        if not untidy:
+            raise AssignmentError(
+                f"No {self.rows} rows of small numbers suit all the questions on numbers. Set more `rows`, give "
+                "different models different letters for their data, or check `signs` and `start`."
+            )
+        return untidy[0]
+
+    def suits(self, data: Data) -> bool:
+        """Whether the estimates have their signs, and no mistake in them or in an answer would pass."""
+        if any(fitter.lacking(data) for fitter in self.fitters):
+            return False
+        try:
+            return all(self._has_fit(fitter, data) for fitter in self.fitters) and all(
+                shows_mistakes(task.fitter.dataset(data), task.asks, task.question.digits, task.question.tolerance)
+                for task in self.tasks
+                if task.is_one_number
+            )
+        except (SymregError, Undefined, OutOfReach):
+            return False
+
+    def _has_fit(self, fitter: Fitter, data: Data) -> bool:
+        for param, value in fitter.estimates(data).items():
+            sign = "positive" if value > 0 else "negative"
+            if self.assignment.signs.get(param.name, sign) != sign:
+                return False
+        return all(shows_mistakes(fitter.dataset(data), param.name, None, None) for param in fitter.estimates(data))
+
+    def _has_tidy_answers(self, data: Data) -> bool:
+        """Or answers that are never rational."""
+        sizes = [value.denominator for task in self.tasks for value in task.numbers(data)]
+        return all(10**_TIDY_DECIMALS % size == 0 or size > 10**20 for size in sizes)
+
+    def _candidates(self, random: np.random.Generator) -> Iterator[Data]:
+        for decimals in (decimals for decimals, tries in _TRIES for _ in range(tries)):
+            drawn = {name: Fraction(int(random.integers(2, 6))) for name in self.constants}
+            given = {name: self.assignment.given.get(name, value) for name, value in drawn.items()}
+            drawings = [Drawing(fitter, given, self.rows, decimals, random) for fitter in self.fitters]
+            with suppress(Undefined, OutOfReach, np.linalg.LinAlgError):
+                yield from (Data(columns, given) for columns in _filled(drawings, {}))
+
+
+def _filled(drawings: Sequence[Drawing], have: Columns) -> Iterator[Columns]:
+    """The ways in which each model in turn adds its columns to those we `have`."""
+    if not drawings:
+        yield have
+        return
+    for columns in drawings[0].added_to(have):
+        yield from _filled(drawings[1:], columns)

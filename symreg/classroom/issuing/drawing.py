@@ -1,0 +1,155 @@
+"""Draws small numbers for one model's columns. Floats only screen the candidates: `dealing` judges them exactly."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from math import floor, log10
+from typing import Any
+
+import numpy as np
+from sympy import Expr
+
+from symreg.algebra.evaluation import evaluate_resolved
+from symreg.algebra.written import over, tidy
+from symreg.classroom.tasks.numbers import Fitter
+from symreg.regression.problem import Problem
+
+Columns = dict[str, tuple[Fraction, ...]]
+
+_CANDIDATES, _KEPT, _LARGEST_Y, _LARGEST_X = 500, 4, 25, 10
+# For a curve: how far each unknown strays from its start, and the scatter as a share of the curve's rise.
+_STRAY, _SCATTER = (0.1, 0.25), 0.04
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """One try. `given` holds the model's constants, and `decimals` is the most that a linear estimate may have."""
+
+    fitter: Fitter
+    given: Mapping[str, Fraction]
+    rows: int
+    decimals: int | None
+    random: np.random.Generator
+
+    @property
+    def problem(self) -> Problem:
+        return self.fitter.problem
+
+    def added_to(self, have: Columns) -> Iterator[Columns]:
+        """A few ways to add this model's columns to those we `have`."""
+        target = self.problem.model.target.name
+        columns = self._inputs() | {target: _exact([1] * self.rows)} | have
+        if target not in have:
+            draw = {"linear": self._tidy, "logistic": self._labels, "nonlinear": self._near_the_start}
+            yield from (columns | {target: _exact(ys)} for ys in draw[self.problem.kind](columns)[:_KEPT])
+        elif self.problem.kind != "linear" or self._screened(columns, np.array([have[target]], float)).all():
+            yield columns
+
+    def _inputs(self) -> Columns:
+        """Several predictors have a tidy fit more often if their values repeat."""
+        predictors, random = self.problem.model.predictors, self.random
+        columns = {
+            column.name: _exact(random.integers(1, 6, self.rows) if len(predictors) > 1 else self._spread())
+            for column in predictors
+        }
+        if self.problem.weights is not None:
+            columns[self.problem.weights.name] = _exact(
+                random.permutation([1, 2, *random.integers(1, 4, self.rows - 2)])
+            )
+        return columns
+
+    def _spread(self) -> Any:
+        """Rising values of x, with a whole mean if a few tries find one. About 0, their powers stay small."""
+        rows = self.rows
+        reach = range(-3, max(rows - 2, 5)) if _has_powers(self.problem) else range(1, max(_LARGEST_X, rows + 2) + 1)
+        tries = np.sort(self.random.permuted(np.tile(reach, (4 * rows, 1)), axis=1)[:, :rows])
+        return tries[np.argmin(tries.sum(axis=1) % rows)]
+
+    # Each of these gives candidates for y, one to a row.
+
+    def _tidy(self, columns: Columns) -> Any:
+        """With a clear trend and clear scatter."""
+        design, random, has_intercept = self._design(columns), self.random, self.problem.intercept is not None
+        rise, trends = random.integers(6, 17, (_CANDIDATES, 1)), self._trends(design)
+        if not has_intercept:
+            sums = abs(design.sum(axis=1))
+            trends = sums / max(sums.max(), 1e-9)
+        base = random.integers(2, 8 if has_intercept else 3, (_CANDIDATES, 1))
+        ys = (np.rint(base + rise * trends) + random.integers(-2, 3, (_CANDIDATES, self.rows))).clip(1, _LARGEST_Y)
+        return ys[self._screened(columns, ys, self.decimals)]
+
+    def _labels(self, columns: Columns) -> Any:
+        """At least two of each."""
+        chances = 0.2 + 0.6 * self._trends(self._design(columns))
+        labels = (self.random.random((_CANDIDATES, self.rows)) < chances).astype(int)
+        return labels[(labels.sum(axis=1) >= 2) & (labels.sum(axis=1) <= self.rows - 2)]
+
+    def _near_the_start(self, columns: Columns) -> Any:
+        """To three digits of the largest. The start itself must not pass for the answer, so the curve is another."""
+        model, start, random = self.problem.model, self.fitter.start or {}, self.random
+        strays = 1 + random.choice((-1, 1), len(start)) * random.uniform(*_STRAY, len(start))
+        unknowns = {
+            param: start[param.name] * Fraction(stray) for param, stray in zip(model.params, strays, strict=True)
+        }
+        curve = self._along(model.prediction, columns, unknowns)
+        ys = curve + random.normal(0, _SCATTER * np.ptp(curve), (_KEPT, self.rows))
+        return ys.round(2 - floor(log10(abs(ys).max() or 1)))
+
+    def _screened(self, columns: Columns, ys: Any, decimals: int | None = None) -> Any:
+        """Which candidates have a linear fit with no estimate of 0, at most one point on it, and so many decimals."""
+        problem, design = self.problem, self._design(columns)
+        assert problem.terms is not None
+        if np.linalg.matrix_rank(design) < design.shape[1]:
+            return np.zeros(len(ys), bool)
+        weighted = design.T * self._along(problem.weight, columns)
+        shrink = self._along(over(problem.ridge or 0, problem.scale), columns)[0]
+        gram = weighted @ design + np.diag([shrink * (param in problem.penalised) for param in problem.model.params])
+        responses = self._responses(columns, ys) - self._along(problem.terms.offset, columns)
+        estimates = np.linalg.solve(gram, weighted @ responses.T).T
+        unexplained = responses - responses @ design @ np.linalg.pinv(design)
+        good = (np.count_nonzero(abs(unexplained) > 1e-6, axis=1) >= self.rows - 1) & (
+            abs(estimates).min(axis=1) > 1e-3
+        )
+        if decimals is not None:
+            good &= (abs(estimates - estimates.round(decimals)) < 1e-9).all(axis=1)
+        return good & (np.ptp(ys, axis=1) > 0)
+
+    def _responses(self, columns: Columns, ys: Any) -> Any:
+        """The left side of the model, such as ln y, for each candidate."""
+        model = self.problem.model
+        if model.response.is_Indexed:
+            return ys
+        values, places = np.unique(ys, return_inverse=True)
+        table = [self._along(model.response, columns | {model.target.name: _exact([y] * self.rows)}) for y in values]
+        return np.array(table)[places.reshape(ys.shape), np.arange(self.rows)]
+
+    def _trends(self, design: Any) -> Any:
+        """Combinations of the terms, each running from 0 to 1."""
+        spread = np.ptp(design, axis=0)
+        trends = self.random.normal(size=(_CANDIDATES, design.shape[1])) @ (design / np.where(spread, spread, 1)).T
+        trends -= trends.min(axis=1, keepdims=True)
+        return trends / np.maximum(trends.max(axis=1, keepdims=True), 1e-9)
+
+    def _design(self, columns: Columns) -> Any:
+        assert self.problem.terms is not None
+        return np.column_stack([self._along(basis, columns) for basis in self.problem.terms.basis])
+
+    def _along(self, expr: Expr, columns: Columns, unknowns: Mapping[Expr, Fraction] | None = None) -> Any:
+        """The value at each point, as floats."""
+        problem, model = self.problem, self.problem.model
+        values: dict[Expr, Any] = {column: columns[column.name] for column in problem.columns} | {model.n: self.rows}
+        values |= {name: self.given[name.name] for name in problem.constants} | dict(unknowns or {})
+        return np.array([evaluate_resolved(expr, values | {model.i: k + 1}) for k in range(self.rows)], float)
+
+
+def _exact(values: Any) -> tuple[Fraction, ...]:
+    return tuple(Fraction(str(value)) for value in values)
+
+
+@lru_cache(maxsize=64)
+def _has_powers(problem: Problem) -> bool:
+    model = problem.model
+    points = [column[model.i] for column in model.predictors]
+    is_polynomial = problem.terms is not None and all(tidy(each).is_polynomial(*points) for each in problem.terms.basis)
+    return is_polynomial and len(model.params) > 2

@@ -1,0 +1,119 @@
+"""`symreg worksheet`, from reading the files to writing the sheets and the key."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from symreg.classroom.inputs.assignment import read_assignment
+from symreg.classroom.inputs.key import KEY, Data, Key, read_key
+from symreg.classroom.inputs.roster import Student, file_names, read_roster
+from symreg.classroom.inputs.spreadsheets import csv_file
+from symreg.classroom.inputs.submissions import Answer
+from symreg.classroom.issuing import pages
+from symreg.classroom.issuing.dealing import Dealer
+from symreg.classroom.issuing.pitfalls import harmless_mistakes
+from symreg.classroom.marking.marker import Job, mark
+from symreg.classroom.progress import tracked
+from symreg.classroom.tasks.answers import milestones, model_answer
+from symreg.classroom.tasks.homework import Homework, about
+from symreg.classroom.tasks.numbers import NumberTask
+from symreg.classroom.workers import results
+from symreg.documents.saving import files, write
+from symreg.errors import AssignmentError
+from symreg.notation.printing import plain
+
+_TO_REPLACE = "To give everyone new data, add --force. To keep the old sheets, choose another output folder."
+
+
+@dataclass(frozen=True)
+class _Order:
+    """One student's papers, to be made. `data` are those from an earlier run; new ones must not be `taken`."""
+
+    student: Student
+    folder: Path
+    file: str
+    data: Data | None
+    taken: frozenset[Data] = frozenset()
+
+
+@dataclass(frozen=True)
+class _Papers:
+    """`answers` are the student's right numbers."""
+
+    data: Data
+    answers: list[str]
+    files: dict[Path, bytes]
+
+
+def issue(source: Path, roster: Path, folder: Path, *, suffix: str, force: bool) -> list[str]:
+    """Writes the sheets, the solutions and the key into `folder`. Gives lines for the teacher."""
+    homework, students = Homework(read_assignment(source)), read_roster(roster)
+    old = read_key(folder / KEY) if (folder / KEY).exists() and not force else Key()
+    seed = homework.assignment.seed
+    if old.seed not in (None, seed):
+        raise AssignmentError(f"{folder / KEY} was made with seed {old.seed}, not {seed}. {_TO_REPLACE}")
+    _require_answers(homework)
+
+    # Everyone in the old key keeps their data, also those who have left the roster.
+    everyone = {**old.students, **{student.id: student for student in students}}
+    names = file_names(everyone)
+    orders = [_Order(each, folder, names[each.id] + suffix, old.data.get(each.id)) for each in students]
+    papers = _all_papers(homework, orders, set(old.data.values()))
+    key = Key(everyone, {**old.data, **{id: each.data for id, each in papers.items()}}, seed)
+    headings = ["student", *(task.id for task in homework.on_numbers)]
+    answers = csv_file([headings, *([student.id, *papers[student.id].answers] for student in students)])
+    # The key goes first: no sheet may exist whose data are not on record.
+    write(
+        {folder / KEY: key.file(), folder / "teacher" / "answers.csv": answers}
+        | files(pages.solutions(homework), folder / "teacher" / f"solutions{suffix}")
+        | {path: content for each in papers.values() for path, content in each.files.items()}
+    )
+    lines = [f"Sheets written to {folder / 'students'}: {len(students)}. Solutions and key: {folder / 'teacher'}"]
+    if kept := sum(student.id in old.students for student in students):
+        lines.append(f"Students who keep the data that they had: {kept}.")
+    return lines
+
+
+def _all_papers(homework: Homework, orders: Sequence[_Order], taken: set[Data]) -> dict[str, _Papers]:
+    """Where two students happen to be dealt the same data, the one with the later ID is dealt again."""
+    orders, found = sorted(orders, key=lambda order: order.student.id), {}
+    for papers, order in zip(tracked(results(_papers, homework, orders), len(orders), "Writing"), orders, strict=True):
+        if order.data is None and papers.data.columns and papers.data in taken:
+            papers = _papers(homework, replace(order, taken=frozenset(taken)))
+        found[order.student.id] = papers
+        taken.add(papers.data)
+    return found
+
+
+def _papers(homework: Homework, order: _Order) -> _Papers:
+    dealer, student, folder = Dealer(homework), order.student, order.folder
+    if order.data and homework.on_numbers and not dealer.suits(order.data):
+        raise AssignmentError(f"The data of {student} in {folder / KEY} do not suit these questions. {_TO_REPLACE}")
+    data = order.data or dealer.deal(student.id, order.taken)
+    answers = {task.id: plain(task.right_answer(data).members[-1]) for task in homework.on_numbers}
+    for id, answer in answers.items():
+        _require_full_marks(homework, Job(id, Answer(answer), data))
+    written = files(pages.sheet(homework, student, data), folder / "students" / order.file)
+    if answers:
+        written |= files(pages.worked(homework, student, data), folder / "teacher" / "worked" / order.file)
+    return _Papers(data, [answer.replace("−", "-") for answer in answers.values()], written)
+
+
+def _require_answers(homework: Homework) -> None:
+    """A model answer must earn full marks from the very code that marks the class, and a claim must be proved."""
+    for task in homework.tasks.values():
+        with about(task.question):
+            if isinstance(task, NumberTask):
+                if task.is_one_number:
+                    harmless_mistakes(task.problem, task.asks)
+            elif task.proof:
+                task.proof.document()
+        if task.question.kind == "formula" or (task.question.kind == "work" and milestones(task)):
+            _require_full_marks(homework, Job(task.id, Answer("\n".join(map(plain, model_answer(task))))))
+
+
+def _require_full_marks(homework: Homework, job: Job) -> None:
+    if (earned := mark(homework, job)).share != 1:
+        raise AssignmentError(
+            f"Question {job.question}: no answer was found that earns full marks. {earned.why} Ask it in another way."
+        )

@@ -1,0 +1,76 @@
+"""Marks a derivation by the milestones that it reaches."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+
+from sympy import Symbol
+
+from symreg.checking.verdict import Milestone, Status, Verdict
+from symreg.classroom.inputs.assignment import Policy
+from symreg.classroom.marking.marks import UNSURE, Mark, Note, mistakes_in, note, on_line, remarks_on
+from symreg.classroom.tasks.answers import milestones
+from symreg.classroom.tasks.task import Task
+from symreg.messages import Text, listed, say
+from symreg.notation.printing import math
+
+
+def mark_derivation(task: Task, text: str, policy: Policy) -> Mark:
+    verdicts, lang = task.checker.check_work(text, asks=task.asks).verdicts, task.lang
+    earned, worth = _earned(milestones(task), verdicts, policy), _worth(milestones(task), policy)
+    share = sum((worth[milestone] * part for milestone, part in earned.items()), Fraction(0))
+    remarks, mistakes = remarks_on(verdicts, lang), mistakes_in(verdicts)
+    is_wrong = any(verdict.status == Status.INCORRECT for verdict in verdicts)
+    if is_wrong and share == 1:  # a slip costs something, even where other lines make up for it
+        share -= min(filter(None, worth.values()))
+        remarks = (note("slip", lang), *remarks)
+    unsure = next((verdict for verdict in verdicts if verdict.status in UNSURE), None)
+    if unsure is not None and share < 1:
+        return Mark(None, unsure.status, remarks, mistakes, str(on_line(unsure.line, unsure.advice, lang)))
+    status = Status.CORRECT if share == 1 else Status.INCORRECT if is_wrong else Status.INCOMPLETE
+    return Mark(share, status, (*_progress(earned, lang), *remarks), mistakes)
+
+
+def _worth(wanted: Sequence[Milestone], policy: Policy) -> dict[Milestone, Fraction]:
+    """Each milestone's share of the points. The unknowns split their kind's share equally."""
+    kinds = Counter(milestone.kind for milestone in wanted)
+    whole = sum(map(policy.milestones.of, kinds)) or 1
+    return {each: policy.milestones.of(each.kind) / kinds[each.kind] / whole for each in wanted}
+
+
+def _earned(wanted: Sequence[Milestone], verdicts: Sequence[Verdict], policy: Policy) -> dict[Milestone, Fraction]:
+    """How much of each milestone the work has earned. Its last line is called incomplete if the work stops short."""
+    credit = {Status.CORRECT: Fraction(1), Status.INCOMPLETE: Fraction(1), Status.FOLLOWS: policy.follows}
+
+    def reaching(milestone: Milestone) -> list[Verdict]:
+        either = {milestone, Milestone(milestone.kind)}  # in matrix form, one line serves all the unknowns
+        return [each for each in verdicts if each.status in credit and each.reaches & either]
+
+    def best(milestone: Milestone) -> Fraction:
+        lines = reaching(milestone)
+        # A solution is a normal equation rearranged, but shows none unless the derivative was there to set to zero.
+        if milestone.kind == "normal-equation" and not reaching(Milestone("derivative", milestone.param)):
+            lines = [each for each in lines if all(other.kind != "solution" for other in each.reaches)]
+        return max((credit[each.status] for each in lines), default=Fraction(0))
+
+    earned = {milestone: best(milestone) for milestone in wanted}
+    # After a slip in a derivative, its normal equation may look nothing like the true one.
+    astray = [each for each in verdicts if each.status == Status.FOLLOWS and not each.reaches]
+    lacking = [milestone for milestone, part in earned.items() if milestone.kind == "normal-equation" and not part]
+    return earned | dict.fromkeys(lacking[: len(astray)], policy.follows)
+
+
+def _progress(earned: Mapping[Milestone, Fraction], lang: str) -> Iterator[Note]:
+    if reached := [milestone for milestone, part in earned.items() if part]:
+        yield note("reached", lang, milestones=_named(reached, lang))
+    if missed := [milestone for milestone, part in earned.items() if not part]:
+        yield note("missed", lang, milestones=_named(missed, lang))
+
+
+def _named(found: Iterable[Milestone], lang: str) -> Text:
+    def name(milestone: Milestone) -> Text:
+        if milestone.param:
+            return say(f"classroom.milestone.{milestone.kind}", lang, param=math(Symbol(milestone.param)))
+        return say(f"checking.milestones.{milestone.kind}", lang)
+
+    return listed(map(name, found), lang)

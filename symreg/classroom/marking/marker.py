@@ -1,0 +1,59 @@
+"""Marks any one answer, in the way of its kind of question."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from symreg.classroom.inputs.key import Data
+from symreg.classroom.inputs.submissions import Answer
+from symreg.classroom.marking.derivations import mark_derivation
+from symreg.classroom.marking.marks import Mark, for_review, mark_of, note
+from symreg.classroom.marking.numbers import mark_number
+from symreg.classroom.marking.proofs import mark_proof
+from symreg.classroom.tasks.answers import milestones, model_answer
+from symreg.classroom.tasks.homework import Homework
+from symreg.classroom.tasks.numbers import NumberTask
+from symreg.notation.printing import plain
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a mark depends on. `estimates` are the student's answers that this one may be built on, by question."""
+
+    question: str
+    answer: Answer
+    data: Data | None = None
+    estimates: tuple[tuple[str, Answer], ...] = ()
+
+
+def job_for(homework: Homework, id: str, answers: Mapping[str, Answer], data: Data | None) -> Job:
+    task = homework.tasks[id]
+    if not isinstance(task, NumberTask):
+        return Job(id, answers[id])
+    estimates = tuple((other.id, answers[other.id]) for other in homework.on_numbers if task.is_built_on(other))
+    return Job(id, answers[id], data, estimates)
+
+
+def mark(homework: Homework, job: Job) -> Mark:
+    try:
+        return _mark(homework, job)
+    except Exception as error:  # one answer must never cost the batch
+        return for_review("failed", homework.lang, error=f"{type(error).__name__}: {str(error)[:200]}")
+
+
+def _mark(homework: Homework, job: Job) -> Mark:
+    task, text, policy = homework.tasks[job.question], job.answer.text, homework.assignment.policy
+    if not text:
+        return Mark(Fraction(0), "blank", (note("blank", task.lang),))
+    if isinstance(task, NumberTask):
+        if job.data is None:
+            return for_review("unknown", task.lang)
+        given = dict(job.estimates)
+        estimates = {other: given[other.id] for other in homework.on_numbers if other.id in given}
+        return mark_number(task, job.answer, job.data, estimates, policy)
+    if job.answer.trouble:
+        return for_review(job.answer.trouble, task.lang)
+    if task.question.kind == "work":
+        return mark_derivation(task, text, policy) if milestones(task) else mark_proof(task, text)
+    found = mark_of(task.checker.check(text, asks=task.asks), policy, task.lang)
+    return replace(found, expected="; ".join(map(plain, model_answer(task)))) if found.share is None else found

@@ -1,0 +1,163 @@
+"""A question on numbers, whose answer depends on the student's own data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, lru_cache
+
+from sympy import Dummy, Expr, ImmutableMatrix, Rational, Sum, solve
+
+from symreg.algebra.evaluation import Approximate
+from symreg.algebra.grids import Grid
+from symreg.algebra.trees import rebuilt, replaced
+from symreg.algebra.written import Chain, chain, tidy
+from symreg.api.derivation import Derivation
+from symreg.api.fitted import Fit
+from symreg.checking.checker import checker_of
+from symreg.checking.datasets import DataSet
+from symreg.checking.terms import resolved, value_of
+from symreg.classroom.inputs.key import Data
+from symreg.classroom.tasks.task import Task
+from symreg.errors import AssignmentError, DataError
+from symreg.notation.numerals import Numeral
+from symreg.notation.printing import plain
+from symreg.pages.numbers import fraction, is_decimal, unindexed
+from symreg.regression.glossary import Glossary
+from symreg.regression.problem import Problem
+
+_SHOWN_DIGITS, _SMALL_FRACTION = 6, 10_000
+
+
+def number(value: Fraction) -> Expr:
+    """A number that was typed, as a decimal."""
+    return Rational(value) if value.denominator == 1 else Numeral(repr(float(value)))
+
+
+@dataclass(frozen=True, eq=False)
+class Fitter:
+    """Fits one model to a student's data. `start` is where the search begins, for a curve that needs one."""
+
+    problem: Problem
+    start: Mapping[str, Fraction] | None = None
+
+    def lacking(self, data: Data) -> list[str]:
+        """The names that the model needs and the data do not have."""
+        needed = (each.name for each in (*self.problem.columns, *self.problem.constants))
+        return [name for name in needed if name not in data.columns and name not in data.given]
+
+    def fit(self, data: Data) -> Fit:
+        columns, constants = self.own(data)
+        return Derivation(self.problem).fit(columns, constants=constants, start=self.start)
+
+    def dataset(self, data: Data) -> DataSet:
+        return _dataset(self, data)
+
+    def estimates(self, data: Data) -> dict[Expr, Fraction]:
+        values = self.dataset(data).values
+        return {param: values[param] for param in self.problem.model.params}
+
+    def own(self, data: Data) -> tuple[dict[str, tuple[Fraction, ...]], dict[str, Fraction] | None]:
+        """The columns and the constants that this model uses."""
+        columns = {column.name: data.columns[column.name] for column in self.problem.columns}
+        return columns, {each.name: data.given[each.name] for each in self.problem.constants} or None
+
+
+@lru_cache(maxsize=256)
+def _dataset(fitter: Fitter, data: Data) -> DataSet:
+    return checker_of(fitter.problem).dataset(*fitter.own(data), lambda _: fitter.fit(data).params)
+
+
+@dataclass(frozen=True, eq=False)
+class NumberTask(Task):
+    fitter: Fitter
+
+    @property
+    def problem(self) -> Problem:
+        """A matrix model is written out for the columns of the data."""
+        return self.fitter.problem
+
+    @cached_property
+    def asks(self) -> str:
+        return plain(self.prediction) if self.question.predict else self.question.asks
+
+    @cached_property
+    def is_for_the_fit(self) -> bool:
+        """Whether the fitted equation is asked for."""
+        return bool(self.target == Glossary(self.problem).fitted)
+
+    @cached_property
+    def is_one_number(self) -> bool:
+        return not self.is_for_the_fit and bool(self.target is not None and self.target.is_commutative)
+
+    @cached_property
+    def prediction(self) -> Expr:
+        """The response at the point of `predict`, in terms of the unknowns."""
+        model, at = self.problem.model, self.question.predict
+        if set(at) != (names := {column.name for column in model.predictors}):
+            raise AssignmentError(f"`predict` needs a value for each of {', '.join(sorted(names))}, and no others.")
+        value = _at_point(model.prediction, at)
+        if model.response.is_Indexed:
+            return value
+        y, fitted = Dummy(positive=True), Dummy(positive=True)
+        inverse = solve(tidy(model.response).xreplace({model.target[model.i]: y}) - fitted, y)
+        if len(inverse) != 1 or inverse[0].free_symbols != {fitted}:
+            raise AssignmentError(f"{model.target} cannot be found from this model's left side. Use `asks`.")
+        return replaced(inverse[0], {fitted: value})
+
+    def is_built_on(self, other: "NumberTask") -> bool:
+        """Whether this may be worked out from the estimate that the other asks for. A slope is built on none."""
+        params = self.problem.model.params
+        is_slope = self.target in params and self.target != self.problem.intercept
+        return other.fitter is self.fitter and other.target in params and other.target != self.target and not is_slope
+
+    def value(self, data: Data) -> Fraction | Grid:
+        """Of what is asked for; for the fitted equation, of its estimates."""
+        if self.is_for_the_fit:
+            return Grid.of([value] for value in self.fitter.estimates(data).values())
+        value = value_of(self._formula, self.fitter.dataset(data).values)
+        if not isinstance(value, Fraction | Grid):
+            raise DataError(f"{self.asks} is not a number, or a matrix of numbers, on these data.")
+        return value
+
+    def numbers(self, data: Data) -> list[Fraction]:
+        """All those in the right answer."""
+        value = self.value(data)
+        return list(value.entries) if isinstance(value, Grid) else [value]
+
+    def right_answer(self, data: Data) -> Chain:
+        """`0.8`, `2/3 ≈ 0.666667`, a matrix, or the fitted equation."""
+        if self.is_for_the_fit:
+            return chain(unindexed(self.target), unindexed(self._with_estimates(self.problem.model.prediction, data)))
+        value = self.value(data)
+        if isinstance(value, Grid):
+            return chain(ImmutableMatrix([[self._decimal(entry) for entry in row] for row in value.rows]))
+        shown = self._decimal(value)
+        is_small = value.denominator < _SMALL_FRACTION and not isinstance(value, Approximate)
+        is_rounded = Fraction(shown.p, shown.q) != value
+        return chain(fraction(value), shown, relations="≈") if is_small and is_rounded else chain(shown)
+
+    def worked_prediction(self, data: Data) -> Chain:
+        (value,) = self.numbers(data)
+        is_exact = all(is_decimal(each, _SHOWN_DIGITS) for each in (value, *self.fitter.estimates(data).values()))
+        members = self.prediction, self._with_estimates(self.prediction, data), self._decimal(value)
+        return chain(*members, relations="==" if is_exact else "≈≈")
+
+    @cached_property
+    def _formula(self) -> Expr:
+        assert self.claim is not None
+        return resolved(self.claim, self.target)
+
+    def _with_estimates(self, expr: Expr, data: Data) -> Expr:
+        values, names = self.fitter.dataset(data).values, (*self.problem.model.params, *self.problem.constants)
+        return replaced(expr, {name: self._decimal(Fraction(values[name])) for name in names})
+
+    def _decimal(self, value: Fraction) -> Expr:
+        digits = max(_SHOWN_DIGITS, self.question.digits or 0)
+        return number(value) if is_decimal(value, digits) else Numeral(f"{float(value):#.{digits}g}".rstrip("."))
+
+
+def _at_point(expr: Expr, at: Mapping[str, Fraction]) -> Expr:
+    """A sum, as in x̄, stays one over the data."""
+    if expr.is_Indexed:
+        return number(at[expr.base.name])
+    return expr if isinstance(expr, Sum) else rebuilt(expr, lambda part: _at_point(part, at))
