@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import symreg
 from benchmarks.harness import Case, command, python
-from symreg.checking.mistakes.naming import formula_tag
+from symreg.checking.mistakes.tags import formula_tag
 from symreg.checking.truth import decided
 
 SLOPE = (

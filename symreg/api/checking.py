@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from fractions import Fraction
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -79,9 +80,9 @@ class Report(plain.Report, Shown):
 
 
 def check(problem: Problem, answer: str, *, asks: str | None = None, data: Any = None, **options: Any) -> Verdict:
-    """The options are `constants`, `digits`, `tolerance` and `given`."""
+    """The options are `constants`, `start`, `digits`, `tolerance` and `given`."""
     try:
-        data = dataset(problem, data, options.pop("constants", None))
+        data = dataset(problem, data, options.pop("constants", None), options.pop("start", None))
         verdict = checker_of(problem).check(answer, asks=asks, data=data, **options)
     except SymregError as error:
         verdict = _unusable(error)
@@ -91,7 +92,7 @@ def check(problem: Problem, answer: str, *, asks: str | None = None, data: Any =
 def check_work(problem: Problem, text: Any, *, asks: str | None = None, data: Any = None, **options: Any) -> Report:
     """`text` is the work itself, or a file's path."""
     try:
-        data = dataset(problem, data, options.pop("constants", None))
+        data = dataset(problem, data, options.pop("constants", None), options.pop("start", None))
         report = checker_of(problem).check_work(text_of(text), asks=asks, data=data, **options)
     except SymregError as error:
         report = plain.Report(problem, (_unusable(error),))
@@ -103,9 +104,9 @@ def shown(report: plain.Report) -> Report:
     return Report(report.problem, verdicts, report.answered)
 
 
-def dataset(problem: Problem, data: Any, constants: Any = None) -> DataSet | None:
+def dataset(problem: Problem, data: Any, constants: Any = None, start: Any = None) -> DataSet | None:
     """Data with their estimates, to be passed as `data` to many checks. Raises `SymregError` for unusable data."""
-    return None if data is None else checker_of(problem).dataset(data, constants, _estimates)
+    return None if data is None else checker_of(problem).dataset(data, constants, partial(_estimates, start))
 
 
 def text_of(work: Any) -> Any:
@@ -118,10 +119,10 @@ def text_of(work: Any) -> Any:
     return work_in(Path(work))
 
 
-def _estimates(data: "Gathered") -> Mapping[str, float]:
+def _estimates(start: Any, data: "Gathered") -> Mapping[str, float]:
     from symreg.api.iterative import fit
 
-    return fit(data.problem, data).params
+    return fit(data.problem, data, start=start).params
 
 
 def _unusable(error: SymregError) -> plain.Verdict:

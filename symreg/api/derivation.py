@@ -199,11 +199,11 @@ class Derivation(Walkthrough):
 
         return check(self.problem, answer, asks=asks, data=data, **options)
 
-    def check_work(self, text: Any, *, asks: str | None = None, data: Any = None) -> "Report":
+    def check_work(self, text: Any, *, asks: str | None = None, data: Any = None, **options: Any) -> "Report":
         """Judge a whole derivation, line by line."""
         from symreg.api.checking import check_work
 
-        return check_work(self.problem, text, asks=asks, data=data)
+        return check_work(self.problem, text, asks=asks, data=data, **options)
 
     def prove(self, claim: str) -> "Proof":
         """A short proof. A false claim raises `Refuted`, and one that cannot be settled `Undecided`."""

@@ -1,17 +1,18 @@
 """Checks an answer, or a whole derivation, against one problem."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from sympy import Rational
+from sympy import MatrixBase, Rational
 
+from symreg.checking.context import Context
 from symreg.checking.datasets import DataSet, Estimator, dataset
-from symreg.checking.marking import Marker
 from symreg.checking.milestones import are_normal_equations, milestones_of, profiles
-from symreg.checking.mistakes.naming import mistaken_values
+from symreg.checking.mistakes.tags import mistaken_values
 from symreg.checking.numbers import Precision
 from symreg.checking.questions import Question, question_of
 from symreg.checking.slips import Slips
@@ -27,6 +28,8 @@ from symreg.regression.reading.claims import scope_of
 
 LONGEST_ANSWER = 5_000
 LONGEST_WORK = 100_000
+_NUMBERS = re.compile(r"[-−\d./]+(?:, [-−\d./]+)+")
+"""Where a vector is asked for, it may come without its brackets."""
 
 
 @lru_cache(maxsize=128)
@@ -95,9 +98,11 @@ class Checker:
         if not isinstance(text, str | int | float) or len(text := str(text)) > longest:
             return Report(problem, (self._refusal("too-long" if isinstance(text, str) else "not-text", limit=longest),))
         precision = Precision(max(digits or 2, 2), None if tolerance is None else Fraction(str(tolerance)))
+        if question and isinstance(question.target, MatrixBase) and _NUMBERS.fullmatch(text):
+            text = f"({text})"
         source = spelled(without_markup(unescaped(text)))
-        marker = Marker(source, scope_of(problem), _given(problem, given), data, precision, is_work, question=question)
-        verdicts = list(Walk(marker).verdicts()) or [self._refusal("no-formula")]
+        context = Context(source, is_work, question, data, precision, scope_of(problem), _given(problem, given))
+        verdicts = list(Walk(context).verdicts()) or [self._refusal("no-formula")]
         if is_work or (question and question.claim is None):
             verdicts = [_with_milestones(verdict) for verdict in verdicts]
         if question is None:
@@ -145,6 +150,10 @@ def _is_answered(problem: Problem, question: Question, verdicts: list[Verdict], 
             forms = dict.fromkeys(claim.problem for claim in claims)
             found = ([p for claim in claims if claim.problem is form for p in profiles(claim)] for form in forms)
             return any(map(are_normal_equations, forms, found))
+        if isinstance(question.target, MatrixBase):
+            entries = (Question(question.claim, entry) for entry in question.target)
+            if all(any(entry.is_answered_by(claim, has_data) for claim in claims) for entry in entries):
+                return True
         steps = sum(len(chain.members) - 1 for claim in claims for chain in claim.chains)
         is_shown = question.target is not None or steps > len(question.claim.chains)
         return is_shown and any(question.is_answered_by(claim, has_data) for claim in reversed(claims))

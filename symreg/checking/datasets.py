@@ -1,14 +1,16 @@
 """The student's own data, with the true estimates on them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from sympy import Expr
 
 from symreg.algebra.evaluation import Approximate
+from symreg.algebra.trees import replaced
+from symreg.algebra.written import times
 from symreg.checking.terms import Place
 from symreg.errors import DataError
 from symreg.regression.problem import Problem
@@ -47,12 +49,26 @@ def dataset(problem: Problem, data: Any, constants: Any = None, estimator: Estim
     gathered = gather(problem, data, None, constants)
     if gathered.n > MOST_POINTS:
         raise DataError(f"Answers are checked on at most {MOST_POINTS:,} points, and these data have {gathered.n:,}.")
-    problem, model = gathered.problem, gathered.problem.model
     columns = {name: column.exact().fractions() for name, column in gathered.columns.items()}
+    ones = [x for x in gathered.problem.model.predictors if problem.model.is_matrix and set(columns[x.name]) == {1}]
+    problem = _with_intercept(gathered.problem, ones[0]) if ones else gathered.problem
+    model = problem.model
     given: dict[Expr, Any] = {column: columns[column.name] for column in problem.columns} | {model.n: gathered.n}
     given |= {constant: gathered.constants[constant.name] for constant in problem.constants}
     elsewhere = {param: Fraction(2 * k + 3, 7) for k, param in enumerate(model.params)}
     return DataSet(problem, Sample(columns, given, _estimates(gathered, estimator), elsewhere))
+
+
+@lru_cache(maxsize=64)
+def _with_intercept(problem: Problem, ones: Expr) -> Problem:
+    """A column of 1s in X is an intercept, about which R² and the sums of squares are then centred."""
+    model = problem.model
+    term = times(model.params[model.predictors.index(ones)], ones[model.i])
+    prediction, predictors = (
+        replaced(model.prediction, {term: term.args[0]}),
+        (x for x in model.predictors if x != ones),
+    )
+    return replace(problem, model=replace(model, prediction=prediction, predictors=tuple(predictors)))
 
 
 def _estimates(gathered: "Gathered", estimator: Estimator | None) -> dict[Expr, Any]:

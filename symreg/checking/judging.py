@@ -1,132 +1,127 @@
-"""Judges one chain under each of its readings, and in the light of the slips before it."""
+"""Judges a line that makes a claim: in each of its readings, and in the light of the slips above it."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 
 from symreg.algebra.written import Chain
+from symreg.checking.context import Context, Mark, Thread
 from symreg.checking.datasets import DataSet
-from symreg.checking.mistakes.naming import OTHER, mistake_in
-from symreg.checking.numbers import Precision, judged_on, typed_number
-from symreg.checking.optimising import (
-    as_stationary,
-)
+from symreg.checking.mistakes.tags import OTHER, STRAY_INDEX, mistake_in
+from symreg.checking.numbers import judged_on, typed_number
 from symreg.checking.slips import Slips
 from symreg.checking.terms import ALGEBRA_FAILURES, is_loss, resolved, unknowns_in
 from symreg.checking.truth import Demands, Finding, judged, judged_pair, pairs_of
 from symreg.checking.verdict import Status, Verdict
-from symreg.messages import Text, say
-from symreg.notation.reading.spellings import Spelled
-from symreg.notation.reading.tree import Node, Relation
-from symreg.regression.reading.choices import OWN_DIVISOR, POINTWISE
-from symreg.regression.reading.claims import Claim, readings
-from symreg.regression.reading.scope import Scope
+from symreg.notation.reading.tree import Relation
+from symreg.regression.reading.choices import Choice
+from symreg.regression.reading.readings import Claim, lowered
 
 
-@dataclass(frozen=True)
-class Thread:
-    """The chain that a line beginning with `=` continues: its true members, and its last one if that was wrong."""
+def judge(context: Context, line: Relation, demands: Demands) -> Mark:
+    """By the usual reading if that is true, or else by the best of the others."""
+    claims = context.readings(line)
+    usual = next(claims)
+    context = replace(context, thread=Thread(line))
+    if usual.is_random and context.is_work:
+        context = context.with_habits(Choice.RANDOM)
+    findings: dict[Claim, Finding] = {}
+    for claim in chain([usual], claims):
+        finding = findings[claim] = _for_any_width(context, line, claim, demands)
+        if finding.holds:
+            return _doubted(context, usual, claim) if claim.doubts else _accepted(context, claim, finding)
+    if findings[usual].holds is None:
+        return context.undecided(findings[usual].note, usual)
+    if usual.is_shaky:
+        return context.undecided("flattened", usual)
+    if Choice.AS_LINE in usual.flipped or any(finding.note == "no-proof" for finding in findings.values()):
+        return context.undecided("no-proof", usual)
+    if context.last_loss and not context.data and context.last_loss.explain(usual, list(pairs_of(usual, demands))):
+        return context.mark(Status.CORRECT, "", usual)
+    return _rejected(context, line, findings, demands)
 
-    line: Relation
-    astray: Node | None = None
+
+def judge_as(context: Context, claim: Claim, meant: Claim, at_optimum: bool) -> Mark:
+    """A line whose meaning is another claim than the one that it shows."""
+    note = ""
+    for pair in pairs_of(meant, Demands()):
+        finding = judged_pair(meant, replace(pair, at_optimum=at_optimum))
+        if finding.holds is None:
+            return context.undecided(finding.note, claim)
+        if not finding.holds:
+            return Mark(replace(_refuted(context, meant, finding), claim=claim), context)
+        note = note or finding.note
+    return context.mark(Status.CORRECT, note, claim)
 
 
-@dataclass
-class Judge:
-    """`is_work` is whether there are lines below, for which a writer's own conventions must be kept."""
+def _finding(context: Context, claim: Claim, demands: Demands, data: DataSet | None) -> Finding:
+    try:
+        if data is None or claim.problem is not data.problem:
+            return judged(claim, demands)
+        return judged_on(claim, demands, data, context.precision)
+    except ALGEBRA_FAILURES:
+        return Finding(None, note="out-of-reach")
 
-    source: Spelled
-    scope: Scope
-    slips: Slips
-    data: DataSet | None = None
-    precision: Precision = Precision()  # noqa: RUF009
-    is_work: bool = False
-    thread: Thread | None = None
-    habits: frozenset[str] = frozenset()
-    last_loss: Slips | None = None
-    wrong_at: int = 0
-    """Where the member begins at which the last wrong line went wrong."""
 
-    def say(self, key: str, **arguments: object) -> Text:
-        return say(f"checking.{key}", self.scope.problem.style.lang, **arguments)  # type: ignore[arg-type]
+def _for_any_width(context: Context, line: Relation, claim: Claim, demands: Demands) -> Finding:
+    """A line with indexes about y = Xβ is read for three columns. It must hold for two as well: Σhᵢᵢ = 3 does not."""
+    finding = _finding(context, claim, demands, context.data)
+    if not (finding.holds and context.scope.problem.model.is_matrix and len(claim.problem.model.predictors) == 3):
+        return finding
+    narrow = lowered(context.source, context.scope, line, claim.flipped | {Choice.TWO_COLUMNS})
+    return finding if _finding(context, narrow, demands, None).holds is not False else Finding(None, note="width")
 
-    def undecided(self, note: str, claim: Claim | None) -> Verdict:
-        return Verdict(Status.UNDECIDED, self.say(f"notes.{note}"), claim)
 
-    def readings(self, line: Relation) -> Iterator[Claim]:
-        return readings(self.source, self.scope, line, self.habits)
+def _doubted(context: Context, usual: Claim, true: Claim) -> Mark:
+    if Choice.ONE_POINT in true.doubts:
+        context = context.with_habits(Choice.POINTWISE)
+    return context.undecided(f"readings.{true.doubts[0]}", replace(usual, flipped=true.flipped))
 
-    def finding(self, claim: Claim, demands: Demands, data: DataSet | None = None) -> Finding:
-        data = data or self.data
-        try:
-            if data is None or claim.problem is not data.problem:
-                return judged(claim, demands)
-            return judged_on(claim, demands, data, self.precision)
-        except ALGEBRA_FAILURES:
-            return Finding(None, note="out-of-reach")
 
-    def judged(self, line: Relation, demands: Demands) -> Verdict:
-        """By the usual reading if that is true, or else by the best of the others."""
-        self.thread = Thread(line)
-        claims = self.readings(line)
-        usual = next(claims)
-        self.habits |= {"random"} if usual.is_random and self.is_work else set()
-        first = self.finding(usual, demands)
-        open_note = first.note if first.holds is None else ""
-        for claim in chain([usual], () if first.holds else claims):
-            finding = first if claim is usual else self.finding(claim, demands)
-            if finding.holds and claim.doubts:
-                self.habits |= {POINTWISE} if "one-point" in claim.doubts else set()
-                return self.undecided(f"readings.{claim.doubts[0]}", replace(usual, flipped=claim.flipped))
-            if finding.holds:
-                self.remember_loss(claim)
-                self.habits |= claim.flipped & {OWN_DIVISOR}
-                advice = self.say(f"notes.{finding.note}") if finding.note else Text(())
-                return Verdict(Status.CORRECT, advice, claim, typed=typed_number(claim.chains[0].members[-1]))
-            if finding.note == "no-proof":
-                open_note = open_note or finding.note
-        if open_note or "as-line" in usual.flipped or usual.is_shaky:
-            return self.undecided(open_note or ("flattened" if usual.is_shaky else "no-proof"), usual)
-        if self.last_loss and self.last_loss.explain(usual, list(pairs_of(usual, demands))) and not self.data:
-            return Verdict(Status.CORRECT, claim=usual)
-        assert first.pair is not None
-        true = Relation(line.at, line.members[: first.pair.place], line.signs[: first.pair.place - 1])
-        self.thread, self.wrong_at = Thread(true, line.members[-1]), line.members[first.pair.place].at
-        typed = typed_number(usual.chains[0].members[-1])
-        if self.follows(usual, demands):
-            return Verdict(Status.FOLLOWS, self.say("notes.follows"), usual, typed=typed)
-        self.slips = self.slips.after(usual, first.pair, self.data is not None)
-        return replace(self.refuted(usual, first), typed=typed)
+def _accepted(context: Context, claim: Claim, finding: Finding) -> Mark:
+    head, *rest = claim.chains[0].members
+    if context.is_work and rest and is_loss(claim, head) and unknowns_in(claim, rest[-1]):
+        context = replace(context, last_loss=Slips(claim.problem, names={head: resolved(claim, rest[-1])}))
+    context = context.with_habits(*claim.flipped & {Choice.OWN_DIVISOR})
+    return _with_number(context.mark(Status.CORRECT, finding.note, claim))
 
-    def remember_loss(self, claim: Claim) -> None:
-        """Once an estimate has been put into the loss, it is that form which is differentiated."""
-        head, *rest = claim.chains[0].members
-        if self.is_work and rest and is_loss(claim, head) and unknowns_in(claim, rest[-1]):
-            self.last_loss = Slips(claim.problem, names={head: resolved(claim, rest[-1])})
 
-    def follows(self, claim: Claim, demands: Demands) -> bool:
-        if self.data is None:
-            return self.slips.explain(claim, list(pairs_of(claim, demands)))
-        variants = self.slips.variants(claim)
-        return any(self.finding(v, demands, data).holds for v in variants for data in self.slips.datasets(self.data))
+def _rejected(context: Context, line: Relation, findings: dict[Claim, Finding], demands: Demands) -> Mark:
+    """The line is false in every reading. It is shown in the first that rests on no guess."""
+    false = [claim for claim, finding in findings.items() if finding.holds is False and not claim.doubts]
+    usual = min(false, key=lambda claim: bool(claim.guesses))
+    finding = findings[usual]
+    assert finding.pair is not None
+    place = finding.pair.place
+    thread = Thread(Relation(line.at, line.members[:place], line.signs[: place - 1]), line.members[-1])
+    for claim in false:
+        if _follows(context, claim, demands):
+            return _with_number(replace(context, thread=thread).mark(Status.FOLLOWS, "follows", claim))
+    verdict = _refuted(context, usual, finding)
+    if usual.guesses and verdict.mistake in (OTHER, STRAY_INDEX):
+        return context.undecided("guessed", usual, name=usual.guesses[0])
+    slips = context.slips.after(usual, finding.pair, context.data is not None)
+    return _with_number(Mark(verdict, replace(context, thread=thread, slips=slips), line.members[place].at))
 
-    def refuted(self, claim: Claim, finding: Finding) -> Verdict:
-        pair = finding.pair
-        assert pair is not None
-        tag = mistake_in(claim, pair, self.data if finding.counterexample is None else None)
-        kind, found = tag, finding.counterexample
-        if tag == OTHER and (found is None or found.left is None or found.right is None):
-            kind = "other-number" if found is None else "sizes" if claim.problem.model.is_matrix else "no-value"
-        sides = Chain((pair.left, pair.right))
-        return Verdict(Status.INCORRECT, self.say(f"hints.{kind}"), claim, tag, finding.counterexample, sides)
 
-    def special(self, claim: Claim, meant: Callable[[Claim], Claim]) -> Verdict:
-        """A line whose meaning is another claim than the one that it shows."""
-        real = meant(claim)
-        for pair in pairs_of(real, Demands()):
-            finding = judged_pair(real, replace(pair, at_optimum=meant is as_stationary))
-            if finding.holds is None:
-                return self.undecided(finding.note, claim)
-            if not finding.holds:
-                return replace(self.refuted(real, finding), claim=claim)
-        return Verdict(Status.CORRECT, claim=claim)
+def _with_number(mark: Mark) -> Mark:
+    return replace(mark, verdict=replace(mark.verdict, typed=typed_number(mark.verdict.chains[0].members[-1])))
+
+
+def _follows(context: Context, claim: Claim, demands: Demands) -> bool:
+    slips, data = context.slips, context.data
+    if data is None:
+        return slips.explain(claim, list(pairs_of(claim, demands)))
+    return any(
+        _finding(context, v, demands, world).holds for v in slips.variants(claim) for world in slips.datasets(data)
+    )
+
+
+def _refuted(context: Context, claim: Claim, finding: Finding) -> Verdict:
+    pair, found = finding.pair, finding.counterexample
+    assert pair is not None
+    hint = tag = mistake_in(claim, pair, context.data if found is None else None)
+    if tag == OTHER and found is None:
+        hint = "other-number"
+    elif tag == OTHER and found is not None and None in (found.left, found.right):
+        hint = "sizes" if claim.problem.model.is_matrix else "no-value"
+    return Verdict(Status.INCORRECT, context.say(f"hints.{hint}"), claim, tag, found, Chain((pair.left, pair.right)))

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations, islice, pairwise
 
-from sympy import Derivative, Expr, MatrixBase
+from sympy import Derivative, Expr, MatrixBase, S
 
 from symreg.algebra.calculus import resolve
 from symreg.algebra.evaluation import same
@@ -25,8 +25,8 @@ from symreg.checking.terms import (
 from symreg.checking.verdict import Milestone
 from symreg.regression.objective import objective
 from symreg.regression.problem import Problem
-from symreg.regression.reading.claims import Claim
-from symreg.regression.reading.lexicon import lexicon_of
+from symreg.regression.reading.names.lexicon import lexicon_of
+from symreg.regression.reading.readings import Claim
 from symreg.regression.samples import samples
 
 Profile = list[Fraction]
@@ -65,7 +65,8 @@ def _milestones(claim: Claim, follows: bool) -> Iterator[Milestone]:
             if is_formula and is_loss(claim, member):
                 yield Milestone("loss")
             if is_formula:
-                yield from (_at("derivative", param, claim) for param in loss_variables(claim, member))
+                variables = loss_variables(claim, member) or (_slopes_in(claim, member) if members[-1] == 0 else ())
+                yield from (_at("derivative", param, claim) for param in variables)
             for param in member if isinstance(member, MatrixBase) else [member]:
                 if param in params and any(is_solved(claim, param, other) for other in members):
                     yield _at("solution", param, claim)
@@ -74,6 +75,13 @@ def _milestones(claim: Claim, follows: bool) -> Iterator[Milestone]:
         if follows and not matches and not any(m in params for chain in claim.chains for m in chain.members):
             matches = [param for param, own in _normal_profiles(claim.problem) if _is_nearly(profile, own)]
         yield from (_at("normal-equation", param, claim) for param in matches)
+
+
+def _slopes_in(claim: Claim, member: Expr) -> list[Expr]:
+    """The unknowns by which a member is the derivative of the loss in all but name, as in `−2Σe = 0`."""
+    values = _profiles(claim.problem, resolved(claim, member), S.Zero)
+    slopes = _normal_profiles(claim.problem)
+    return [param for param, own in slopes if any(all(map(same, own, profile)) for profile in values)]
 
 
 def _at(kind: str, param: Expr, claim: Claim) -> Milestone:
@@ -119,9 +127,9 @@ def _places(problem: Problem) -> list[dict[Expr, object]]:
 
 @lru_cache(maxsize=64)
 def _normal_profiles(problem: Problem) -> list[tuple[Expr, Profile]]:
-    definitions, zero = lexicon_of(problem).glossary.definitions, problem.model.n * 0
+    definitions = lexicon_of(problem).glossary.definitions
     slopes = {param: resolve(partial(objective(problem), param), definitions) for param in problem.model.params}
-    return [(param, profile) for param, slope in slopes.items() for profile in _profiles(problem, slope, zero)]
+    return [(param, profile) for param, slope in slopes.items() for profile in _profiles(problem, slope, S.Zero)]
 
 
 def are_normal_equations(problem: Problem, found: Sequence[Profile]) -> bool:

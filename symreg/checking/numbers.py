@@ -20,8 +20,8 @@ from symreg.checking.truth import Demands, Finding, Pair, judged_pair, pairs_of
 from symreg.checking.verdict import Typed
 from symreg.notation.numerals import Numeral
 from symreg.regression.decide import trials
-from symreg.regression.reading.claims import Claim
 from symreg.regression.reading.products import open_indexes
+from symreg.regression.reading.readings import Claim
 
 _FLOAT_NOISE = Fraction(1, 10**9)
 _MOST_POINTS_TRIED = 12
@@ -135,10 +135,10 @@ def _holds(pair: Pair, left: Expr, right: Expr, data: DataSet, precision: Precis
         is_alike = len(right) == len(truths[0].entries)
         return is_alike and all(n and precision.accepts(n, t) for n, t in zip(numbers, truths[0].entries, strict=True))
     typed = typed_number(right)
-    if typed and isinstance(truths[0], Fraction) and not _has_digits(pair.left):
+    if typed and isinstance(truths[0], Fraction):
         if precision.accepts(typed, truths[0]):
             return True
-        if not typed.is_fraction:
+        if not typed.is_fraction and (free(pair.left) or not _has_digits(pair.left)):
             return False
     for candidate in (right, *_unrounded(right, data, precision)):
         if all(_agree(true, value_of(candidate, values)) for true, values in zip(truths, places, strict=True)):

@@ -9,19 +9,22 @@ from sympy import Expr, ImmutableMatrix, MatrixBase, S, Symbol
 
 from symreg.algebra.evaluation import Approximate, same
 from symreg.algebra.written import Chain, minus, partial
-from symreg.checking.terms import places, resolved, value_of
+from symreg.checking.terms import first_entry, places, resolved, value_of
 from symreg.notation.reading.spellings import Spelled
 from symreg.notation.reading.tree import Relation, Terms, Word, unwrapped
-from symreg.regression.reading.claims import Claim
-from symreg.regression.reading.lexicon import lexicon_of
-from symreg.regression.reading.meanings import Own
+from symreg.regression.reading.names.lexicon import lexicon_of
+from symreg.regression.reading.names.meanings import Own
+from symreg.regression.reading.names.scope import Scope
 from symreg.regression.reading.products import inverted, multiplied
-from symreg.regression.reading.scope import Scope
+from symreg.regression.reading.readings import Claim
 
 RATES = ("α", "η", "γ", "lr", "learningrate", "rate", "step")
 RATE = Symbol("alpha", positive=True)
 _LIMIT = r"(?: *_ *(?:\{(?:[^{}]|\{[^{}]*\})*\}|\w(?:_\w)?))?"
-EXTREME = re.compile(rf"(?:\{{ *)?(?<![A-Za-z])(arg[ {{}}]*)?(?:min|max)(?:imi[sz]e)?(?![A-Za-z])(?(1) *\}}*|){_LIMIT}")
+_AIM = re.compile(r" *[=→] ?\{? ?(?:[mM]in|[mM]ax)")
+_EXTREME = re.compile(
+    rf"(?:\{{ *)?(?<![A-Za-z])(arg[ {{}}]*)?(?:min|max)(?:imi[sz]e)?(?![A-Za-z])(?(1) *\}}*|){_LIMIT}"
+)
 
 
 def is_update(scope: Scope, line: Relation) -> bool:
@@ -45,8 +48,7 @@ def rate_in(scope: Scope, line: Relation) -> Word | None:
     return next((word for word in words if word.flat in rates), None)
 
 
-def with_rate(scope: Scope, line: Relation) -> Scope:
-    rate = rate_in(scope, line)
+def with_rate(scope: Scope, rate: Word | None) -> Scope:
     return scope if rate is None else replace(scope, own={**scope.own, (rate.flat, ""): Own(RATE)})
 
 
@@ -77,7 +79,7 @@ def is_rescaled(claim: Claim) -> bool:
     for typed, true in zip(claim.chains, as_descent(claim).chains, strict=True):
         sides = [resolved(claim, side) for side in (typed.members[0], typed.members[-1], true.members[0])]
         for at in places(claim.problem, sides, at_optimum=False):
-            old, new, right = (getattr(value, "entries", [value])[0] for value in (value_of(s, at) for s in sides))
+            old, new, right = (first_entry(value_of(side, at)) for side in sides)
             is_number = all(isinstance(value, Fraction) for value in (old, new, right)) and right != old
             size = at[claim.problem.model.n]
             scales = [Fraction(2) ** j * Fraction(size) ** k for j in (-1, 0, 1) for k in (-1, 0, 1)]
@@ -85,20 +87,19 @@ def is_rescaled(claim: Claim) -> bool:
     return ratios == {True}
 
 
-def without_extremes(source: Spelled, start: int, end: int) -> tuple[Spelled, bool]:
-    """The text with `min` and `argmin` blanked out, and whether there was an `argmin`."""
-    found = list(EXTREME.finditer(source.text, start, end))
-    text = source.text
-    for extreme in found:
-        if text[extreme.start() - 1 : extreme.start()] not in ("_", "{") and not re.match(r"\}", text[extreme.end() :]):
-            text = text[: extreme.start()] + " " * len(extreme[0]) + text[extreme.end() :]
-    return (
-        (replace(source, text=text), any(extreme[1] for extreme in found)) if text != source.text else (source, False)
-    )
+def without_extremes(source: Spelled, start: int, end: int) -> tuple[Spelled, str]:
+    """The text with `min` and `argmin` blanked out, and which it had: "arg", "min" (or max), or nothing."""
+    text, kind = source.text, "min" if _AIM.match(source.text, end) else ""
+    for found in _EXTREME.finditer(source.text, start, end):
+        is_label = text[found.start() - 1 : found.start()] in ("_", "{") or text[found.end() :].startswith("}")
+        if not is_label:
+            text = text[: found.start()] + " " * len(found[0]) + text[found.end() :]
+            kind = "arg" if found[1] else kind or "min"
+    return replace(source, text=text), kind
 
 
 def as_stationary(claim: Claim) -> Claim:
-    """`β̂ = argmin f` holds only if the derivatives of f vanish at the optimum."""
+    """`β̂ = argmin f`, like a bare `min f`, holds only if the derivatives of f vanish at the optimum."""
     functions = [member for member in claim.chains[0].members if not _is_unknowns(claim, member)]
     params = claim.problem.model.params
     return replace(claim, chains=tuple(Chain((partial(f, param), S.Zero)) for f in functions for param in params))

@@ -9,15 +9,16 @@ from sympy import Derivative, Expr, MatrixBase
 from symreg.algebra.nodes import Covariance, Expectation, Variance
 from symreg.algebra.trees import free
 from symreg.checking.milestones import is_solved, is_worked_out
-from symreg.checking.terms import is_loss, unknowns_in, without_hats
+from symreg.checking.terms import is_loss, resolved, unknowns_in, without_hats
 from symreg.errors import NotationError
 from symreg.notation.reading.parser import parse
 from symreg.notation.reading.spellings import spelled
 from symreg.regression.decide import decide
 from symreg.regression.problem import Problem
-from symreg.regression.reading.claims import Claim, lowered, scope_of
-from symreg.regression.reading.lexicon import lexicon_of
+from symreg.regression.reading.claims import scope_of
+from symreg.regression.reading.names.lexicon import lexicon_of
 from symreg.regression.reading.products import open_indexes
+from symreg.regression.reading.readings import Claim, lowered
 
 _NORMAL_EQUATIONS = re.compile(r"(?i)(the )?normal[ -]?equations?|정규 ?방정식")
 
@@ -32,6 +33,13 @@ class Question:
     @property
     def is_for_loss(self) -> bool:
         return self.claim is not None and self.target is not None and is_loss(self.claim, self.target)
+
+    @property
+    def is_for_prediction(self) -> bool:
+        """Whether it asks for the fitted value at a point that it names, as `a + b*10` does."""
+        if self.claim is None or self.target is None or self.target in self.claim.problem.model.params:
+            return False
+        return free(resolved(self.claim, self.target)) == frozenset(self.claim.problem.model.params)
 
     def names(self, claim: Claim, member: Expr) -> bool:
         """Whether a member is the thing asked for."""
@@ -48,17 +56,15 @@ class Question:
             members = [without_hats(claim, member) for member in chain.members]
             others = [member for member in members if not self.names(claim, member)]
             is_allowed = any(self._allows(claim, member, has_data) for member in others)
-            if is_allowed and (len(others) < len(members) or any(self._is_asked(claim, member) for member in members)):
+            if is_allowed and (len(others) < len(members) or any(self._is_asked(claim, m, has_data) for m in members)):
                 return True
         return False
 
-    def _is_asked(self, claim: Claim, member: Expr) -> bool:
+    def _is_asked(self, claim: Claim, member: Expr, has_data: bool) -> bool:
         """Whether a member of a true line is the answer by itself, as the left side of `-2Σxe = 0` is for ∂SSE/∂b."""
         assert self.claim is not None and self.target is not None
-        definitions, at_optimum = (
-            {**self.claim.definitions, **claim.definitions},
-            self.target in claim.problem.model.params,
-        )
+        definitions = {**self.claim.definitions, **claim.definitions}
+        at_optimum = self.target in claim.problem.model.params or (has_data and not self.target.has(Derivative))
         return decide(claim.problem, self.target, member, at_optimum=at_optimum, definitions=definitions).proved
 
     def _allows(self, claim: Claim, member: Expr, has_data: bool) -> bool:

@@ -22,8 +22,8 @@ from symreg.derivation.system import normal_system
 from symreg.regression.decide import counterexample
 from symreg.regression.objective import objective
 from symreg.regression.problem import Problem
-from symreg.regression.reading.claims import Claim
-from symreg.regression.reading.lexicon import lexicon_of
+from symreg.regression.reading.names.lexicon import lexicon_of
+from symreg.regression.reading.readings import Claim
 from symreg.regression.samples import Sample, samples
 
 System = tuple[Expr, ...]

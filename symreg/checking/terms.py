@@ -8,12 +8,13 @@ from typing import Any
 from sympy import Derivative, Expr, MatrixBase, Subs
 
 from symreg.algebra.evaluation import Evaluator
+from symreg.algebra.grids import Grid
 from symreg.algebra.trees import free, replaced
 from symreg.regression.decide import trials
 from symreg.regression.moments import worked_out
 from symreg.regression.problem import Problem
-from symreg.regression.reading.claims import Claim
-from symreg.regression.reading.lexicon import lexicon_of
+from symreg.regression.reading.names.lexicon import lexicon_of
+from symreg.regression.reading.readings import Claim
 from symreg.regression.samples import samples
 
 Values = Mapping[Expr, Any]
@@ -40,6 +41,10 @@ def value_of(expr: Expr, values: Values) -> Any:
         return (values.evaluator if isinstance(values, Place) else Evaluator(values)).of(expr)
     except ALGEBRA_FAILURES:
         return None
+
+
+def first_entry(value: Any) -> Any:
+    return value.entries[0] if isinstance(value, Grid) else value
 
 
 def places(problem: Problem, exprs: Iterable[Expr], at_optimum: bool, count: int = 2) -> Iterator[Values]:

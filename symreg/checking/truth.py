@@ -11,11 +11,11 @@ from symreg.algebra.evaluation import same
 from symreg.algebra.failures import OutOfReach, Undefined
 from symreg.algebra.trees import free
 from symreg.algebra.written import Chain
-from symreg.checking.inequalities import decide_inequality
+from symreg.checking.relations import decide_relation
 from symreg.checking.terms import is_loss, is_zero, loss_variables, places, resolved, value_of
 from symreg.regression.decide import Counterexample, decide
-from symreg.regression.reading.claims import Claim
-from symreg.regression.reading.meanings import FreeLetter
+from symreg.regression.reading.names.meanings import FreeLetter
+from symreg.regression.reading.readings import Claim
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ decided = lru_cache(maxsize=2048)(decide)
 
 def judged_pair(claim: Claim, pair: Pair) -> Finding:
     if pair.sign not in "=≈←":
-        decision = decide_inequality(claim, pair.left, pair.sign, pair.right)
+        decision = decide_relation(claim, pair.left, pair.sign, pair.right)
     elif claim.is_random:
         decision = decide(claim.problem, pair.left, pair.right, at_optimum=True, definitions=claim.definitions)
     else:

@@ -10,7 +10,7 @@ from symreg.messages import Text
 from symreg.notation.printing import latex
 from symreg.regression.decide import Counterexample
 from symreg.regression.problem import Problem
-from symreg.regression.reading.claims import Claim
+from symreg.regression.reading.readings import Claim
 
 MILESTONES = ("loss", "derivative", "normal-equation", "solution")
 

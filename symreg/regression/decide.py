@@ -1,6 +1,6 @@
 """Whether an equation about a model holds: a counterexample, a proof, or neither."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import product
@@ -88,7 +88,14 @@ class Prover:
         relations = inverse_relations(self.problem, claim)
         if any(self._under(*zeros, *optimum).proves(*claim.sides) for zeros in relations):
             return True
-        return self._under(*optimum).proves(*claim.explicit)
+        return self._under(*optimum).proves(*self._without_solving(claim.explicit))
+
+    def _without_solving(self, sides: Sequence[Expr]) -> Sequence[Expr]:
+        """A formula for the vector of estimates is right if it satisfies the normal equations."""
+        problem = self.problem
+        if not (problem.model.is_matrix and problem.kind == "linear" and problem.model.params[0] in sides):
+            return sides
+        return [times(Glossary(problem).gram, side) for side in sides]
 
     def _with_columns_of(self, origin: Problem, sides: Collection[Expr], optimum: Iterable[Expr]) -> bool:
         """The matrix form of an ordinary model knows how many columns X has, and whether one of them is all 1s."""

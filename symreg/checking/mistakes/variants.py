@@ -15,7 +15,7 @@ from symreg.checking.mistakes.edits import SLIPS, edited, edited_throughout
 from symreg.derivation.system import normal_system
 from symreg.regression.objective import gradient, objective, summed
 from symreg.regression.problem import Problem
-from symreg.regression.reading.lexicon import lexicon_of
+from symreg.regression.reading.names.lexicon import lexicon_of
 
 Variant = tuple[str, Expr]
 """A mistake's tag, and the resolved expression that it leads to."""

@@ -22,6 +22,8 @@ COMMANDS = {letter: f"\\{name}" for name, letter in LETTERS.items()} | {
     "≠": r"\neq",
     "≤": r"\leq",
     "≥": r"\geq",
+    "∝": r"\propto",
+    "∼": r"\sim",
     "←": r"\leftarrow",
     "→": r"\to",
     "ᵀ": r"\top",

@@ -11,7 +11,7 @@ from symreg.notation.reading.tree import Group, Node, Number, Word
 _PAIRS = re.compile(r"\{ *([a-z]) *(,|<|≠)? *([a-z]) *(?:= *1 *)?\}")
 _BARE_LIMITS = re.compile(r"([ijk]) *= *([01]) *(?:…|to|→|:|,) *(\w(?: *- *1)?)(?!\w)")
 WRITTEN_LIMITS = re.compile(rf"[(\[{{] *(?:from )?{_BARE_LIMITS.pattern} *[)\]}}]|(?:from )?{_BARE_LIMITS.pattern}")
-_PASTED_LIMITS = re.compile(r"(?:([ijk]) ?= ?1 ?\^?[nN]|[nN] ?([ijk]) ?= ?1)|([ijk])(?= ?[( ])")
+_PASTED_LIMITS = re.compile(r"(?:([ijk]) ?= ?1 ?\^?[nN]|[nN] ?([ijk]) ?= ?1)|([ijk])(?= ?[( ].{0,80}?[^\s(]\3)")
 
 
 class Limits(Scanner, ABC):

@@ -29,7 +29,7 @@ _FUNCTIONS = ("sum", "mean", "average", "logistic", "sigmoid", "log")
 _ARTICLES = re.compile(r"(?i)\b(?:the|its|this|each|sample|partial|logistic)\s+$")
 _WORD = re.compile(rf"(?<![\w\\.^])(?:{LETTER}|\d)*{LETTER}(?:{LETTER}|\d|'(?:s|t|ll|re|ve)\b)*")
 _IN_LIMITS = re.compile(r"(?:Σ|[sS]um|SUM)[ _({]*(?:(?:from )?[ijk] *= *\d +)?$")
-_SIGN_BEFORE = re.compile(r"[=+*/·^-] *\{?$|(?:(?<![a-z]{2})\w|[)\]}\u0302])'$")
+_SIGN_BEFORE = re.compile(r"[=+*/·^-] *\{?$|\}\{$|(?:(?<![a-z]{2})\w|[)\]}\u0302])'$")
 _HANGUL = re.compile("[가-힣]+")
 _BRACED_SENTENCE = re.compile(r"(?<![_^])(?<![_^]\{)\{[^{}=_^]*\}")
 
@@ -40,16 +40,24 @@ HEDGES = re.compile(
 )
 """A formula near one of these may be a condition or an example, and not a claim."""
 
+_SETTING = r"(?<![/∂])[⏞⎴]?\{?[^\W\dΣ][\u0302\u0304}]?(?:_\{?\w\}?|\d)? ?= ?-?[\d.]+(?![\d.]| ?[-+*/·(Σ=])"
 SPECIAL_CASE = re.compile(
     rf"\bH_?\{{?[01a]\}}? ?:|\b(?:[Aa]t|[Ff]or) {EDGE}?(?:[xX](?:_i)? ?=|[yY](?:_i)? ?= ?[01]\b)"
     rf"|^[ {EDGE}]*[yY](?:_i)? ?= ?[01][ {EDGE}]*[:⇒]"
+    rf"|\b(?i:(?:set|put|let|tak|substitut|plug|choos|fix)\w*(?: in)?|with|for|at) {EDGE}?{_SETTING}"
+    rf"|{_SETTING}{EDGE}? ?[을를로으]"
 )
-"""What follows one of these is said of one point, one label or one hypothesis."""
+"""A sentence with one of these speaks of one point, one label, one hypothesis or one value."""
 
 OPERATOR_WORDS = re.compile(
     r"(?i)(?:times|over|divided|plus|minus|squared|respect|wrt|sum of|mean of|average of|곱하|나누)"
 )
 """A formula that touches one of these may be only part of what was said."""
+
+NEEDS_OBJECT = re.compile(
+    r"(?i)(?:respect to|wrt|w\.r\.t\.?|terms of|\bfor|(?:divid|multipl|differentiat)\w*(?: \w+){0,3} by) +$"
+)
+"""The first name after one of these belongs to the sentence."""
 
 STRAY_NAME = re.compile(r" ?(?!QED|OK)(?=[a-z]*[A-Z\d])[A-Za-z][A-Za-z\d]{1,3}\s*")
 """By itself after a formula, such a word is more likely an unknown last factor than prose."""
@@ -97,8 +105,10 @@ def _is_prose(found: re.Match[str], text: str, vocabulary: Vocabulary) -> bool:
 
 
 def _is_syntax(word: str, before: str, after: str) -> bool:
-    """Whether the word is in a subscript, a fraction, the limits of a sum or a loop."""
+    """Whether the word is in a subscript, a fraction, a product, the limits of a sum or a loop."""
     if word[0].isdigit() or before.rstrip()[-1:] == FRACTION or after[:1] in ("_", "^"):
+        return True
+    if re.fullmatch("[A-D]{2,3}", word):  # a product of matrices
         return True
     is_limit = word in ("from", "to") and _IN_LIMITS.search(before)
     is_loop = re.search(r"for \w in range\(", before[-8:] + word + after[:12])

@@ -16,6 +16,8 @@ from symreg.notation.reading.stacks import restacked
 FRACTION, BEGIN, BEGIN_BARS, END, ROW, WIDE, PARTIAL_OF = "⅟", "⟦", "⟪", "⟧", "⏎", "\N{EM SPACE}", "ð"
 ONES = "ɩ"
 """The bold 1 that is a column of ones."""
+CELLS = "ƈ"
+"""With the letter of a spreadsheet's column after it, a range of cells in that column."""
 EDGE = "⦙"
 """Where mathematics begins or ends in a document: a dollar sign, `\\[`, or an environment."""
 ACCENTS = {"⏞": HAT, "⎴": BAR, "⏜": TILDE}
@@ -42,7 +44,8 @@ _COMMANDS_BY_MEANING = {
     "=": "equiv doteq eqqcolon",
     "≔": "triangleq coloneqq",
     "≈": "approx simeq cong fallingdotseq",
-    "~": "sim",
+    "∼": "sim",
+    "∝": "propto",
     "≠": "ne neq",
     "≤": "le leq leqslant",
     "≥": "ge geq geqslant",
@@ -154,6 +157,10 @@ _PHRASES = {
     r"\\(?:mathbf|boldsymbol|bm|mathbb|vec) ?(?:\{1\}|1)|[𝟏𝟙]": f" {ONES} ",
     r"(?:\\[ ;] ?){3,}": WIDE,
     r"\{,\}": ",",
+    r"\\(?:text|mbox|mathrm) ?\{ ?[.,;] ?\}": ";",
+    r"~(?= ?(?:\\mathcal ?\{?)?N\}? ?\()": "∼",
+    r"<(?=[xyXY][\w^²]{0,4}>)": "⟨",
+    r"(?:(?<=<[xyXY])|(?<=<[xyXY][\w²])|(?<=<[xyXY]\^2))>": "⟩",
     r"<?={1,4}>|<-+>": "⇒",
     r"-{1,20}>": "→",
     r"<-{2,20}": "←",
@@ -174,9 +181,11 @@ _PHRASES = {
     r"\b(?:sympy|sp|sym|[mM]ath|self|torch|tf(?:\.math)?|(?:scipy\.)?(?:special|linalg))\.(?:reduce_)?(?=[A-Za-z])": "",
     r"\b(?:df|data|dat)[.$](?=\w)": "",
 }
+_RANGE = r"(?<![\w.])\$?(?P<range>[A-Z])\$?\d{1,7}:\$?(?P=range)\$?\d{1,7}"
 _MEANINGS = list(_PHRASES.values())
 _PIECE = re.compile(
     "|".join(f"({phrase})" for phrase in _PHRASES)
+    + f"|{_RANGE}"
     + r"""|\b(?:df|data)\[["'](?P<column>\w+)["']\]|\\(?P<command>[A-Za-z]+|[\s\S])|[A-Za-z0-9]|[\s\S]"""
 )
 
@@ -219,6 +228,8 @@ def spelled(source: str) -> Spelled:
         level = ""
         if found["command"]:
             meaning = COMMANDS.get(found["command"], found[0])
+        elif found["range"]:
+            meaning = CELLS + found["range"]
         elif found.lastindex:
             meaning = found["column"] or _MEANINGS[found.lastindex - 1]
         else:

@@ -144,5 +144,5 @@ def _described(text: str, plain: str, prose: str, span: tuple[int, int], offset:
     is_cut_short = has_remnant or (after.lstrip(" ").startswith(PROSE) and STRAY_NAME.fullmatch(words_after))
     hedged = HEDGES.search(sentence) or OPERATOR_WORDS.search(" ".join(touching)) or is_cut_short
     hedged = hedged or _FACTOR_APART.search(plain, max(first, last - 40), last)
-    hedged = hedged or SPECIAL_CASE.search(text[first - len(before) : last])
+    hedged = hedged or SPECIAL_CASE.search(text[first - len(before) : last + 3])
     return Statement(offset + first, offset + last, bool(hedged), bool(DEFINING.search(sentence)), is_loose)

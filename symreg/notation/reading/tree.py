@@ -163,3 +163,27 @@ def unwrapped(node: Node) -> Node:
     while isinstance(node, Group) and node.bracket in "([{" and len(node.items) == 1 and not node.given:
         node = node.items[0]
     return node
+
+
+def base_of(node: Node) -> Node:
+    """The node without its power."""
+    return node.base if isinstance(node, Power) else node
+
+
+def spelling(node: Node) -> str:
+    """The flattened name of a word, and nothing for any other node."""
+    return node.flat if isinstance(node, Word) else ""
+
+
+def is_plain(node: Node, *stems: str) -> bool:
+    """Whether it is one of these words, without any mark."""
+    return isinstance(node, Word) and node.stem in stems and node == Word(0, node.stem)
+
+
+def is_turned(node: Node) -> bool:
+    """Whether it ends in ᵀ or in a prime."""
+    return (isinstance(node, Marked) and node.mark in "ᵀ'") or (isinstance(node, Word) and node.primes > 0)
+
+
+def has_names(node: Node) -> bool:
+    return any(isinstance(part, Word) for part in node.walk())

@@ -101,6 +101,10 @@ def word_for(name: str) -> Word:
     return Word(0, LETTERS.get(parts.stem, parts.stem), parts.accent, LETTERS.get(parts.below, parts.below))
 
 
+def flat_name(name: str) -> str:
+    return word_for(name).flat
+
+
 def name_for(word: Word) -> str:
     """The symbol's name for a word."""
     below = "".join(_SPELLED_OUT.get(letter, letter) for letter in word.below).replace(",", "_")

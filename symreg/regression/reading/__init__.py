@@ -1,5 +1,5 @@
 """Models and claims, read from text by the one grammar."""
 
-from symreg.regression.reading.models import read_model, read_name
+from symreg.regression.reading.models.reader import read_model, read_name
 
 __all__ = ["read_model", "read_name"]

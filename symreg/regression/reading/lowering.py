@@ -2,14 +2,15 @@
 
 from abc import ABC, abstractmethod
 
-from sympy import Expr, Integer, S, Symbol
+from sympy import Expr, Integer, S, Sum, Symbol
 
 from symreg.algebra.written import over, power
 from symreg.errors import NotationError
 from symreg.notation.numerals import numeral
 from symreg.notation.reading import tree
 from symreg.notation.reading.spellings import Spelled
-from symreg.notation.reading.tree import Factor, Node, Word
+from symreg.notation.reading.tree import Factor, Node, Word, base_of
+from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.elementary import ELEMENTARY, exp, function_name
 from symreg.regression.reading.products import Arranger, Item, Look, Prefix, divided, inverted, is_matrix
 
@@ -29,7 +30,7 @@ class Lowering(ABC):
     @abstractmethod
     def special(self, node: Node) -> Expr: ...
 
-    def choose(self, question: str) -> bool:
+    def choose(self, choice: Choice) -> bool:
         return False
 
     def error(self, reason: str, node: Node) -> NotationError:
@@ -46,7 +47,7 @@ class Lowering(ABC):
             case Word():
                 return self.word(node)
             case tree.Terms():
-                return self.terms(node)
+                return self.arranged([(sign, self.items(factors)) for sign, factors in node.terms], node)
             case tree.Fraction():
                 return divided(self.lower(node.numerator), self.lower(node.denominator))
             case tree.Power():
@@ -86,10 +87,6 @@ class Lowering(ABC):
             return exponent.doit()
         return exponent
 
-    def terms(self, node: tree.Terms) -> Expr:
-        terms = [(sign, self.items(factors)) for sign, factors in node.terms]
-        return self.arranged(terms, node)
-
     def arranged(self, terms: list[tuple[str, list[Item | Prefix]]], node: Node) -> Expr:
         whole = Arranger(self.choose, self.index, self.count).terms(terms)
         if isinstance(whole, Prefix):
@@ -100,7 +97,7 @@ class Lowering(ABC):
         return [self.item(operator, factor) for operator, factor in factors]
 
     def item(self, operator: str, node: Node) -> Item | Prefix:
-        base = node.base if isinstance(node, tree.Power) else node
+        base = base_of(node)
         if isinstance(base, Word) and (name := self.function_of(base)):
             exponent = self.lower(node.exponent) if isinstance(node, tree.Power) else S.One
             if not (exponent.is_Integer and exponent > 0):
@@ -109,7 +106,8 @@ class Lowering(ABC):
             return Prefix(
                 operator, "function", lambda x, _: function(x) if exponent == 1 else power(function(x), exponent)
             )
-        return Item(operator, self.lower(node), _LOOKS.get(type(base), "bracket"))
+        value = self.lower(node)
+        return Item(operator, value, "sum" if isinstance(value, Sum) else _LOOKS.get(type(base), "bracket"))
 
 
 def _is_reciprocal(expr: Expr) -> bool:

@@ -11,8 +11,9 @@ from sympy import Expr, ImmutableMatrix, Inverse, MatrixBase, S, ShapeError, Sym
 from symreg.algebra.nodes import Array, Entrywise, Identity, Inverted, Transposed
 from symreg.algebra.trees import free
 from symreg.algebra.written import negative, over, plus, power, times
+from symreg.regression.reading.choices import Choice
 
-Choose = Callable[[str], bool]
+Choose = Callable[[Choice], bool]
 """Asked where a line can be read in two ways: whether to take the less usual one."""
 
 Look = Literal["number", "name", "bracket", "sum", "derivative", "function"]
@@ -85,14 +86,14 @@ class Arranger:
         index = sign.index or self._index_for(items)
         holders = [k for k, item in enumerate(items) if index in free(item.value)]
         end = holders[-1] + 1 if holders else 1
-        if sign.operator != "/" or (end < len(items) and items[end].look != "sum" and self.choose("wide-divisor")):
+        if sign.operator != "/" or (end < len(items) and items[end].look != "sum" and self.choose(Choice.WIDE_DIVISOR)):
             end += len(list(takewhile(lambda item: item.operator != "/" and item.look != "sum", items[end:])))
         further = max((k + 1 for k, (_, term) in enumerate(later) if _holds(term, index)), default=0)
         if not sign.extends or sign.operator == "/" or any(item.look == "sum" for item in items[end:]):
             further = 0
-        if further and (end < len(items)) != self.choose("sum-reach"):
+        if further and (end < len(items)) != self.choose(Choice.SUM_REACH):
             further = 0
-        if further and further < len(later) and self.choose("long-sum"):
+        if further and further < len(later) and self.choose(Choice.LONG_SUM):
             further = len(later)
         end = len(items) if further else end
         body = self._added([("+", items[:end]), *later[:further]])
@@ -109,14 +110,14 @@ class Arranger:
             simple = takewhile(lambda item: item.operator in _JOINED and item.look in ("name", "number"), items)
             end = max(1, len(list(simple)))
             if end > 1 and items[0].look != "number" and items[1].operator == " " and open_indexes(items[0].value):
-                end = end if self.choose("function-reach") else 1
+                end = end if self.choose(Choice.FUNCTION_REACH) else 1
                 return [
                     Item(prefix.operator, self._result(prefix, [("+", items[:end])]), "function"),
                     *items[end:],
                 ], later
-        if end > 1 and self.choose(f"{prefix.look}-reach"):
+        if end > 1 and self.choose(Choice.DERIVATIVE_REACH if prefix.look == "derivative" else Choice.FUNCTION_REACH):
             end = 1
-        further = prefix.look == "derivative" and end == len(items) and later and self.choose("long-derivative")
+        further = prefix.look == "derivative" and end == len(items) and later and self.choose(Choice.LONG_DERIVATIVE)
         result = self._result(prefix, [("+", items[:end]), *(later if further else ())])
         return [Item(prefix.operator, result, prefix.look), *items[end:]], [] if further else later
 
@@ -146,14 +147,14 @@ class Arranger:
         after = list(takewhile(lambda item: item.operator in _JOINED, items[slash + 1 :]))
         if not after:
             return slash + 1
-        if self.choose("wide-divisor"):
+        if self.choose(Choice.WIDE_DIVISOR):
             return slash + 1 + len(after)
         names = list(takewhile(lambda item: item.look in ("name", "number"), after))
         if items[slash].look == items[slash - 1].look == "number":
             usual = list(takewhile(lambda item: self.count in free(item.value) and item.value.is_Symbol, names))
         else:
             usual = list(takewhile(lambda item: item.operator == "", names))
-        if names and self.choose("short-divisor"):
+        if names and self.choose(Choice.SHORT_DIVISOR):
             usual = [] if usual else names
         return slash + 1 + len(usual)
 

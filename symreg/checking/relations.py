@@ -1,11 +1,10 @@
-"""Lines such as Σ(x − x̄)² ≥ 0 and ∂²SSE/∂A² > 0.
+"""Lines with other signs than =, such as ∂²SSE/∂A² > 0 and ∂SSE/∂B ∝ Σeᵢ.
 
 A strict sign is taken to speak of data that determine the model, as textbooks mean it.
 """
 
 import operator
 from fractions import Fraction
-from itertools import product
 
 from sympy import Abs, Determinant, Expr, Rational, S, Sum, exp
 
@@ -14,21 +13,24 @@ from symreg.algebra.failures import OutOfReach, Undefined
 from symreg.algebra.nodes import Logistic, Norm, Transposed
 from symreg.algebra.trees import free
 from symreg.algebra.written import minus, power, tidy, times
-from symreg.checking.terms import places, resolved, value_of
+from symreg.checking.terms import first_entry, places, resolved, value_of
 from symreg.regression.decide import Counterexample, Decision, decide, trials
 from symreg.regression.objective import hessian
-from symreg.regression.reading.claims import Claim
-from symreg.regression.reading.lexicon import lexicon_of
+from symreg.regression.problem import Problem
+from symreg.regression.reading.names.lexicon import lexicon_of
+from symreg.regression.reading.readings import Claim
 from symreg.regression.samples import samples
 
 _TESTS = {"<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge, "≠": operator.ne}
 
 
-def decide_inequality(claim: Claim, left: Expr, sign: str, right: Expr) -> Decision:
+def decide_relation(claim: Claim, left: Expr, sign: str, right: Expr) -> Decision:
     try:
         sides = resolved(claim, left), resolved(claim, right)
     except (OutOfReach, Undefined):
         return Decision()
+    if sign not in _TESTS:
+        return Decision(proved=sign == "∝" and _multiple(claim.problem, *sides, at_optimum=False) != 0)
     for sample in samples(claim.problem):
         for values in trials(claim.problem, sample, free(sides[0]) | free(sides[1]), at_optimum=True):
             a, b = (value_of(side, values) for side in sides)
@@ -68,12 +70,18 @@ def _is_multiple_of_squares(claim: Claim, expr: Expr) -> bool:
         squares += [glossary.weighted_total(power(term, 2)), glossary.centred_total(term, term)]
     if len(problem.model.params) == 2 and problem.kind == "linear":
         squares.append(Determinant(hessian(problem)))  # a Gram determinant
-    sizes = [S.One, glossary.weighted_total(), *(power(problem.model.n, k) for k in (1, -1, -2))]
     known = Claim(problem, (), glossary.definitions)
-    for square, size in product(squares, sizes):
-        unit = resolved(known, times(size, square))
-        values = [(value_of(expr, at), value_of(unit, at)) for at in places(problem, [expr], at_optimum=True, count=3)]
-        ratios = {Fraction(a / b).limit_denominator(1000) if a and b else 0 for a, b in values}
-        if len(ratios) == 1 and min(ratios) > 0:
-            return decide(problem, expr, times(Rational(min(ratios)), unit), at_optimum=True).proved
-    return False
+    return any(_multiple(problem, expr, resolved(known, square), at_optimum=True) > 0 for square in squares)
+
+
+def _multiple(problem: Problem, expr: Expr, unit: Expr, at_optimum: bool) -> Fraction:
+    """The number c if `expr` is proved to be c times `unit`, but for a power of n or the total weight; or else 0."""
+    n, tried = problem.model.n, list(places(problem, [expr, unit], at_optimum, count=3))
+    weights = [] if problem.weights is None else [lexicon_of(problem).glossary.weighted_total()]
+    for size in (S.One, *weights, *(power(n, k) for k in (1, -1, -2))):
+        values = [[first_entry(value_of(side, at)) for side in (expr, times(size, unit))] for at in tried]
+        ratios = {Fraction(a / b).limit_denominator(1000) if a and b else Fraction(0) for a, b in values}
+        if len(ratios) == 1 and (ratio := ratios.pop()):
+            is_proved = decide(problem, expr, times(Rational(ratio), size, unit), at_optimum=at_optimum).proved
+            return ratio if is_proved else Fraction(0)
+    return Fraction(0)

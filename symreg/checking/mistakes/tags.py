@@ -20,12 +20,12 @@ from symreg.checking.truth import Pair
 from symreg.checking.verdict import Typed
 from symreg.regression.objective import gradient
 from symreg.regression.problem import Problem
-from symreg.regression.reading.claims import Claim
-from symreg.regression.reading.lexicon import lexicon_of
+from symreg.regression.reading.names.lexicon import lexicon_of
 from symreg.regression.reading.products import open_indexes
+from symreg.regression.reading.readings import Claim
 from symreg.regression.samples import least_squares
 
-OTHER = "other"
+OTHER, STRAY_INDEX = "other", "index-outside-sum"
 _MOST_REPAIRS = 80
 _LONGEST_MENDED = 400
 _MOST_POINTS_MENDED = 200
@@ -86,7 +86,7 @@ class _Formula:
         if self.equal(self.left, self.right):
             return  # it is wrong only on other data than these
         if bool(open_indexes(self.left)) != bool(open_indexes(self.right)) and not self._is_per_point():
-            yield "index-outside-sum"
+            yield STRAY_INDEX
         if self.target is not None:
             yield from self.matching(whole_variants(self.problem, self.target))
         elif self.equal(self.left, negative(self.right)):
@@ -222,7 +222,7 @@ def _in_number(data: DataSet, target: Expr, typed: Typed) -> str:
     if is_close and not is_long and _comes_from_rounding(data, target, typed):
         return "rounding"
     for tag, value in mistaken_values(data, target, whole_only=is_long):
-        if abs(value - typed.value) < typed.unit / 2 or agree(value, typed.value):
+        if agree(value, typed.value) or (typed.digits > 1 and abs(value - typed.value) < typed.unit / 2):
             return tag
     return "rounding" if abs(typed.value - true) < min(2 * typed.unit, abs(true) / 50) else OTHER
 

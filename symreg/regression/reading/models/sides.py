@@ -9,7 +9,7 @@ from symreg.notation.reading import tree
 from symreg.notation.reading.parser import parse
 from symreg.notation.reading.spellings import Spelled
 from symreg.notation.reading.tree import Node, Word, factors_of
-from symreg.regression.reading.conventions import ModelVocabulary
+from symreg.regression.reading.models.conventions import ModelVocabulary
 
 EXAMPLE = "Write it as in y = a + b*x."
 

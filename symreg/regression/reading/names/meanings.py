@@ -1,30 +1,35 @@
 """The names in force at one place in a piece of work: the writer's own, the model's, the textbook's, the usual."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from typing import Self
 
 from sympy import Expr, IndexedBase, S, Symbol
 
+from symreg.algebra.nodes import Array
 from symreg.algebra.trees import at_index
 from symreg.algebra.written import negative
 from symreg.algebra.written import partial as derivative
 from symreg.notation.names import BAR, HAT
 from symreg.notation.reading.tree import Node, Word
-from symreg.notation.reading.words import name_for
+from symreg.notation.reading.words import flat_name, name_for
+from symreg.regression.model import PARAMETER_COUNT
 from symreg.regression.problem import Problem
-from symreg.regression.reading.choices import Meaning, Setting
-from symreg.regression.reading.lexicon import Key, Lexicon, key_of, lexicon_of
+from symreg.regression.reading.choices import Choice
+from symreg.regression.reading.names.lexicon import Key, Lexicon, lexicon_of
+from symreg.regression.reading.names.setting import Meaning, Setting
+from symreg.regression.reading.names.subscripts import Subscripts
 from symreg.regression.reading.products import is_matrix, open_indexes
-from symreg.regression.reading.subscripts import Subscripts
 
 _SLOPE_NAME = re.compile(r"(?:d[JLS]d|grad(?:ient)?|deriv)(.+)|(.+?)(?:grad(?:ient)?|deriv)")
 _ITERATION = re.compile(r"(.+?)(?:[tk](?:[-+]1)?|old|new)")
+ASKED = Word(0, "?")
+"""Stands for the thing that was asked for."""
+
 _AT_A_POINT = "i"
-_SLOPES = ("D", "S", "Q", "J", "E", "F", "f", "g")
+_SLOPES = ("D", "S", "Q", "J", "E", "F", "f", "g", "SSE", "RSS")
 """With an unknown below it, each of these is a partial derivative of the loss."""
 _POINT = re.compile(r"[ijklnNmthp]|[ijknNm][-+][0-9]|[0-9]+|new")
 _UPPER_LIMIT = re.compile(r"Σ ?_\{[it] ?= ?1\} ?\^\{?([A-Za-z])")
@@ -49,13 +54,17 @@ class Own:
 
 @dataclass(frozen=True, eq=False)
 class Meanings:
-    """`definitions` holds the meanings of the names in `own` and `textbook`."""
+    """`definitions` holds the meanings of the names in `own` and `textbook`.
+
+    Where it `is_generic`, a letter that means nothing else stands for any number, column or matrix.
+    """
 
     problem: Problem
     own: Mapping[Key, Own] = field(default_factory=dict)
     textbook: Mapping[Key, Own] = field(default_factory=dict)
     definitions: Mapping[Expr, Expr] = field(default_factory=dict)
     unread: frozenset[Key] = frozenset()
+    is_generic: bool = False
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -70,7 +79,7 @@ class Meanings:
         """For the same problem in matrices, or written out. Of the writer's names only those of the loss carry over."""
         loss = self.lexicon.glossary.loss
         own = {key: Own(lexicon_of(problem).glossary.loss) for key, own in self.own.items() if own.name == loss}
-        asked = {key: own for key, own in self.own.items() if key[0] == "?"}
+        asked = {key: own for key, own in self.own.items() if key[0] == ASKED.flat}
         return replace(
             self,
             problem=problem,
@@ -145,7 +154,7 @@ class Meanings:
     def _varies(self, key: Key) -> bool:
         """Whether the name has a value at each point."""
         meaning = self.whole(key)
-        return meaning is not None and key[1] != BAR and bool(meaning(USUAL).is_Indexed)
+        return meaning is not None and key[1] != BAR and bool(meaning(Setting()).is_Indexed)
 
     @cached_property
     def meaning(self) -> Callable[[Word], Meaning | None]:
@@ -163,7 +172,21 @@ class Meanings:
             if (word.below or word.above or key[0] not in "dδtlJL") and (found := self._at_point(key, point)):
                 return found
         step = _ITERATION.fullmatch(word.flat + word.above) if word.below or word.above else None
-        return self.whole((step[1], word.accent)) if step and self._unknowns_named(step[1]) else None
+        if step and self._unknowns_named(step[1]):
+            return self.whole((step[1], word.accent))
+        return self._generic(word) if self.is_generic else None
+
+    def _generic(self, word: Word) -> Meaning | None:
+        if len(word.stem) > 1 or word.stem in "ijd∂" or word.above or word.below not in ("", "i", "j", "k"):
+            return None
+        name = name_for(Word(0, word.stem))
+        if word.accent:
+            mean = partial(self.lexicon.mean, IndexedBase(name)[self.problem.model.i])
+            return mean if word.accent == BAR and not self.problem.model.is_matrix else None
+        if self.problem.model.is_matrix:
+            shape = PARAMETER_COUNT, PARAMETER_COUNT if word.stem.isupper() else 1
+            return None if word.below else lambda _: Array(name, shape)
+        return lambda setting: IndexedBase(name)[setting.point(word.below)] if word.below else Symbol(name)
 
     def _patterned(self, word: Word) -> Meaning | None:
         """Names that hold other names or indexes: S_m, grad_w, d₁, hᵢⱼ."""
@@ -180,7 +203,7 @@ class Meanings:
         return None
 
     def _unknowns_named(self, below: str) -> list[Expr]:
-        params = {key_of(param.name)[0]: param for param in self.problem.model.params}
+        params = {flat_name(param.name): param for param in self.problem.model.params}
         halves = ([below], *([below[:k], below[k:]] for k in range(1, min(len(below), 8))))
         return next(([params[name] for name in names] for names in halves if set(names) <= params.keys()), [])
 
@@ -222,7 +245,7 @@ class Meanings:
             return lambda _: lexicon.losses.point_loss
         if name in ("L", "l", "ℓ", "J"):
             return lambda s: (
-                negative(lexicon.losses.point_loss) if s.choose("point-sign") else lexicon.losses.point_loss
+                negative(lexicon.losses.point_loss) if s.choose(Choice.POINT_SIGN) else lexicon.losses.point_loss
             )
         if name[0] in "xX" and name[1:] in ("0", "1") and len(self.problem.model.predictors) == 1:
             return self.whole(("x", "")) if name[1] == "1" else lambda _: S.One
@@ -260,24 +283,3 @@ def _without_index(word: Word, index: str) -> Word:
 
 def _weights_of_slope(lexicon: Lexicon, _: Setting) -> Expr:
     return lexicon.sampling.weights_of(*lexicon.sampling.slopes)
-
-
-class _Usual:
-    """The setting in which every name has its usual meaning."""
-
-    is_random = differentiating = False
-    subject = ""
-    flipped: Collection[str] = ()
-
-    @property
-    def words(self) -> Counter[str]:
-        return Counter()
-
-    def choose(self, question: str) -> bool:
-        return False
-
-    def point(self, letter: str) -> Expr:
-        return Symbol(letter, integer=True) if letter else S.Zero
-
-
-USUAL = _Usual()

@@ -8,8 +8,9 @@ from functools import partial
 from sympy import Expr, S
 
 from symreg.algebra.written import power, times
-from symreg.regression.reading.choices import OWN_DIVISOR, Meaning, Setting
-from symreg.regression.reading.lexicon import Lexicon
+from symreg.regression.reading.choices import Choice
+from symreg.regression.reading.names.lexicon import Lexicon
+from symreg.regression.reading.names.setting import Meaning, Setting
 
 _STATISTIC = re.compile(r"(SST|SS|SP|SD|ss|sd|(?i:std|mean|avg|var|cov|corr)|[SsLlrρσμMcC])(.+)")
 _MEAN_SQUARE = re.compile(r"^(μ|mean|avg)(.+)\^2$")
@@ -53,25 +54,32 @@ class Subscripts:
         glossary, statistics = self.lexicon.glossary, self.lexicon.statistics(setting)
         if kind == "S" and any(f"S{label}" in setting.words for label in self.labels):
             has_squares = any(f"S{label}{label}" in setting.words for label in self.labels)
-            if setting.choose("s-for-sum") != has_squares:
+            if setting.choose(Choice.S_FOR_SUM) != has_squares:
                 return glossary.weighted_total(*columns)
-            moment = statistics.centred(*columns) if setting.choose("root") else statistics.covariance(*columns)
+            moment = statistics.centred(*columns) if setting.choose(Choice.ROOT) else statistics.covariance(*columns)
             return moment if columns[1:] else power(moment, S.Half)
-        if len(columns) == 2 and setting.choose("raw-sums"):
+        if len(columns) == 2 and setting.choose(Choice.RAW_SUMS):
             return glossary.weighted_total(*columns)
-        if kind == "S" and setting.subject[1:] and self.columns_in(setting.subject[1:]) and setting.choose("moments"):
+        if (
+            kind == "S"
+            and setting.subject[1:]
+            and self.columns_in(setting.subject[1:])
+            and setting.choose(Choice.MOMENTS)
+        ):
             return statistics.covariance(*columns)
         if self.lexicon.is_weighted(setting):
             return glossary.centred_total(columns[0], columns[-1])
         return statistics.centred(*columns)
 
     def _small_s(self, columns: Columns, setting: Setting) -> Expr:
-        if setting.choose("raw-sums"):
+        if setting.choose(Choice.RAW_SUMS):
             return self.lexicon.glossary.weighted_total(*columns)
-        if len(columns) == 2 and setting.choose("small-s"):
+        if len(columns) == 2 and setting.choose(Choice.SMALL_S):
             return self.lexicon.statistics(0).centred(*columns)
         is_defined_here = setting.subject[:1] == "s" and self.columns_in(setting.subject[1:])
-        choice = OWN_DIVISOR if is_defined_here or OWN_DIVISOR in setting.flipped else "population-sd"
+        choice = (
+            Choice.OWN_DIVISOR if is_defined_here or Choice.OWN_DIVISOR in setting.flipped else Choice.POPULATION_SD
+        )
         statistics = self.lexicon.statistics(int(not setting.choose(choice)))
         if columns[1:]:
             return statistics.covariance(*columns)

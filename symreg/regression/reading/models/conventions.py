@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from symreg.notation.names import BAR, LETTERS, Name, is_letter
 from symreg.notation.reading.tree import Group, Word
-from symreg.notation.reading.words import ACCENT_WORDS, GREEK, name_for, taken_apart, word_for
+from symreg.notation.reading.words import ACCENT_WORDS, GREEK, flat_name, name_for, taken_apart
 from symreg.regression.reading.elementary import ELEMENTARY, function_name
 from symreg.regression.reading.lowering import POWERS
 
@@ -36,7 +36,7 @@ class ModelVocabulary:
 
     def __init__(self, text: str, declared: Collection[str]) -> None:
         left, _, right = text.partition("=")
-        self.declared = {word_for(name).flat for name in declared}
+        self.declared = {flat_name(name) for name in declared}
         self.whole = {*re.findall(r"[^\W_]+", left), *_FACTOR.findall(right)}
         self.before_power = set(re.findall(r"\b([A-Za-z]\d*e) *\^ *[-({]", right))
         self.alone = set(re.findall(r"[^\W_]+", right))

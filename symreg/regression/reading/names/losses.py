@@ -2,12 +2,13 @@
 
 from functools import cached_property, partial
 
-from sympy import Expr, Rational, pi
+from sympy import Expr, Rational, S, pi
 
 from symreg.algebra.nodes import Logistic
 from symreg.algebra.written import minus, negative, over, plus, power, times
-from symreg.regression.reading.choices import POINTWISE, Entries, Setting
+from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.elementary import exp, log
+from symreg.regression.reading.names.setting import Entries, Setting
 from symreg.regression.sampling import Sampling
 
 
@@ -30,22 +31,21 @@ class LossNames:
         else:
             yield "SSE RSS sse rss Sr SEline SSD SCE SQE", self._squared_errors
             yield "SSres SSRes ssres SSresidual SSResidual SSe SSerr SSerror SSError", self._squared_errors
-            yield "MSE mse MSres MSerror", self.mean_square
+            yield "MSE mse MSres MSerror", self._mean_square
+            yield "RMSE rmse RMSD", lambda setting: power(self._mean_square(setting), S.Half)
 
     def loss(self, setting: Setting, may_be_negated: bool = False, may_be_point: bool = True) -> Expr:
         """Some letters stand by custom for a log-likelihood, for its negative, or for the loss of one point."""
         loss = self.glossary.loss
-        if self.problem.loss.logistic and may_be_negated and setting.choose("other-sign"):
+        if self.problem.loss.logistic and may_be_negated and setting.choose(Choice.OTHER_SIGN):
             return negative(loss)
-        may_be_point |= POINTWISE in setting.flipped or (setting.subject in ("E", "J") and not setting.differentiating)
-        is_natural = self.problem.loss.logistic and not setting.differentiating
-        if (
-            (may_be_point or is_natural)
-            and not self.model.is_matrix
-            and setting.choose("point-loss" if is_natural else "one-point")
-        ):
-            return self.point_loss
-        return loss
+        if self.model.is_matrix:
+            return loss
+        if self.problem.loss.logistic and not setting.differentiating:
+            return self.point_loss if setting.choose(Choice.POINT_LOSS) else loss
+        is_stated = setting.subject in ("E", "J") and not setting.differentiating
+        may_be_point = may_be_point or is_stated or Choice.POINTWISE in setting.flipped
+        return self.point_loss if may_be_point and setting.choose(Choice.ONE_POINT) else loss
 
     @cached_property
     def point_loss(self) -> Expr:
@@ -70,13 +70,13 @@ class LossNames:
         return stages | {glossary.loss: plus(times(problem.scale, glossary.weighted_total(point)), problem.penalty)}
 
     def _big_s(self, setting: Setting) -> Expr:
-        is_spread = setting.subject == "S" and not self.problem.loss.logistic and setting.choose("biased")
+        is_spread = setting.subject == "S" and not self.problem.loss.logistic and setting.choose(Choice.BIASED)
         return self.sampling.residual_sd if is_spread else self.glossary.loss
 
     def _big_l(self, setting: Setting) -> Expr:
         """L is the likelihood where its logarithm has a name of its own."""
         has_likelihood = not self.model.is_matrix and (self.problem.loss.logistic or "σ" in setting.words)
-        if has_likelihood and setting.choose("likelihood") != bool(setting.words.keys() & {"l", "ℓ", "LL"}):
+        if has_likelihood and setting.choose(Choice.LIKELIHOOD) != bool(setting.words.keys() & {"l", "ℓ", "LL"}):
             return self.glossary.define(exp(self.log_likelihood), "Lambda" if self.glossary.loss.name == "L" else "L")
         return self._likelihood(setting)
 
@@ -97,14 +97,16 @@ class LossNames:
     def _squared_errors(self, setting: Setting) -> Expr:
         """SSE names the loss, whatever its scale; where nothing is differentiated it may keep its own meaning."""
         if self.problem.loss.id == "sse" and self.problem.ridge is None:
-            return self.glossary.ssr if not setting.differentiating and setting.choose("ssr") else self.glossary.loss
+            return (
+                self.glossary.ssr if not setting.differentiating and setting.choose(Choice.SSR) else self.glossary.loss
+            )
         if setting.differentiating:
-            return self.glossary.sse if setting.choose("plain-sse") else self.glossary.loss
-        return self.glossary.loss if setting.choose("named-loss") else self.glossary.sse
+            return self.glossary.sse if setting.choose(Choice.PLAIN_SSE) else self.glossary.loss
+        return self.glossary.loss if setting.choose(Choice.NAMED_LOSS) else self.glossary.sse
 
-    def mean_square(self, setting: Setting) -> Expr:
-        if self.problem.loss.mean and not (setting.is_random or setting.choose("biased")):
+    def _mean_square(self, setting: Setting) -> Expr:
+        if self.problem.loss.mean and not (setting.is_random or setting.choose(Choice.BIASED)):
             return self.glossary.loss
-        if setting.differentiating or (not self.problem.loss.mean and setting.choose("divisor-n")):
+        if setting.differentiating or (not self.problem.loss.mean and setting.choose(Choice.DIVISOR_N)):
             return over(self.glossary.sse, self.model.n)
         return self.sampling.residual_variance

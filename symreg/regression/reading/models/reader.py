@@ -17,15 +17,15 @@ from symreg.notation.reading import tree
 from symreg.notation.reading.parser import parse
 from symreg.notation.reading.spellings import Spelled, spelled
 from symreg.notation.reading.tree import Node, Word, unwrapped
-from symreg.notation.reading.words import name_for, word_for
+from symreg.notation.reading.words import flat_name, name_for, word_for
 from symreg.regression.model import PARAMETER_COUNT, Model, counting_symbols
-from symreg.regression.reading.conventions import MEANS, ModelVocabulary, is_data_by_convention
 from symreg.regression.reading.elementary import ELEMENTARY, function_name
-from symreg.regression.reading.identifiable import confounded
 from symreg.regression.reading.limits import TooLarge, require_small
 from symreg.regression.reading.lowering import POWERS, Lowering
+from symreg.regression.reading.models.conventions import MEANS, ModelVocabulary, is_data_by_convention
+from symreg.regression.reading.models.identifiable import confounded
+from symreg.regression.reading.models.sides import EXAMPLE, logistic_score, sides_of, without_marks
 from symreg.regression.reading.products import Item, Prefix
-from symreg.regression.reading.sides import EXAMPLE, logistic_score, sides_of, without_marks
 from symreg.regression.terms import linear_terms
 
 Names = str | Iterable[str] | None
@@ -70,7 +70,7 @@ class _ModelReader(Lowering):
     def __init__(
         self, source: Spelled, left: Node, right: Node, unknowns: list[str], given: list[str], reserved: list[str]
     ) -> None:
-        self.spelled, self.declared = source, {word_for(name).flat for name in (*unknowns, *given)}
+        self.spelled, self.declared = source, {flat_name(name) for name in (*unknowns, *given)}
         self.left, self.right = left, self._without_noise(right)
         self.noise = self.right is not right
         self.typed: dict[str, Word] = {}
@@ -119,7 +119,7 @@ class _ModelReader(Lowering):
 
     def _found(self, names: list[str], setting: str) -> list[str]:
         for name in names:
-            if word_for(name).flat not in self.typed:
+            if flat_name(name) not in self.typed:
                 raise ModelError(f"{setting} names {name}, but the model has only {', '.join(self.names)}.")
         return [self._name(word_for(name)) for name in names]
 
@@ -154,7 +154,7 @@ class _ModelReader(Lowering):
             if name in self.constants:
                 raise self._pointing(f"{name} is named both in params and in constants. Choose one.", name)
         for name in reserved:
-            if word_for(name).flat in self.typed:
+            if flat_name(name) in self.typed:
                 raise self._pointing(f"The model uses {name}, so the weights or the ridge factor cannot.", name)
 
     @property

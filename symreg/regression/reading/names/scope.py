@@ -7,12 +7,14 @@ from sympy import Expr, IndexedBase
 
 from symreg.algebra.nodes import Array
 from symreg.notation.names import HAT
+from symreg.notation.reading.spellings import CELLS
 from symreg.notation.reading.tree import Call, Group, Node, Number, Relation, Terms, Word, unwrapped
 from symreg.notation.reading.words import DIFFERENTIALS
 from symreg.regression.reading.elementary import ELEMENTARY, function_name
 from symreg.regression.reading.lowering import POWERS
-from symreg.regression.reading.meanings import USUAL, Meanings
-from symreg.regression.reading.statistics import statistic_named
+from symreg.regression.reading.names.meanings import Meanings
+from symreg.regression.reading.names.setting import Setting
+from symreg.regression.reading.names.statistics import statistic_named
 
 OPERATORS = {"e": "E", "expectation": "E", "corr": "Corr", "cor": "Corr", "cov": "Cov", "covariance": "Cov"}
 OPERATORS |= dict.fromkeys(("v", "var", "variance"), "Var")
@@ -31,11 +33,14 @@ class Scope(Meanings):
             return True
         if word != Word(0, word.stem):
             return False
-        return word.stem in self.lexicon.stems or word.stem in self._own_stems or _is_function(word.stem)
+        is_stem = word.stem in self.lexicon.stems or word.stem in self._own_stems
+        return is_stem or _is_function(word.stem) or word.stem[:-1] == CELLS
 
     def joins(self, word: Word) -> bool:
         """Only short, everyday names are written together with others: no name of the loss, and nothing rare."""
         if self.is_letter(word) or self.is_own(word) or word.accent or word.flat in self.lexicon.stems:
+            return True
+        if self.is_generic and len(word.flat) == 1:
             return True
         if len(word.flat) > 1:
             return (word.flat, "") not in self.lexicon.usual or word.flat[0] in "bB" or word.flat.isupper()
@@ -88,7 +93,7 @@ class Scope(Meanings):
 
     def _lowered(self, node: Node) -> Expr | None:
         meaning = self.meaning(node) if isinstance(node, Word) else None
-        return None if meaning is None else meaning(USUAL)
+        return None if meaning is None else meaning(Setting())
 
     def _are_unknowns(self, items: tuple[Node, ...]) -> bool:
         return all(self.is_unknown(item) for item in items)

@@ -1,0 +1,75 @@
+"""What the checker knows when it comes to a line, and what it knows after it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from symreg.checking.datasets import DataSet
+from symreg.checking.numbers import Precision
+from symreg.checking.questions import Question
+from symreg.checking.slips import Slips
+from symreg.checking.verdict import Status, Verdict
+from symreg.messages import Text, say
+from symreg.notation.reading.spellings import Spelled
+from symreg.notation.reading.tree import Node, Relation
+from symreg.regression.reading.choices import Choice
+from symreg.regression.reading.names.scope import Scope
+from symreg.regression.reading.readings import Claim, readings
+
+
+@dataclass(frozen=True)
+class Thread:
+    """The chain that a line beginning with `=` continues: its true members, and its last one if that was wrong."""
+
+    line: Relation
+    astray: Node | None = None
+
+
+@dataclass(frozen=True)
+class Context:
+    # The task
+    source: Spelled
+    is_work: bool
+    question: Question | None
+    data: DataSet | None
+    precision: Precision
+
+    # What the lines above have left
+    scope: Scope
+    slips: Slips
+    thread: Thread | None = None
+    habits: frozenset[Choice] = frozenset()
+    last_loss: Slips | None = None
+    """The loss as it was last written, perhaps with an estimate put in. It is that form which is differentiated."""
+    point: Mapping[str, Node] = field(default_factory=dict)
+    """The values of the predictors at which the work has said that it predicts."""
+
+    def say(self, key: str, **arguments: Text | str | int) -> Text:
+        return say(f"checking.{key}", self.scope.problem.style.lang, **arguments)
+
+    def readings(self, line: Relation) -> Iterator[Claim]:
+        return readings(self.source, self.scope, line, self.habits)
+
+    def reading(self, line: Relation) -> Claim:
+        return next(self.readings(line))
+
+    def with_habits(self, *habits: Choice) -> "Context":
+        return replace(self, habits=self.habits.union(habits))
+
+    def mark(self, status: Status, note: str, claim: Claim | None, **arguments: Text | str | int) -> "Mark":
+        return Mark(Verdict(status, self.say(f"notes.{note}", **arguments) if note else Text(()), claim), self)
+
+    def undecided(self, note: str, claim: Claim | None, **arguments: Text | str | int) -> "Mark":
+        return self.mark(Status.UNDECIDED, note, claim, **arguments)
+
+
+@dataclass(frozen=True)
+class Mark:
+    """`wrong_at` is the place in the text of the member at which a wrong line goes wrong."""
+
+    verdict: Verdict
+    after: Context
+    wrong_at: int = 0
+
+    @property
+    def status(self) -> Status:
+        return self.verdict.status

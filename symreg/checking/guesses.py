@@ -1,0 +1,54 @@
+"""Where a formula starts and ends in running text is a guess. Before one is called wrong, the others are tried."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from symreg.checking.context import Context
+from symreg.checking.verdict import Status
+from symreg.notation.reading.prose import CAPTION, NEEDS_OBJECT
+from symreg.notation.reading.statements import Statement
+from symreg.notation.reading.tree import Word
+
+_NEAR = 40
+_OBJECT = re.compile(r"[\w{}]+ +(?=[^ =≈+*/·])")
+"""The m of "with respect to m dS/dm = ...", which belongs to the sentence."""
+
+_BULLET, _REFERENCE, _SECTION = re.compile("- "), re.compile(r"\(\d\d?\) +"), re.compile(r"\d\d?(?:\.\d\d?)+ +(?=\D)")
+_CAPTION = re.compile(rf"(?<=[^ =+*/·-])(?= |\{{ ) *{CAPTION}$| (?:- ?\(\d\)|\([iI]\))$")
+_UNIT = re.compile(r"(?<=\d) ?(?:[^\W\d_]+|[°$€₩])(?:\^\{?\d\}?)?(?: ?/ ?[^\W\d_]+(?:\^\{?\d\}?)?)?$")
+_NUMBER_WITH_UNIT = re.compile(r"(?:^|[=≈]) ?-?[\d.]+ ([A-Za-z]+)(?:/[A-Za-z]+)?$")
+
+
+@dataclass(frozen=True)
+class Guess:
+    """A `sure` guess holds in any case, and a `likely` one if it is true. A `possible` one only raises a doubt."""
+
+    context: Context
+    statement: Statement
+    weight: Literal["sure", "likely", "possible"] = "likely"
+
+
+def first_guess(context: Context, statement: Statement) -> Statement:
+    """With data, the m of `2.5 m` is metres, and not the number of points."""
+    unit = _NUMBER_WITH_UNIT.search(context.source.text[statement.start : statement.end]) if context.data else None
+    if unit and context.scope.is_usual(Word(0, unit[1])) and not unit[1].endswith(("bar", "hat")):
+        return replace(statement, end=statement.start + unit.start(1))
+    return statement
+
+
+def other_guesses(context: Context, statement: Statement, status: Status) -> Iterator[Guess]:
+    """`status` is that of the first guess."""
+    text, start, end = context.source.text, statement.start, statement.end
+    has_object = statement.loose and NEEDS_OBJECT.search(text, max(0, start - _NEAR), start)
+    heads = {_OBJECT: has_object, _REFERENCE: statement.loose, _BULLET: context.is_work and not statement.loose}
+    for head, is_expected in heads.items():
+        if is_expected and (found := head.match(text, start, end)):
+            yield Guess(context, replace(statement, start=found.end()))
+    if not context.data and (found := (_BULLET if statement.loose else _SECTION).match(text, start, end)):
+        yield Guess(context, replace(statement, start=found.end()), "possible")
+    if context.data and (found := _UNIT.search(text, max(start, end - _NEAR), end)):
+        yield Guess(context, replace(statement, end=found.start()), "sure" if status == Status.UNREADABLE else "likely")
+    if found := _CAPTION.search(text, max(start, end - _NEAR), end):
+        yield Guess(context, replace(statement, end=found.start()))

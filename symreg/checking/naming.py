@@ -1,0 +1,227 @@
+"""Lines of the form `name = …`, and the signs by which a definition is told from a result."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from sympy import Abs, Add, Derivative, Expr, Pow, S, Sum, exp, log
+
+from symreg.algebra.grids import Grid
+from symreg.algebra.layout import factors_of as factors_in
+from symreg.algebra.nodes import Norm, Transposed
+from symreg.algebra.trees import free
+from symreg.algebra.written import over, power
+from symreg.checking.terms import is_loss, places, resolved, unknowns_in, value_of
+from symreg.errors import NotationError
+from symreg.notation.reading import tree
+from symreg.notation.reading.parser import parse
+from symreg.notation.reading.spellings import Spelled
+from symreg.notation.reading.tree import Node, Relation, Word, factors_of
+from symreg.regression.decide import decide
+from symreg.regression.problem import Problem
+from symreg.regression.reading.names.lexicon import lexicon_of
+from symreg.regression.reading.names.scope import SIGMOIDS, Scope
+from symreg.regression.reading.products import is_matrix, open_indexes
+from symreg.regression.reading.readings import Claim, lowered
+
+_LIKE_A_COEFFICIENT = re.compile(r"[abcmαβθw]\d*")
+_LOSS_LETTERS, _FREE_LETTERS = tuple("SQJELlℓ"), tuple("uhfpPNMmzaRHIWDVsμπηrkδdFt")
+
+Named = tuple[Word, tuple[Node, ...] | None]
+"""A name, and its arguments if it has any."""
+
+
+@dataclass(frozen=True)
+class Nature:
+    """What a quantity changes with."""
+
+    point: bool
+    unknowns: bool
+    response: bool
+
+    @classmethod
+    def of(cls, claim: Claim) -> "Nature":
+        names, model = free(resolved(claim, claim.head)), claim.problem.model
+        return cls(bool(open_indexes(claim.head)), not names.isdisjoint(model.params), model.target in names)
+
+
+@dataclass(frozen=True)
+class Naming:
+    """`meaning` is the line's second member by itself. It `is_announced` by a "let" or a `:=`."""
+
+    line: Relation
+    word: Word
+    arguments: tuple[Node, ...] | None
+    meaning: Claim
+    is_announced: bool
+
+    @property
+    def value(self) -> Expr:
+        return self.meaning.head
+
+    @property
+    def problem(self) -> Problem:
+        return self.meaning.problem
+
+    @cached_property
+    def nature(self) -> Nature:
+        return Nature.of(self.meaning)
+
+    def entered(self, source: Spelled, scope: Scope, value: Expr | None = None) -> Scope:
+        """The scope in which the name has its value, or the one that is given."""
+        names = (node for node in self.arguments or () if not scope.is_unknown(node))
+        formal = tuple(lowered(source, scope, Relation(node.at, (node,), ())).head for node in names)
+        scope = replace(scope, definitions={**self.meaning.definitions, **scope.definitions})
+        return scope.defining(self.word, self.value if value is None else value, self.arguments and formal)
+
+    @property
+    def is_column(self) -> bool:
+        """Whether it is a column of the data, such as y − ȳ, and so no result."""
+        return self.nature.point and not self.nature.unknowns
+
+    @cached_property
+    def is_about_loss(self) -> bool:
+        """Whoever names a total that changes with the unknowns is stating the loss, and may be wrong about it."""
+        value = resolved(self.meaning, self.value)
+        if self.nature.point or not self.nature.unknowns or self.meaning.is_random or self._divides_by_unknowns:
+            return False
+        if self.problem.model.is_matrix:
+            return not any(isinstance(value_of(value, at), Grid) for at in places(self.problem, [value], False, 1))
+        return not is_matrix(value) and any(unknowns_in(self.meaning, part) for part in value.atoms(Sum))
+
+    @property
+    def _divides_by_unknowns(self) -> bool:
+        """A ratio such as t or F is no loss."""
+        divisors = (part.base for part in factors_in(self.value) if part.is_Pow and part.exp.is_negative)
+        return any(unknowns_in(self.meaning, divisor) for divisor in divisors)
+
+    @property
+    def is_like_loss(self) -> bool:
+        """Whether it has squares or logarithms of the unknowns, as a loss does and a gradient does not."""
+        parts = resolved(self.meaning, self.value).atoms(Pow, log, Abs, Norm, Transposed)
+        return self.word.stem[0] not in "gGdD∇δΔ" and any(unknowns_in(self.meaning, part) for part in parts)
+
+    @property
+    def is_about_sigmoid(self) -> bool:
+        """Whoever writes `g(z) = …/(… eᶻ …)` is stating the logistic function, and may be wrong about it."""
+        is_function = self.word.flat in SIGMOIDS and len(self.arguments or ()) == 1
+        divides = any(part.exp.is_negative and part.base.has(exp) for part in self.value.atoms(Pow))
+        is_bare = not self.value.has(log, *self.problem.model.params)
+        return self.problem.loss.logistic and is_function and divides and is_bare
+
+    @cached_property
+    def is_other_statistic(self) -> bool:
+        """Whether it is made from the loss by name, or is one of the other usual totals, such as SSR or s."""
+        glossary, sampling = lexicon_of(self.problem).glossary, lexicon_of(self.problem).sampling
+        if self.value != glossary.loss and self.value.has(glossary.loss):
+            return True
+        if self.problem.loss.logistic:
+            return False
+        variance, mean_square = sampling.residual_variance, over(glossary.sse, self.problem.model.n)
+        others = glossary.ssr, glossary.sst, variance, power(variance, S.Half), power(mean_square, S.Half)
+        return any(self._equals(other, at_optimum=True) for other in others)
+
+    @property
+    def is_plain_statistic(self) -> bool:
+        """Whether it is one sum over the data, or one of the usual totals."""
+        is_sum = isinstance(self.value, Sum) and not self.nature.unknowns
+        return is_sum or (not self.value.has(lexicon_of(self.problem).glossary.loss) and self.is_other_statistic)
+
+    @property
+    def may_be_result(self) -> bool:
+        """Whether it could be a result under a name that is not known, which must not pass as a mere definition."""
+        if not self.nature.point:
+            return self.nature.response or self.nature.unknowns or not free(self.value) or self.meaning.is_random
+        is_named_as_loss = self.problem.loss.logistic and self.word.stem in "LlℓJ"
+        return is_named_as_loss and not any(self._equals(sign * self.problem.point_loss) for sign in (1, -1))
+
+    @property
+    def is_like_estimate(self) -> bool:
+        """Whether it looks like a coefficient in another book's letters."""
+        letter = self.word.stem if len(self.word.below) > 2 else self.word.flat  # without a label, as in b_final
+        is_named_so = self.word.accent or _LIKE_A_COEFFICIENT.fullmatch(letter) or self.word.stem in "βθLlℓJ"
+        return bool(is_named_so and not isinstance(self.value, Sum) and self.may_be_result)
+
+    def _equals(self, other: Expr, at_optimum: bool = False) -> bool:
+        known = {**lexicon_of(self.problem).glossary.definitions, **self.meaning.definitions}
+        return decide(self.problem, self.value, other, at_optimum=at_optimum, definitions=known).proved
+
+    def is_another_thing(self, usual: Claim) -> bool:
+        """Whether a name with a usual meaning, the head of `usual`, is plainly used for something else: `S = Σx`."""
+        word, new, letter = self.word, self.nature, self.word.flat.removesuffix("i")
+        if word.accent or not free(self.value):
+            return False
+        if (self.is_announced and is_free_letter(word) and not new.unknowns) or self._is_sum_in_small_letter:
+            return True
+        is_other_case = letter.swapcase() in {column.name for column in self.problem.columns}
+        if is_other_case or (isinstance(usual.head, Derivative) and len(word.stem) == 1):  # x for X − X̄; Cramer's D_m
+            return not new.unknowns
+        if word.flat.lower() in ("error", "err"):
+            return new.point
+        if letter not in _FREE_LETTERS + _LOSS_LETTERS:
+            return False
+        if usual.head == self.problem.model.n or letter in "uδd":
+            return bool(free(self.value) - {usual.head})
+        old = Nature.of(usual)
+        if letter in _LOSS_LETTERS and not old.point:
+            is_of_data = not new.unknowns and (not new.response or isinstance(self.value, Sum))
+            is_array = is_matrix(self.value) and not self.is_about_loss
+            return is_of_data or is_array or (is_loss(usual, usual.head) and self.is_other_statistic)
+        return old != new and (old.point or new.point or not new.response or letter not in "rRs")
+
+    @property
+    def _is_sum_in_small_letter(self) -> bool:
+        """p = Σx², r = Σxy, s₁ = Σy."""
+        is_plain = isinstance(self.value, Sum) and not self.value.function.has(Add) and not self.nature.unknowns
+        return is_plain and self.word.stem[0] in "fhprstu" and not self.word.flat[1:].isalpha()
+
+
+def naming_in(source: Spelled, scope: Scope, line: Relation, is_announced: bool) -> Naming | None:
+    """The line as a definition, if it has that form and its name is none of the model's own."""
+    named = name_in(line.members[0], scope) if line.signs[0] in "=≔" else None
+    if named is None or scope.is_letter(named[0]):
+        return None
+    word, arguments = named
+    try:
+        meaning = lowered(source, scope, Relation(line.at, line.members[1:2], ()))
+    except NotationError:
+        if scope.meaning(word) is None and arguments is None:
+            raise
+        return None
+    if scope.is_unknown(word) and (is_matrix(meaning.head) or word.flat in scope.lexicon.stems or word.accent):
+        return None  # the vector of the unknowns
+    return Naming(line, word, arguments, meaning, is_announced or line.signs[0] == "≔")
+
+
+def name_in(member: Node, scope: Scope) -> Named | None:
+    """The name that a member consists of, as in `k_i` or `L(ŷ, y)`."""
+    match [factor for _, factor in factors_of(member)]:
+        case [Word(primes=0) as word]:
+            return word, None
+        case [tree.Call(word=Word(primes=0) as word, group=group)] if not scope.is_function(word):
+            return word, group.items
+        case [Word() as word, tree.Group(items=items)] if all(isinstance(item, Word) for item in items):
+            return word, items
+    return None
+
+
+def name_first(scope: Scope, line: Relation) -> Relation:
+    """`Σx² = D` as `D = Σx²`."""
+    first, last = (name_in(line.members[k], scope) for k in (0, -1))
+    ends_in_new = last is not None and last[1] is None and scope.meaning(last[0]) is None
+    is_taken = first is not None and (scope.meaning(first[0]) is None or scope.is_letter(first[0]))
+    return Relation(line.at, line.members[::-1], line.signs[::-1]) if ends_in_new and not is_taken else line
+
+
+def name_before(source: Spelled, scope: Scope, start: int, end: int) -> Word | None:
+    """The name that stands before the first equals sign, whether or not the rest can be read."""
+    try:
+        named = name_in(parse(source, scope, start, source.text.index("=", start, end)).members[0], scope)
+    except (NotationError, ValueError):
+        return None
+    return named and named[0]
+
+
+def is_free_letter(word: Word) -> bool:
+    """Whether writers often give this letter a meaning of their own."""
+    return not word.accent and word.flat.removesuffix("i") in _FREE_LETTERS

@@ -1,0 +1,159 @@
+"""Reads the functions of numpy, sympy, R, MATLAB and spreadsheets. Those of columns are listed in `statistics`."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from sympy import Determinant, Expr
+
+from symreg.algebra.nodes import Array, Diagonal, Entrywise, Identity, Scalar, Traced
+from symreg.algebra.trees import at_index
+from symreg.algebra.words import Words
+from symreg.algebra.written import minus, over, plus, times
+from symreg.notation.reading import tree
+from symreg.notation.reading.spellings import CELLS
+from symreg.notation.reading.tree import Call, Node, Word, factors_of, product_of, spelling
+from symreg.regression.reading.choices import Choice
+from symreg.regression.reading.elementary import function_name
+from symreg.regression.reading.lines.line import Line
+from symreg.regression.reading.lines.matrices import TRANSPOSES, size_of, transposed
+from symreg.regression.reading.names.statistics import Statistic, Statistics, statistic_named
+from symreg.regression.reading.products import Prefix, inverted, is_matrix, multiplied, open_indexes, pseudo_inverse
+
+
+def _trace(matrix: Expr) -> Expr:
+    """The trace of a 1×1 product is that product."""
+    form = Words().of(matrix) if matrix.has(Array) else {}
+    return matrix if list(form) == [()] and form[()].has(Scalar) and not matrix.has(Identity) else Traced(matrix)
+
+
+_BY_NAMES: dict[tuple[str, int], Callable[..., Expr]] = {
+    ("inv minverse solve", 1): inverted,
+    ("pinv", 1): lambda matrix: pseudo_inverse(matrix) if isinstance(matrix, Array) else inverted(matrix),
+    ("solve", 2): lambda matrix, right: multiplied([inverted(matrix), right]),
+    ("matmul mmult", 2): lambda left, right: multiplied([left, right]),
+    ("multiply", 2): lambda *both: Entrywise(*both) if all(map(is_matrix, both)) else times(*both),
+    ("add", 2): plus,
+    ("subtract", 2): minus,
+    ("divide rational", 2): over,
+    ("tr trace", 1): _trace,
+    ("diag", 1): Diagonal,
+    ("det", 1): Determinant,
+}
+_FUNCTIONS = {(name, count): meaning for (names, count), meaning in _BY_NAMES.items() for name in names.split()}
+
+
+def function(line: Line, node: Node) -> Expr | None:
+    if not isinstance(node, Call):
+        return None
+    name, items = function_name(node.word.flat), node.group.items
+    match items:
+        case operand, _, *_ if name in ("diff", "derivative"):
+            variables = tuple(items[k - (items[k] == tree.Number(0, "2"))] for k in range(1, len(items)))
+            return line.lower(tree.Derivative(node.at, operand, variables, len(variables)))
+        case [loop] if name == "sum" and getattr(factors_of(loop)[0][1], "symbol", "") == "for":
+            return line.lower(loop)
+        case term, tree.Group(items=limits) if name == "sum":
+            if len(limits) != 3 or not isinstance(limits[0], Word):
+                raise line.error("The limits of Sum are written (i, 1, n).", items[1])
+            return _under(line, tree.Sign(node.at, "for", limits[0].flat, *limits[1:]), term)
+        case [term] if name == "prod":
+            return _under(line, tree.Sign(node.at, "∏"), term)
+        case _ if name in ("eye", "identity"):
+            return Identity()
+        case [operand] if name in TRANSPOSES:
+            return transposed(line, line.lower(operand))
+    meaning = _FUNCTIONS.get((name, len(items)))
+    return meaning(*map(line.lower, items)) if meaning else None
+
+
+def _under(line: Line, sign: tree.Sign, term: Node) -> Expr:
+    return line.lower(product_of((("", sign), ("", tree.Group(term.at, "(", (term,))))))
+
+
+def bare_function(line: Line, operator: str, node: Node) -> Prefix | None:
+    """`det H`, `tr XᵀX` and `mean x`, without brackets."""
+    if not (isinstance(node, Word) and node.flat in ("det", "tr", "mean") and line.scope.meaning(node) is None):
+        return None
+    meaning = line.lexicon.statistics(0).mean if node.flat == "mean" else _FUNCTIONS[node.flat, 1]
+    return Prefix(operator, "derivative" if node.flat == "tr" else "function", lambda operand, _: meaning(operand))
+
+
+def cells(line: Line, node: Node) -> Expr | None:
+    """A range such as B2:B9. From left to right, a spreadsheet's columns are the predictors and the response."""
+    if spelling(node)[:-1] != CELLS:
+        return None
+    ranges = sorted(word for word in line.words if word[:-1] == CELLS)
+    columns = (*line.model.predictors, line.model.target)
+    if len(ranges) != len(columns) or line.model.is_matrix:
+        raise line.error("It is not clear which data these cells hold. Use the model's names.", node)
+    return columns[ranges.index(spelling(node)) - line.choose(Choice.RESPONSE_FIRST)][line.index]
+
+
+def entry(line: Line, node: Node) -> Expr | None:
+    """`np.cov(x, y)[0, 1]` and `lstsq(X, y)[0]`."""
+    if not isinstance(node, tree.Entry):
+        return None
+    call, places = node.operand, [int(digit) for digit in node.below if digit.isdigit()]
+    if isinstance(call, tree.Entry):
+        return line.lower(replace(call, below=call.below + node.below))
+    if not isinstance(call, Call) or len(items := call.group.items) < 2:
+        return None
+    match function_name(call.word.flat), *places:
+        case "lstsq", 0:
+            return times(pseudo_inverse(line.lower(items[0])), line.lower(items[1]))
+        case ("cov" | "corrcoef") as name, (0 | 1) as row, (0 | 1) as column:
+            group = replace(call.group, items=(items[row], items[column], *items[2:]))
+            return _statistic(line, Call(call.at, Word(call.at, f"np.{name}"), group))
+    return None
+
+
+def statistic(line: Line, node: Node) -> Expr | None:
+    if not isinstance(node, Call) or node.word.below:
+        return None
+    if (name := node.word.stem) in ("np.cov", "np.corrcoef") and len(node.group.items) > 1:
+        raise line.error(f"{name} gives a table. Pick its entry, as in {name}(x, y)[0, 1].", node)
+    return _statistic(line, node)
+
+
+def _statistic(line: Line, node: Call) -> Expr | None:
+    if (found := statistic_named(node.word.flat)) is None:
+        return None
+    settings = [item for item in node.group.items if isinstance(item, tree.Relation)]
+    items = [item for item in node.group.items if item not in settings]
+    if len(items) not in found.arities:
+        raise line.error(f"{node.word.stem} takes {found.arities[0]} argument(s).", node)
+    columns = [line.lower(item) for item in items]
+    if line.model.is_matrix:
+        return _of_arrays(line, node, columns)
+    if any(map(is_matrix, columns)):
+        raise line.error(f"{node.word.stem} takes columns of data here, and not matrices.", node)
+    return _of_columns(line, node, found, columns, {spelling(s.members[0]): s.members[-1] for s in settings})
+
+
+def _of_columns(line: Line, node: Call, found: Statistic, columns: list[Expr], options: dict[str, Node]) -> Expr:
+    lost = found.lost
+    if "ddof" in options:
+        lost = int(line.lower(options.pop("ddof")) != 0)
+    if "bias" in options:
+        lost = int(spelling(options.pop("bias")) == "False")
+    if "weights" in options and found.method is Statistics.mean:
+        weights = line.lower(options.pop("weights"))
+        return over(line.glossary.total(weights, *columns), line.glossary.total(weights))
+    if options:
+        raise line.error(f"The option {next(iter(options))} is not known here.", node)
+    indexes = {index for column in columns for index in open_indexes(column)}
+    if len(indexes) == 1:
+        columns = [at_index(column, next(iter(indexes)), line.index) for column in columns]
+    return found.method(line.lexicon.statistics(line if lost is None else lost), *columns)
+
+
+def _of_arrays(line: Line, node: Call, values: list[Expr]) -> Expr:
+    name = function_name(node.word.flat)
+    if name == "norm":
+        return size_of(line, node.group.items[0], "‖")
+    if name in ("dot", "crossprod"):
+        is_vector = name == "crossprod" or getattr(values[0], "shape", (0, 0))[1] == 1
+        return times(transposed(line, values[0]) if is_vector else values[0], values[-1])
+    if name in ("len", "length", "nrow", "shape"):
+        return line.count
+    raise line.error(f"In a matrix model, write {node.word.stem} with indexes, as in Σ y_i.", node)

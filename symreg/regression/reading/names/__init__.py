@@ -1,0 +1,1 @@
+"""What each name means at one place in a piece of work."""

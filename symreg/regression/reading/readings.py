@@ -1,0 +1,162 @@
+"""Reads one line about a problem, in each of the ways that its notation allows."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from sympy import Derivative, Expr, ShapeError, Sum, exp, log
+
+from symreg.algebra.trees import replaced
+from symreg.algebra.written import Chain, over
+from symreg.errors import NotationError
+from symreg.notation.reading import tree
+from symreg.notation.reading.spellings import Spelled
+from symreg.notation.reading.tree import Relation, Word
+from symreg.regression.problem import Problem
+from symreg.regression.reading.choices import DOUBTFUL, Choice
+from symreg.regression.reading.forms import forms, other_forms
+from symreg.regression.reading.limits import TooLarge, require_small
+from symreg.regression.reading.lines.line import Line, UnknownName
+from symreg.regression.reading.lines.reader import Reader
+from symreg.regression.reading.names.scope import SIGMOIDS, Scope
+from symreg.regression.reading.products import open_indexes
+
+_MOST_READINGS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """`problem` is the problem in the form that the claim speaks of: a line about XᵀX is about its matrix form.
+
+    `asked` holds the choices of reading that came up, and `flipped` those on which the second reading was taken.
+    `guesses` holds the letters that were given a usual meaning, although writers often mean others by them.
+    """
+
+    problem: Problem
+    chains: tuple[Chain, ...]
+    definitions: Mapping[Expr, Expr]
+    is_random: bool = False
+    asked: tuple[Choice, ...] = ()
+    flipped: frozenset[Choice] = frozenset()
+    is_shaky: bool = False
+    guesses: tuple[str, ...] = ()
+
+    @property
+    def doubts(self) -> list[Choice]:
+        return [choice for choice in DOUBTFUL if choice in self.flipped]
+
+    @property
+    def head(self) -> Expr:
+        return self.chains[0].members[0]
+
+
+def readings(source: Spelled, scope: Scope, line: Relation, habits: frozenset[Choice] = frozenset()) -> Iterator[Claim]:
+    """The usual reading, and then those that differ from it in one choice or two: the doubtful ones last."""
+    usual = _usual(source, scope, line, habits)
+    yield usual
+    asked, seen, doubtful = dict.fromkeys(usual.asked), {usual.chains}, []
+    for size in (1, 2):
+        for flips in list(combinations(asked, size))[:_MOST_READINGS]:
+            try:
+                claim = lowered(source, scope, line, usual.flipped.union(flips))
+            except NotationError:
+                continue
+            asked |= dict.fromkeys(claim.asked)
+            if claim.chains in seen and claim.problem is usual.problem:
+                continue
+            seen.add(claim.chains)
+            if claim.doubts:
+                doubtful.append(claim)
+            else:
+                yield claim
+    yield from doubtful
+
+
+def _usual(source: Spelled, scope: Scope, line: Relation, habits: frozenset[Choice]) -> Claim:
+    try:
+        return lowered(source, scope, line, habits)
+    except NotationError as failure:
+        if not scope.problem.model.is_matrix:
+            raise
+        try:
+            return lowered(source, scope, line, habits | {Choice.AS_LINE})
+        except NotationError:
+            raise failure from None
+
+
+def lowered(source: Spelled, scope: Scope, line: Relation, flipped: frozenset[Choice] = frozenset()) -> Claim:
+    """One reading, in the first form of the problem whose names the line uses."""
+    failures: list[NotationError] = []
+    for form in forms(scope, line, flipped):
+        try:
+            claim = _read(Reader(source, _with_argument(form, line), line, flipped))
+        except NotationError as failure:
+            failures.append(failure)
+        except TooLarge as limit:
+            failures.append(source.error(str(limit), line.at))
+        except ShapeError:
+            failures.append(source.error("The sizes of these matrices do not fit together.", line.at))
+        except (TypeError, ValueError, ArithmeticError):
+            failures.append(source.error("This has no meaning in this model.", line.at))
+        else:
+            return replace(claim, asked=(*claim.asked, *other_forms(scope, line)))
+    raise max(failures, key=lambda failure: (not isinstance(failure, UnknownName), failure.position or 0))
+
+
+def _read(reader: Reader) -> Claim:
+    line = reader.relation
+    reader.is_random = _has_true_values(reader)
+    members = [reader.lower(member) for member in line.members]
+    if reader.has_moments and not reader.is_random:
+        reader.is_random = True
+        members = [reader.lower(member) for member in line.members]
+    fitted = None if reader.is_random else _on_fitted_line(reader, members)
+    if fitted is not None and reader.choose(Choice.FITTED_LINE):
+        members[0] = fitted
+    if reader.stage is not None and any(map(open_indexes, members)) and reader.choose(Choice.ONE_POINT):
+        members = [reader.glossary.total(member) if open_indexes(member) else member for member in members]
+    for member in members:
+        require_small(member, reader.scope.definitions)
+    signs = tuple("=" if sign == "≔" else sign for sign in line.signs[line.continues :])
+    relations = signs if set(signs) - {"="} else ()
+    chains = tuple(Chain(tuple(sides), None, relations) for sides in reader.vectors.instances(members))
+    definitions = {**reader.scope.definitions, **reader.glossary.definitions}
+    definitions |= {} if reader.stage is None else reader.lexicon.losses.stages(reader.stage)
+    claim = Claim(reader.problem, chains, definitions, reader.is_random, tuple(reader.asked), reader.flipped)
+    return replace(claim, is_shaky=reader.is_shaky, guesses=tuple(reader.guesses))
+
+
+def _has_true_values(line: Line) -> bool:
+    """Whether β stands for the true value and ε for the true error, as they do beside β̂ and e."""
+    unknowns = [word for word in line.all(Word) if line.scope.is_unknown(word) and line.scope.is_letter(word)]
+    is_mixed = len({(word.flat, word.accent) for word in unknowns}) > len({word.flat for word in unknowns})
+    has_error, has_residual = (any(re.fullmatch(f"{letter}[ijk]?", word) for word in line.words) for letter in "εe")
+    is_habit = Choice.RANDOM in line.flipped
+    if has_error and (is_mixed or has_residual or is_habit):
+        return True
+    return (is_mixed or is_habit) and is_habit != line.choose(Choice.TRUE_VALUES)
+
+
+def _with_argument(scope: Scope, line: Relation) -> Scope:
+    """In σ(t) = 1/(1 + e⁻ᵗ), the letter t is any value, as z is."""
+    for node in line.walk() if scope.problem.loss.logistic and not scope.problem.model.is_matrix else ():
+        match node:
+            case tree.Call(word=function, group=tree.Group(items=(Word() as word, *_))):
+                if function.flat in (*SIGMOIDS, "sigmoid") and word.flat in tuple("tsvqua") and scope.is_usual(word):
+                    return scope.defining(word, scope.lexicon.glossary.score)
+    return scope
+
+
+def _on_fitted_line(line: Line, members: list[Expr]) -> Expr | None:
+    """`y = mx + c` is the equation of the line, so its y is ŷ. This gives the left side as it would then be."""
+    model, fitted, first = line.model, line.glossary.fitted, members[0]
+    target = model.target if model.is_matrix else model.target[model.i]
+    if len(members) < 2 or any(m == 0 or m.has(Derivative, fitted, line.glossary.residual) for m in members):
+        return None
+    if first != model.response and model.response != target:
+        inverse = exp(fitted) if isinstance(model.response, log) else over(1, fitted)
+        return inverse if first == target else None
+    if first.has(Sum) or not first.has(model.response) or (model.is_matrix and first != target):
+        return None
+    return replaced(first, {model.response: fitted})
