@@ -51,6 +51,7 @@ class NormalForms:
         self.done: dict[Expr, Any] = {}
         self.sums: dict[object, Expr] = {}
         self.solved: dict[Expr, Expr] = {}
+        self.pivots: set[int] = set()
         self._start_afresh()
         for zero in facts.zeros:
             self._assume_zero(self.of(resolve(zero, facts.definitions)))
@@ -71,7 +72,7 @@ class NormalForms:
         """Solves `zero = 0` for the generator that is cheapest to solve for.
 
         A normal equation is solved for Σxy, not for the slope. That describes the same optimum without a determinant,
-        so the cost does not explode with the number of unknowns.
+        so the cost does not explode with the number of unknowns. Dividing by what was divided by before is cheapest.
         """
         meanings, choices = self.generators.meanings, []
         used = self.generators.used_in(zero.top)
@@ -80,9 +81,12 @@ class NormalForms:
             meaning = meanings[place]
             if zero.top.degree(place) == 1 and meaning not in nested and not (meaning.is_Symbol and meaning.is_integer):
                 factor = zero.top.coeff_wrt(place, 1)
-                choices.append(((len(factor), max(map(sum, factor)), not isinstance(meaning, Sum)), place, factor))
+                is_new = not self.pivots.issuperset(self.generators.used_in(factor))
+                cost = len(factor), is_new, max(map(sum, factor)), not isinstance(meaning, Sum)
+                choices.append((cost, place, factor))
         if choices:
             _, place, factor = min(choices, key=lambda choice: choice[:2])
+            self.pivots.update(self.generators.used_in(factor))
             rest = zero.top - factor * self.generators.ring.gens[place]
             self.solved[meanings[place]] = -self.generators.expression(rest) / self.generators.expression(factor)
             self._start_afresh()
@@ -206,16 +210,17 @@ class NormalForms:
             return sum((self._over_all(part.cancelled(), index, n) for part in parts), generators.number(0))
 
         groups: dict[tuple[int, ...], dict[tuple[int, ...], Any]] = defaultdict(dict)
-        mask = [place in varying for place in range(generators.ring.ngens)]
         for exponents, c in summand.top.items():
-            moving = tuple(map(mul, exponents, mask))
-            groups[moving][generators.ring.monomial_div(exponents, moving)] = c
+            moving, constant = [0] * len(exponents), list(exponents)
+            for place in varying:
+                moving[place], constant[place] = exponents[place], 0
+            groups[tuple(moving)][tuple(constant)] = c
         divisors = Mul(*(generators.expression(factor) ** -power for factor, power in inside.items()))
         result = generators.number(0)
-        for moving, constant in groups.items():
+        for moving, factor in groups.items():
             if (key := (moving, divisors, index, n)) not in self.sums:
                 self.sums[key] = _named_sum(generators.monomial(moving) * divisors, index, n)
-            result += Ratio(generators, generators.ring.dtype(constant), fixed) * self._generator(self.sums[key])
+            result += Ratio(generators, generators.ring.dtype(factor), fixed) * self._generator(self.sums[key])
         return result
 
 

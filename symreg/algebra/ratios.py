@@ -7,6 +7,7 @@ zero, it is enough that its numerator is.
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cache, reduce
+from itertools import compress
 from math import prod
 from typing import Any
 
@@ -79,12 +80,10 @@ class Generators:
         return self.ring.gens[place]
 
     def used_in(self, poly: PolyElement) -> list[int]:
-        return [place for place, exponents in enumerate(zip(*poly, strict=True)) if any(exponents)]
+        return sorted({place for exponents in poly for place in compress(range(len(self.meanings)), exponents)})
 
     def monomial(self, exponents: tuple[int, ...]) -> Expr:
-        return Mul(
-            *(meaning**exponent for meaning, exponent in zip(self.meanings, exponents, strict=False) if exponent)
-        )
+        return Mul(*map(pow, compress(self.meanings, exponents), filter(None, exponents)))
 
     def expression(self, poly: PolyElement) -> Expr:
         return Add(*(Rational(c.numerator, c.denominator) * self.monomial(exponents) for exponents, c in poly.items()))
