@@ -14,12 +14,12 @@ if TYPE_CHECKING:
     from symreg.documents.shown import Shown
 
 Output = Annotated[
-    Path | None, typer.Option("-o", "--output", help="Write a document: .tex, .md, .html, .pdf, .docx or .ipynb.")
+    Path | None, typer.Option("-o", "--output", help="Write a document: .tex, .md, .html, .pdf, .docx, .ipynb or .txt.")
 ]
 Slides = Annotated[bool, typer.Option("--slides", help="Make the .tex file a Beamer presentation.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
-_PANEL: dict[str, tuple[Any, str]] = {
+_SETTINGS: dict[str, tuple[Any, str]] = {
     "model": (str, "The model, such as 'y = a + b*x'."),
     "params": (str, "Names of the unknowns, with commas between them."),
     "constants": (str, "Names of given numbers, with commas between them."),
@@ -51,7 +51,7 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**given: Any) -> None:
-        settings = {name: value for name in _PANEL if (value := given.pop(name)) is not None}
+        settings = {name: value for name in _SETTINGS if (value := given.pop(name)) is not None}
         if "notation" in settings:
             settings["notation"] = dict(entry.partition("=")[::2] for entry in settings["notation"])
         command(**given, settings=settings)
@@ -62,9 +62,9 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
             name,
             inspect.Parameter.KEYWORD_ONLY,
             default=None,
-            annotation=Annotated[kind | None, typer.Option(help=text)],
+            annotation=Annotated[kind | None, typer.Option(help=text, metavar=name.upper())],
         )
-        for name, (kind, text) in _PANEL.items()
+        for name, (kind, text) in _SETTINGS.items()
     ]
     run.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}

@@ -1,11 +1,12 @@
 """The rows of displayed formulas, and their LaTeX, which every typeset format starts from."""
 
 from symreg.documents.model import Argument, Formulas
-from symreg.notation.printing.boxes import Face
+from symreg.notation.printing.face import Face
 from symreg.notation.printing.lines import Display, Row, argued, broken, displays
 
 
 def displays_of(block: Formulas, face: Face, one_number_each: bool = False) -> list[Display]:
+    """`one_number_each` is for formats that can number a display only as a whole."""
     if isinstance(block, Argument):
         return [argued(block.chain, block.reasons, face)]
     if one_number_each and any(chain.number for chain in block.lines):
@@ -22,22 +23,24 @@ def cells(row: Row) -> str:
 
 
 def _joined(words: str) -> str:
+    """Neighbouring words as one `\\text`."""
     return words.replace(r" }\text{", " ")
 
 
 def alone(row: Row) -> str:
+    """A row that is aligned with no other."""
     note = rf" \qquad {row.note.text}" if row.note else ""
     return _joined("".join(box.text for box in (row.left, row.right) if box).strip() + note)
 
 
 def aligned(rows: Display, numbered: bool = False) -> str:
     """Without `\\tag`, which `aligned` does not allow."""
-    numbers = [rf"\qquad\text{{({row.number})}}" if numbered and row.number else "" for row in rows]
+
+    def number(row: Row, before: str) -> str:
+        return rf"{before}\qquad\text{{({row.number})}}" if numbered and row.number else ""
+
     if len(rows) == 1:
-        return f"{alone(rows[0])} {numbers[0]}".strip()
-    lines = (
-        cells(row) + (number and f" {'' if row.note else '&& '}{number}")
-        for row, number in zip(rows, numbers, strict=True)
-    )
+        return alone(rows[0]) + number(rows[0], " ")
+    lines = (cells(row) + number(row, " " if row.note else " && ") for row in rows)
     newline = r" \\[4pt]" if max(row.height for row in rows) > 1.5 else r" \\"
     return "\\begin{aligned}\n" + f"{newline}\n".join(lines) + "\n\\end{aligned}"

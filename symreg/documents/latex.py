@@ -2,25 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from hashlib import sha256
 from typing import assert_never
 
+from symreg.documents import model
 from symreg.documents.displays import alone, cells, displays_of
-from symreg.documents.model import (
-    Argument,
-    Block,
-    Bullets,
-    Document,
-    Equations,
-    Figure,
-    Formulas,
-    Heading,
-    Paragraph,
-    Table,
-    Verbatim,
-)
+from symreg.documents.escaping import escaped, inline, support
+from symreg.documents.model import Block, Document
 from symreg.documents.tables import Cells, ems, fitted
-from symreg.documents.textext import escaped, inline, support
 from symreg.messages import Text
 from symreg.notation.printing.lines import Display, in_parts
 from symreg.notation.printing.tex import Tex
@@ -38,8 +26,11 @@ _PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
 """
 _SECTIONS = ("section", "subsection", "subsubsection")
 _SIDES = {"l": "raggedright", "c": "centering", "r": "raggedleft"}
-_NUMBER, _COLUMN_GAP, _TYPEWRITER, _TALLEST = 3.2, 1.1, 0.53, 24
-_SHORT_TABLE = 20
+# In ems: an equation's number, the gap between columns, and a typewriter's letter.
+_NUMBER, _COLUMN_GAP, _TYPEWRITER = 3.2, 1.1, 0.53
+# In lines: the most that is kept on one page.
+_TALLEST, _SHORT_TABLE = 24, 20
+_FIGURE_SIZE = r"width=0.8\linewidth,height=0.6\textheight,keepaspectratio"
 
 
 @dataclass(frozen=True)
@@ -49,41 +40,38 @@ class Page:
     width: float
     long_tables: str = "tabular"
 
-    @property
-    def face(self) -> Tex:
-        return Tex(self.width - _NUMBER)
+    def displays(self, block: model.Formulas, tallest: float) -> list[Display]:
+        return [part for rows in displays_of(block, Tex(self.width - _NUMBER)) for part in in_parts(rows, tallest)]
+
+    def tables(self, block: model.Table) -> list[Cells]:
+        return fitted(block, ems, self.width - _COLUMN_GAP, _COLUMN_GAP)
 
     def body(self, blocks: Iterable[Block]) -> str:
         # An empty line before a display would leave a gap, and let the page break between a reason and its formula.
-        parts = (("\n" if isinstance(block, Formulas) else "\n\n") + self.written(block) for block in blocks)
+        parts = (("\n" if isinstance(block, model.Formulas) else "\n\n") + self.written(block) for block in blocks)
         return "".join(parts).strip() + "\n"
 
     def written(self, block: Block) -> str:
         match block:
-            case Heading():
+            case model.Heading():
                 return f"\\{_SECTIONS[min(block.level, 2)]}*{{{inline(block.text)}}}"
-            case Paragraph():
+            case model.Paragraph():
                 return inline(block.text)
-            case Bullets():
+            case model.Bullets():
                 return environment("itemize", [rf"\item{{}} {inline(item)}" for item in block.items])
-            case Equations() | Argument():
-                return "\n".join(
-                    display(part) for rows in displays_of(block, self.face) for part in in_parts(rows, _TALLEST)
-                )
-            case Table():
-                return "\n".join(map(self.tabular, fitted(block, ems, self.width - _COLUMN_GAP, _COLUMN_GAP)))
-            case Figure():
-                picture = (
-                    rf"\includegraphics[width=0.8\linewidth,height=0.6\textheight,keepaspectratio]{{{name(block)}}}"
-                )
-                return environment("center", [picture + r"\\*", rf"{{\small {inline(block.caption)}}}"])
-            case Verbatim():
-                lines = self.typed(block)
-                return environment("flushleft", [r"\ttfamily\small", " \\\\\n".join(lines)])
+            case model.Equations() | model.Argument():
+                return "\n".join(map(display, self.displays(block, _TALLEST)))
+            case model.Table():
+                return "\n".join(map(self.tabular, self.tables(block)))
+            case model.Figure():
+                picture = rf"\includegraphics[{_FIGURE_SIZE}]{{{block.file_name}}}\\*"
+                return environment("center", [picture, rf"{{\small {inline(block.caption)}}}"])
+            case model.Verbatim():
+                return environment("flushleft", [r"\ttfamily\small", " \\\\\n".join(self.typed(block))])
             case _:
                 assert_never(block)
 
-    def typed(self, block: Verbatim) -> list[str]:
+    def typed(self, block: model.Verbatim) -> list[str]:
         """Escaped line by line: no text can end this early, as it could a `verbatim` environment."""
         lines = block.folded(int(self.width / _TYPEWRITER))
         return [r"\mbox{" + escaped(line).replace(" ", "~") + "}" for line in lines]
@@ -115,14 +103,9 @@ def display(rows: Display) -> str:
     return environment("align*", [" \\\\\n".join(cells(row) + tag for row, tag in zip(rows, tags, strict=True))])
 
 
-def name(figure: Figure) -> str:
-    """The file beside the document. It is named by its content, so it never replaces another document's figure."""
-    return f"figure-{sha256(figure.png).hexdigest()[:10]}.png"
-
-
 def fragment(document: Document) -> str:
     """Fits the text width of the standard `article` class. Figures are files, so only a saved document has them."""
-    return Page(34).body(block for block in document.blocks if not isinstance(block, Figure))
+    return Page(34).body(block for block in document.blocks if not isinstance(block, model.Figure))
 
 
 def whole(document: Document) -> bytes:

@@ -4,19 +4,9 @@ import re
 from base64 import b64encode
 from typing import assert_never
 
+from symreg.documents import model
 from symreg.documents.displays import aligned, displays_of
-from symreg.documents.model import (
-    Argument,
-    Block,
-    Bullets,
-    Document,
-    Equations,
-    Figure,
-    Heading,
-    Paragraph,
-    Table,
-    Verbatim,
-)
+from symreg.documents.model import Block, Document
 from symreg.documents.tables import alignment
 from symreg.messages import Math, Text
 from symreg.notation.printing.tex import Tex
@@ -51,22 +41,22 @@ def _span(span: str | Math) -> str:
 
 def written(block: Block, level: int) -> str:
     match block:
-        case Heading():
+        case model.Heading():
             return f"{'#' * min(level + block.level, 6)} {inline(block.text)}"
-        case Paragraph():
+        case model.Paragraph():
             return inline(block.text)
-        case Bullets():
+        case model.Bullets():
             return "\n".join(f"- {inline(item)}" for item in block.items)
-        case Equations() | Argument():
+        case model.Equations() | model.Argument():
             return "\n\n".join(f"$$\n{aligned(rows, numbered=True)}\n$$" for rows in displays_of(block, _FACE))
-        case Table():
+        case model.Table():
             rules = [_RULES[side] for side in alignment(block)]
             header = [inline(cell) for cell in block.header] or [""] * len(rules)
             body = [[inline(cell) for cell in row] for row in (*block.rows, block.footer) if row]
             return "\n".join(f"| {' | '.join(row)} |" for row in (header, rules, *body))
-        case Figure():
+        case model.Figure():
             return f"![](data:image/png;base64,{b64encode(block.png).decode()})\n\n{inline(block.caption)}"
-        case Verbatim():
+        case model.Verbatim():
             fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", block.text)))
             return f"{fence}text\n{block.text}\n{fence}"
         case _:

@@ -1,6 +1,7 @@
 """What a document holds, whatever its format."""
 
 from dataclasses import dataclass
+from hashlib import sha256
 
 from symreg.algebra.written import Chain
 from symreg.messages import Text
@@ -51,6 +52,11 @@ class Figure:
     png: bytes
     caption: Text
 
+    @property
+    def file_name(self) -> str:
+        """Made from the content, so that it never replaces another document's figure."""
+        return f"figure-{sha256(self.png).hexdigest()[:10]}.png"
+
 
 @dataclass(frozen=True)
 class Verbatim:
@@ -71,8 +77,6 @@ class Verbatim:
 
 
 Block = Heading | Paragraph | Bullets | Equations | Argument | Table | Figure | Verbatim
-
-
 Formulas = Equations | Argument
 
 

@@ -12,21 +12,9 @@ from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import Any, assert_never
 
-from symreg.documents import latex
+from symreg.documents import model
 from symreg.documents.displays import aligned, displays_of
-from symreg.documents.model import (
-    Argument,
-    Block,
-    Bullets,
-    Document,
-    Equations,
-    Figure,
-    Formulas,
-    Heading,
-    Paragraph,
-    Table,
-    Verbatim,
-)
+from symreg.documents.model import Block, Document
 from symreg.documents.tables import Cells, ems, fitted
 from symreg.errors import ExportError
 from symreg.messages import Math, Text
@@ -37,12 +25,14 @@ Node = dict[str, Any]
 
 _PLAIN: list[Any] = ["", [], []]
 _SIDES = {"l": "AlignLeft", "c": "AlignCenter", "r": "AlignRight"}
+# In ems: an equation's number, the gap between columns, and a typewriter's letter. Then in lines, the tallest display.
 _NUMBER, _COLUMN_GAP, _TYPEWRITER, _TALLEST = 5, 1.3, 0.55, 20
 _PAIRED = {"(": r"\left(", ")": r"\right)"}
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
 def extra(module: str) -> ModuleType:
+    """A module of the `export` extra."""
     try:
         return import_module(module)
     except ImportError as error:
@@ -55,13 +45,18 @@ def extra(module: str) -> ModuleType:
 
 @dataclass(frozen=True)
 class Target:
-    """`width` is the page's, in ems. Each display stands between `before` and `after`, whose `%s` is its number."""
+    """A format that pandoc writes.
+
+    `width` is the page's, in ems. Each display stands between `before` and `after`, which are in the language `raw`;
+    the `%s` of `after` is its number. `sticky` is the attribute that keeps a reason on the page of its formula.
+    """
 
     writer: str
     raw: str
     width: float
     before: str
     after: str
+    sticky: tuple[str, str] | None = None
     formulas: Callable[[Display], list[str]] = lambda rows: [aligned(rows)]
 
     @contextmanager
@@ -76,8 +71,8 @@ class Target:
             "blocks": title + list(self.body(document.blocks)),
         }
         with TemporaryDirectory() as folder:
-            for figure in (block for block in document.blocks if isinstance(block, Figure)):
-                Path(folder, latex.name(figure)).write_bytes(figure.png)
+            for figure in (block for block in document.blocks if isinstance(block, model.Figure)):
+                Path(folder, figure.file_name).write_bytes(figure.png)
             path, arguments = Path(folder, "document"), ["--fail-if-warnings", "--resource-path", folder, *options]
             try:
                 pypandoc.convert_text(
@@ -89,34 +84,35 @@ class Target:
 
     def body(self, blocks: Sequence[Block]) -> Iterator[Node]:
         for block, following in zip_longest(blocks, blocks[1:]):
-            if self.writer == "typst" and isinstance(block, Paragraph) and isinstance(following, Formulas | Verbatim):
-                yield _node("Div", [["", [], [["typst:sticky", "true"]]], self.nodes(block)])
+            is_reason = isinstance(block, model.Paragraph) and isinstance(following, model.Formulas | model.Verbatim)
+            if self.sticky and is_reason:
+                yield _node("Div", [["", [], [self.sticky]], self.nodes(block)])
             else:
                 yield from self.nodes(block)
 
     def nodes(self, block: Block) -> list[Node]:
         match block:
-            case Heading():
+            case model.Heading():
                 return [_node("Header", [block.level + 1, _PLAIN, _inlines(block.text)])]
-            case Paragraph():
+            case model.Paragraph():
                 return [_node("Para", _inlines(block.text))]
-            case Bullets():
+            case model.Bullets():
                 return [_node("BulletList", [[_node("Plain", _inlines(item))] for item in block.items])]
-            case Equations() | Argument():
+            case model.Equations() | model.Argument():
                 return list(self.equations(block))
-            case Table():
+            case model.Table():
                 return [self.table(part) for part in fitted(block, ems, self.width - _COLUMN_GAP, _COLUMN_GAP)]
-            case Figure():
-                image = _node("Image", [["", [], [["width", "80%"]]], [], [latex.name(block), ""]])
+            case model.Figure():
+                image = _node("Image", [["", [], [["width", "80%"]]], [], [block.file_name, ""]])
                 caption = [None, [_node("Plain", _inlines(block.caption))]]
                 return [_node("Figure", [_PLAIN, caption, [_node("Plain", [image])]])]
-            case Verbatim():
+            case model.Verbatim():
                 lines = block.folded(int(self.width / _TYPEWRITER))
                 return [_node("CodeBlock", [_PLAIN, _CONTROLS.sub(" ", "\n".join(lines))])]
             case _:
                 assert_never(block)
 
-    def equations(self, block: Formulas) -> Iterator[Node]:
+    def equations(self, block: model.Formulas) -> Iterator[Node]:
         face = Tex(self.width - _NUMBER, sized=False)
         for display in displays_of(block, face, one_number_each=True):
             for rows in in_parts(display, _TALLEST):

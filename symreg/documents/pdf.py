@@ -10,7 +10,7 @@ from symreg.documents.model import Document
 from symreg.documents.pandoc import Target, extra
 from symreg.errors import ExportError
 
-_TARGET = Target("typst", "typst", 43, "#numbered[", '][#"%s"]')
+_TARGET = Target("typst", "typst", 43, "#numbered[", '][#"%s"]', sticky=("typst:sticky", "true"))
 _STYLE = Path(__file__).with_name("page.typ")
 _NO_GLYPH = re.compile(r'the text [`"]+(.+?)[`"]+ could not be displayed')
 

@@ -5,7 +5,6 @@ from importlib import import_module
 from pathlib import Path
 from uuid import uuid4
 
-from symreg.documents import latex
 from symreg.documents.model import Document, Figure
 from symreg.errors import ExportError
 
@@ -38,7 +37,7 @@ def files(document: Document, path: Path, *, slides: bool = False) -> dict[Path,
     module = import_module(f"symreg.documents.{'slides' if slides else FORMATS[suffix]}")
     whole: Callable[[Document], bytes] = module.whole
     figures = [block for block in document.blocks if isinstance(block, Figure) and suffix == ".tex"]
-    return {path.with_name(latex.name(figure)): figure.png for figure in figures} | {path: whole(document)}
+    return {path.with_name(figure.file_name): figure.png for figure in figures} | {path: whole(document)}
 
 
 def save(document: Document, path: Path, *, slides: bool = False) -> None:

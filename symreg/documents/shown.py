@@ -1,6 +1,7 @@
 """What derivations, proofs, fits and reports have in common: each is a document."""
 
 import shutil
+import sys
 from abc import ABC, abstractmethod
 from os import PathLike
 from pathlib import Path
@@ -40,9 +41,11 @@ class Shown(ABC):
         return self.to_markdown()
 
     def __str__(self) -> str:
+        """For `print`: as wide as the terminal, and in characters that it can show."""
         from symreg.documents import terminal
 
-        return terminal.text(self.document(), min(shutil.get_terminal_size((88, 24)).columns, _WIDEST_TERMINAL))
+        text = terminal.text(self.document(), min(shutil.get_terminal_size((88, 24)).columns, _WIDEST_TERMINAL))
+        return terminal.encodable(text, getattr(sys.stdout, "encoding", None) or "utf-8")
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.document().title}>"

@@ -56,8 +56,10 @@ def fitted(table: Table, measure: Callable[[Text], float], room: float, gap: flo
             natural[k] if wanted <= spare else least[k] + (natural[k] - least[k]) * spare / wanted for k in chosen
         )
         wraps = tuple(width < natural[k] for width, k in zip(widths, chosen, strict=True))
-        rows = tuple(map(pick, table.rows))
-        return Cells(pick(table.header), rows, pick(table.footer), "".join(align[k] for k in chosen), widths, wraps)
+        rows, footer = tuple(map(pick, table.rows)), pick(table.footer)
+        if len(runs) > 1 and not any(map(str, footer[1:])):  # the totals are all in other parts
+            footer = ()
+        return Cells(pick(table.header), rows, footer, "".join(align[k] for k in chosen), widths, wraps)
 
     return [part([0, *(k + 1 for k in run)]) for run in runs]
 

@@ -4,28 +4,27 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import assert_never
 
+from symreg.documents import model
 from symreg.documents.displays import displays_of
-from symreg.documents.model import (
-    Argument,
-    Block,
-    Bullets,
-    Document,
-    Equations,
-    Figure,
-    Heading,
-    Paragraph,
-    Table,
-    Verbatim,
-)
+from symreg.documents.model import Block, Document
 from symreg.documents.tables import Cells, fitted
 from symreg.messages import Math, Text
+from symreg.notation.names import BAR, HAT, LETTERS
 from symreg.notation.printing.boxes import Box
 from symreg.notation.printing.lines import INDENT, Display
-from symreg.notation.printing.unicode import Unicode, columns, drawn, padded
+from symreg.notation.printing.unicode import ABOVE, BELOW, Unicode, columns, drawn, padded
 
 _MARGIN, _NUMBER, _COLUMN_GAP, _NARROWEST = 4, 6, 3, 40
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _TIE = "\N{NO-BREAK SPACE}"
+_IN_ASCII = (
+    {letter: name for name, letter in LETTERS.items()}
+    | {small: f"_{plain}".replace("−", "-") for plain, small in BELOW.items()}
+    | {small: f"^{plain}".replace("−", "-") for plain, small in ABOVE.items()}
+    | dict(zip("−·×∂ᵀ𝟏─•⎡⎢⎣⎤⎥⎦│", "-**d'1-*[[[]]]|", strict=True))
+    | {"Σ": "sum ", "Π": "prod ", "√": "sqrt", "≈": "~=", "≠": "!=", "≤": "<=", "≥": ">=", "←": "<-", "→": "->"}
+    | {"⋯": "...", "∞": "inf", "‖": "||", "⊙": ".*", HAT: "hat", BAR: "bar", "ŷ": "yhat", "ȳ": "ybar"}
+)
 
 
 def text(document: Document, width: int = 88) -> str:
@@ -35,28 +34,34 @@ def text(document: Document, width: int = 88) -> str:
     return _CONTROLS.sub(" ", "\n\n".join("\n".join(line.rstrip() for line in lines) for lines in blocks if lines))
 
 
+def encodable(text: str, encoding: str) -> str:
+    """With what the encoding lacks spelled in ASCII. Windows redirects output in one that has no Σ or no ᵢ."""
+    lacking = {ord(character) for character in set(text) if not character.encode(encoding, "ignore")}
+    return text.translate({code: _IN_ASCII.get(chr(code), f"[U+{code:04X}]") for code in lacking})
+
+
 def whole(document: Document) -> bytes:
     return (text(document) + "\n").encode()
 
 
 def _block(block: Block, width: int) -> list[str]:
     match block:
-        case Heading():
+        case model.Heading():
             return _underlined(block.text, "-" if block.level == 1 else "·", width)
-        case Paragraph():
+        case model.Paragraph():
             return _wrapped(block.text, width)
-        case Bullets():
+        case model.Bullets():
             items = (enumerate(_wrapped(item, width - 2)) for item in block.items)
             return [("  " if place else "• ") + line for lines in items for place, line in lines]
-        case Equations() | Argument():
+        case model.Equations() | model.Argument():
             face = Unicode(width - _MARGIN - _NUMBER)
             return [line for display in displays_of(block, face) for line in _display(display, face, width)][:-1]
-        case Table():
+        case model.Table():
             parts = fitted(block, lambda cell: columns(str(cell)), width - _MARGIN, _COLUMN_GAP)
             return [line for part in parts for line in (*_table(part), "")][:-1]
-        case Figure():
+        case model.Figure():
             return _wrapped(Text.of("[", block.caption, "]"), width)
-        case Verbatim():
+        case model.Verbatim():
             return [" " * _MARGIN + line for line in block.text.splitlines()]
         case _:
             assert_never(block)

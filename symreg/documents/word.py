@@ -19,8 +19,9 @@ _AFTER = (
     '<w:p><w:pPr><w:spacing w:after="0"/><w:jc w:val="right"/></w:pPr>'
     "<w:r><w:t>%s</w:t></w:r></w:p></w:tc></w:tr></w:tbl>"
 )
-# Equations start at the left, and bars are the characters that LibreOffice draws as such.
+# A reason stays with its formula, equations start at the left, and bars are what LibreOffice draws as such.
 _AMENDMENTS = {
+    '<w:pStyle w:val="Reason" />': '<w:pStyle w:val="BodyText" /><w:keepNext />',
     '<m:jc m:val="center"': '<m:jc m:val="left"',
     '<m:chr m:val="\N{OVERLINE}"': '<m:chr m:val="\N{COMBINING OVERLINE}"',
     'Chr m:val="\N{DIVIDES}"': 'Chr m:val="|"',
@@ -34,7 +35,7 @@ def _formulas(rows: Display) -> list[str]:
     return [_GAP * indent + alone(row).replace(r"\qquad", _GAP) for indent, row in zip(indents, rows, strict=True)]
 
 
-_TARGET = Target("docx", "openxml", 37, _BEFORE, _AFTER, _formulas)
+_TARGET = Target("docx", "openxml", 37, _BEFORE, _AFTER, ("custom-style", "Reason"), _formulas)
 
 
 def whole(document: Document) -> bytes:

@@ -1,9 +1,11 @@
+import io
 import json
 import re
 import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import redirect_stdout
 from html import escape
 from pathlib import Path
 
@@ -13,6 +15,8 @@ import pytest
 
 import symreg
 from symreg.documents import pdf, terminal
+from symreg.documents.model import Document, Table
+from symreg.messages import Text
 from symreg.notation.printing.unicode import columns
 
 has_tex = (
@@ -58,6 +62,7 @@ def test_word_has_native_equations(handout, markup, tmp_path):
         body = archive.read("word/document.xml").decode()
         assert any(name.endswith(".png") for name in archive.namelist())
     assert "<m:nary>" in body and "(7)" in body and "R&amp;D_%" in body and escape(markup) in body
+    assert "<w:keepNext />" in body
 
 
 def test_a_notebook_is_valid_and_keeps_a_reason_with_its_formula(handout, tmp_path):
@@ -117,6 +122,20 @@ def test_nothing_runs_off_a_page_or_a_slide(settings, slides, tmp_path):
 def test_nothing_runs_off_a_terminal(model, lang):
     lines = terminal.text(symreg.derive(model, lang=lang).document(), 80).splitlines()
     assert max(map(columns, lines)) <= 80
+
+
+@pytest.mark.parametrize(("encoding", "line"), [("cp1252", "sum Y_i - A sum X_i"), ("cp949", "ΣY_i - A ΣX_i")])
+def test_print_spells_out_what_the_output_cannot_encode(encoding, line):
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), encoding)) as output:
+        print(symreg.derive(), flush=True)
+    text = output.buffer.getvalue().decode(encoding)
+    assert line in text and "U+" not in text
+
+
+def test_a_table_in_parts_has_totals_only_where_there_are_some():
+    header, totals = tuple(map(Text.of, ("i", "a" * 20, "b" * 20))), tuple(map(Text.of, ("Total", "", "7")))
+    text = terminal.text(Document(Text.of(), (Table(header, (header,), totals),)), 40)
+    assert re.findall("Total.*", text.replace(" ", "")) == ["Total7"]
 
 
 def test_a_failed_save_leaves_the_old_file(handout, tmp_path, monkeypatch):

@@ -67,6 +67,8 @@ def over_all(term, index=i):
         (IndexedBase("x2")[i], "x₂ᵢ", "x_{2i}"),
         (IndexedBase("x2")[3], "x_{2,3}", "x_{2,3}"),
         (Symbol(f"beta{HAT}_1"), f"β{HAT}₁", r"\hat{\beta}_1"),
+        (Symbol("s_beta_1"), "s_{β₁}", r"s_{\beta_1}"),
+        (Symbol("s_b1"), "s_{b₁}", "s_{b_1}"),
         (Symbol(f"price{BAR}"), f"price{BAR}", r"\overline{\mathrm{price}}"),
         (IndexedBase("R&D_%")[i], "`R&D_%`ᵢ", r"\mathrm{R\&D\_\%}_i"),
         (times(b, IndexedBase("키")[i]), "b·키ᵢ", r"b \cdot \text{키}_i"),

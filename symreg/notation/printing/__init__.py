@@ -1,7 +1,7 @@
 """Expressions as a teacher would write them, in LaTeX and in Unicode.
 
-`layout` decides what stands where and which brackets it needs. A face (`tex`, `unicode`) only spells the pieces and
-knows their width, from which `lines` breaks what is too long.
+`layout` and `arithmetic` decide what stands where, and which brackets it needs. A `face` (`tex`, `unicode`) only spells
+the pieces as `boxes` of known width, from which `lines` and `wrapping` break what is too long.
 """
 
 from functools import lru_cache

@@ -1,14 +1,8 @@
-"""A printed piece of a formula, and what a face must be able to spell."""
+"""A printed piece of a formula."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
-from math import inf
 from typing import NamedTuple
-
-from symreg.messages import Math
-from symreg.notation.names import Name
 
 
 class Rank(IntEnum):
@@ -67,84 +61,6 @@ def row(*boxes: Box, rank: Rank = Rank.ATOM) -> Box:
 
 def breakable(box: Box, cost: int) -> Box:
     return box._replace(cost=cost)
-
-
-@dataclass(frozen=True)
-class Face(ABC):
-    """One way of spelling formulas. `room` is the width of a line; `small` is the style of fractions and sentences.
-
-    A sum over all the points shows no limits where the face is `small` or `terse`.
-    """
-
-    room: float = inf
-    small: bool = False
-    terse: bool = False
-
-    @abstractmethod
-    def sign(self, sign: str) -> Box:
-        """An operator, a relation or a lone mark, given in Unicode with the spaces that it wants."""
-
-    @abstractmethod
-    def digits(self, digits: str) -> Box: ...
-
-    @abstractmethod
-    def name(self, name: Name, indices: Sequence[Box] = (), bold: bool = False) -> Box: ...
-
-    @abstractmethod
-    def prose(self, span: str | Math) -> Box:
-        """Part of a sentence that stands in a display."""
-
-    @abstractmethod
-    def function(self, name: str) -> Box: ...
-
-    @abstractmethod
-    def gap(self, left: Box, right: Box) -> Box:
-        """What stands between two factors that need no dot."""
-
-    @abstractmethod
-    def fenced(self, inner: Box, fences: str = "()") -> Box: ...
-
-    @abstractmethod
-    def fraction(self, numerator: Box, denominator: Box) -> Box: ...
-
-    @abstractmethod
-    def differential(self, numerator: Box, denominator: Box) -> Box: ...
-
-    @abstractmethod
-    def raised(self, base: Box, exponent: Box) -> Box: ...
-
-    @abstractmethod
-    def root(self, inner: Box) -> Box: ...
-
-    @abstractmethod
-    def exponential(self, exponent: Box) -> Box: ...
-
-    @abstractmethod
-    def operator(self, sign: str, below: Box | None, above: Box | None) -> Box:
-        """Σ, Π or lim."""
-
-    @abstractmethod
-    def evaluated(self, inner: Box, at: Box) -> Box: ...
-
-    @abstractmethod
-    def grid(self, cells: Sequence[Sequence[Box]], fences: str) -> Box: ...
-
-    def at_least(self, rank: Rank, box: Box) -> Box:
-        return box if box.rank >= rank and not box.reaching else self.fenced(box)
-
-    def joined(self, sign: str, boxes: Sequence[Box], rank: Rank = Rank.ATOM) -> Box:
-        between = breakable(self.sign(sign), AT_FACTOR)
-        return row(*[part for box in boxes for part in (between, box)][1:], rank=rank)
-
-    def slashed(self, numerator: Box, denominator: Box, slash: str = "/") -> Box:
-        """A fraction on one line."""
-        above, below = self.at_least(Rank.PRODUCT, numerator), self.at_least(Rank.POWER, denominator)
-        return row(above, breakable(self.sign(slash), AT_TERM), below, rank=Rank.SLASHED)
-
-
-def run_together(name: Name, indices: Sequence[Box]) -> bool:
-    """Whether subscripts need no comma: x₁ᵢ and hᵢⱼ, but x₁,₂."""
-    return (not name.below or name.below.isdigit()) and all(index.text.isalpha() for index in indices)
 
 
 def column_blocks(widths: Sequence[float], room: float) -> list[range]:

@@ -1,20 +1,21 @@
-"""Breaks displayed formulas into rows that fit: at relations, then at terms, then inside brackets and fractions."""
+"""Sets displayed formulas in aligned rows that fit, breaking them first at their relations."""
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from symreg.algebra.written import Chain
 from symreg.messages import Text
-from symreg.notation.printing.boxes import AT_TERM, Box, Face, breakable, column_blocks, row
+from symreg.notation.printing.boxes import AT_TERM, Box, breakable, column_blocks, row
+from symreg.notation.printing.face import Face
 from symreg.notation.printing.layout import Layout, statements
+from symreg.notation.printing.wrapping import wrapped
 
 ROW_GAP = 0.3
 # As shares of the room.
 INDENT = 0.05
-_WIDEST_LEFT_SIDE, _WIDEST_UNBROKEN, _SHORT_MEMBER, _NARROWEST_NOTE = 0.3, 0.93, 0.08, 0.3
-_COST_OF_A_ROW, _COST_OF_A_BRACKET = 10, 6
+_WIDEST_LEFT_SIDE, _SHORT_MEMBER, _NARROWEST_NOTE = 0.3, 0.08, 0.3
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,7 @@ def _go_together(above: Display, below: Display, room: float) -> bool:
     if not all(part[0].left and part[0].right for part in (above, below)):
         return False
     left = max(each.left.width for each in rows if each.left)
-    right = max(each.right.width + each.indent * INDENT * room for each in rows if each.right)
-    return left + right <= room
+    return left + _reach(rows, room) <= room
 
 
 def broken(chain: Chain, face: Face) -> Display:
@@ -74,12 +74,12 @@ def broken(chain: Chain, face: Face) -> Display:
         return _side_by_side(statements(chain), layout)
     first, *others = layout.members(chain)
     if first.width + sum(box.width for box in others) <= room:
-        rows = [Row(first, row(*others) if others else None)]
-    elif others and first.width <= _WIDEST_LEFT_SIDE * room and (rows := _rows(others, room - first.width, 0, room)):
-        rows[0] = replace(rows[0], left=first)
-    else:
-        rows = _rows([first, *others], room, 1, room, strict=False)
-    return (*rows[:-1], replace(rows[-1], number=chain.number))
+        return (Row(first, row(*others) if others else None, number=chain.number),)
+    if others and first.width <= _WIDEST_LEFT_SIDE * room:
+        top, *rest = rows = _rows(others, room - first.width, 0, room)
+        if _reach(rows, room) <= room - first.width:
+            return _numbered([replace(top, left=first), *rest], chain)
+    return _numbered(_rows([first, *others], room, 1, room), chain)
 
 
 def argued(chain: Chain, reasons: Sequence[Text], face: Face) -> Display:
@@ -89,29 +89,33 @@ def argued(chain: Chain, reasons: Sequence[Text], face: Face) -> Display:
     room, step = face.room, INDENT * face.room
     beside = first.width <= _WIDEST_LEFT_SIDE * room and bool(others)
     width, indent = (room - first.width, 0) if beside else (room - step, 1)
-    parts = [
-        [replace(each, indent=each.indent + indent) for each in _rows([member], width, 0, room, strict=False)]
-        for member in others
+    head = [] if beside else _rows([first], room, 0, room)
+    members = [
+        [replace(each, indent=each.indent + indent) for each in _rows([member], width, 0, room)] for member in others
     ]
-    rows = [] if beside else _rows([first], room, 0, room, strict=False)
-    used = max(
-        (each.right.width + each.indent * step for each in itertools.chain(rows, *parts) if each.right), default=0
-    )
-    spare = width - used - 2 * step
+    spare = width - _reach(itertools.chain(head, *members), room) - 2 * step
     sentences = [_sentence(reason, face) for reason in reasons]
     in_a_column = spare >= min(_NARROWEST_NOTE * room, max((box.width for box in sentences), default=0))
-    for part, sentence in zip(parts, sentences, strict=True):
+    rows = head
+    for member, sentence in zip(members, sentences, strict=True):
         if in_a_column:
-            pairs = itertools.zip_longest(part, _wrapped(sentence, spare, spare))
+            pairs = itertools.zip_longest(member, wrapped(sentence, spare, spare))
             rows += [replace(each or Row(None, None), note=note) for each, note in pairs]
         else:
-            rows += [
-                *part,
-                *(Row(None, box, indent + 2) for box in _wrapped(sentence, width - 2 * step, width - 2 * step)),
-            ]
+            below = wrapped(sentence, width - 2 * step, width - 2 * step)
+            rows += [*member, *(Row(None, box, indent + 2) for box in below)]
     if beside:
         rows[0] = replace(rows[0], left=first)
+    return _numbered(rows, chain)
+
+
+def _numbered(rows: Sequence[Row], chain: Chain) -> Display:
     return (*rows[:-1], replace(rows[-1], number=chain.number))
+
+
+def _reach(rows: Iterable[Row], room: float) -> float:
+    """How far the rows go to the right of where they are aligned."""
+    return max((each.indent * INDENT * room + each.right.width for each in rows if each.right), default=0)
 
 
 def _sentence(text: Text, face: Face) -> Box:
@@ -132,8 +136,8 @@ def _side_by_side(chains: Sequence[Chain], layout: Layout) -> Display:
     return tuple(Row(None, layout.side_by_side([boxes[k] for k in run]), 0, chains[run[-1]].number) for run in runs)
 
 
-def _rows(members: Sequence[Box], width: float, indent: int, room: float, strict: bool = True) -> list[Row]:
-    """Each member starts a row, but for a short one such as `= 0`. If `strict`, there are none unless all fit."""
+def _rows(members: Sequence[Box], width: float, indent: int, room: float) -> list[Row]:
+    """Each member starts a row, but for a short one such as `= 0`."""
     step = INDENT * room
     rows: list[Row] = []
     for member in members:
@@ -143,52 +147,6 @@ def _rows(members: Sequence[Box], width: float, indent: int, room: float, strict
             rows[-1] = replace(last, right=row(last.right, member))
             continue
         start = indent if rows else 0
-        head, *tail = _wrapped(member, width - start * step, width - (indent + 1) * step)
+        head, *tail = wrapped(member, width - start * step, width - (indent + 1) * step)
         rows += [Row(None, head, start), *(Row(None, box, indent + 1) for box in tail)]
-    overflows = any(each.right and each.right.width + each.indent * step > width for each in rows)
-    return [] if strict and overflows else rows
-
-
-def _wrapped(box: Box, first_width: float, width: float) -> list[Box]:
-    """The cheapest way to break a box: few rows, of even length, at the outermost terms."""
-    if box.width <= first_width:
-        return [box]
-    words = _words(box, _WIDEST_UNBROKEN * width)
-    best: list[tuple[float, int]] = [(0, 0)]
-    for end in range(1, len(words) + 1):
-        used = 0.0
-        choices: list[tuple[float, int]] = []
-        for start in range(end - 1, -1, -1):
-            used += words[start].width
-            spare = 1 - used / (width if start else first_width)
-            if spare < 0 and choices:
-                break
-            choices.append((best[start][0] + _COST_OF_A_ROW + (words[start].cost or 0) + 2 * spare**2, start))
-        best.append(min(choices))
-    rows, end = [], len(words)
-    while end:
-        start = best[end][1]
-        rows.append(row(*words[start:end]))
-        end = start
-    return rows[::-1]
-
-
-def _words(box: Box, widest: float) -> list[Box]:
-    """The runs between the places where a line may break, each with the cost of breaking before it."""
-    runs: list[list[Box]] = []
-    for piece in _pieces(box, widest, 0):
-        if piece.cost is None and runs:
-            runs[-1].append(piece)
-        else:
-            runs.append([piece])
-    return [row(*run)._replace(cost=run[0].cost) for run in runs]
-
-
-def _pieces(box: Box, widest: float, depth: int) -> Iterator[Box]:
-    if box.width <= widest or not box.parts:
-        yield box if box.cost is None else box._replace(cost=box.cost + _COST_OF_A_BRACKET * depth)
-        return
-    is_bracket = box.depth > max(part.depth for part in box.parts)
-    # What clings to a part, such as a sign or a bracket, must fit on its row too.
-    for part in box.parts:
-        yield from _pieces(part, 0.9 * widest if is_bracket else widest, depth + is_bracket)
+    return rows

@@ -7,7 +7,8 @@ from unicodedata import east_asian_width
 
 from symreg.messages import Math
 from symreg.notation.names import BAR, HAT, LETTERS, TILDE, Name, is_letter
-from symreg.notation.printing.boxes import AT_TERM, Box, Edge, Face, Rank, breakable, column_blocks, row, run_together
+from symreg.notation.printing.boxes import Box, Edge, Rank, column_blocks, row
+from symreg.notation.printing.face import Face, name_below, subscripts
 
 COMMANDS = {letter: f"\\{name}" for name, letter in LETTERS.items()} | {
     "ε": r"\varepsilon",
@@ -76,11 +77,11 @@ class Tex(Face):
             text = f"\\{command}{{{text}}}" if letter else _word(name.stem, command).text
         if name.accent:
             text = f"\\{_ACCENTS[name.accent][not letter]}{{{text}}}"
-        below = [_subscript(name.below)] * bool(name.below) + list(indices)
-        if below:
-            runs_together = run_together(name, indices)
-            text += "_" + _group(("" if runs_together else ",").join(box.text for box in below))
-            width += _SCRIPT * sum(box.width for box in below) + 0.05 + 0.2 * (len(below) - 1)
+        if name.below or indices:
+            own = self.name(inner) if (inner := name_below(name)) else _subscript(name.below)
+            text += "_" + _group(subscripts(name, own.text, indices))
+            commas = len(indices) - (not name.below)
+            width += _SCRIPT * sum(box.width for box in (own, *indices)) + 0.05 + 0.2 * commas
         return stem._replace(text=text, width=width)
 
     def prose(self, span: str | Math) -> Box:
@@ -111,10 +112,10 @@ class Tex(Face):
         # \left and \right cannot stand on different lines.
         if not self.sized:
             ends = [rf"\text{{{fence}}}" for fence in fences]
+        elif inner.height > _TALL:
+            ends = [r"\biggl" + left, r"\biggr" + right]
         else:
-            ends = (
-                [r"\biggl" + left, r"\biggr" + right] if inner.height > _TALL else [sizes[0] + left, sizes[1] + right]
-            )
+            ends = [sizes[0] + left, sizes[1] + right]
         parts = Box(ends[0], width), inner, Box(ends[1], width)
         return whole._replace(parts=parts, first=Edge.FENCE, last=Edge.FENCE, depth=inner.depth + 1)
 
@@ -153,9 +154,10 @@ class Tex(Face):
         limits = [(mark, box) for mark, box in (("_", below), ("^", above)) if box]
         text = _OPERATORS[sign] + "".join(f"{mark}{{{box.text}}}" for mark, box in limits)
         beside = _SCRIPT * max((box.width for _, box in limits), default=0)
-        width, height = (
-            (1.06 + beside + 0.35 * (sign == "lim"), 1.1) if self.small else (max(1.45, beside), 2.6 if above else 1.7)
-        )
+        if self.small:
+            width, height = beside + (1.41 if sign == "lim" else 1.06), 1.1
+        else:
+            width, height = max(1.45, beside), 2.6 if above else 1.7
         return Box(text, width, height, first=Edge.OPERATOR, last=Edge.OPERATOR)
 
     def evaluated(self, inner: Box, at: Box) -> Box:
@@ -171,7 +173,6 @@ class Tex(Face):
         spacing = 7 if max(heights) > 1.3 else 3
         newline = rf" \\[{spacing}pt] " if self.sized else r" \\ "
         height = sum(heights) + spacing / 12 * (len(cells) - 1)
-
         kind = "bmatrix" if fences == "[]" else "vmatrix"
         runs = column_blocks(widths, self.room - 6)
 
@@ -182,7 +183,7 @@ class Tex(Face):
             width = sum(widths[k] for k in run) + 0.4 + 2.2 * len(before + after)
             return Box(rf"\begin{{{kind}}} {body} \end{{{kind}}}", width, height, first=Edge.FENCE, last=Edge.FENCE)
 
-        return row(*[box for run in runs for box in (breakable(Box(" ", 0), AT_TERM), block(run))][1:])
+        return self.blocks([block(run) for run in runs], Box(" ", 0))
 
 
 def _group(text: str) -> str:

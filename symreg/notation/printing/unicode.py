@@ -8,7 +8,8 @@ from unicodedata import combining, east_asian_width
 
 from symreg.messages import Math
 from symreg.notation.names import LETTERS, Name, is_letter
-from symreg.notation.printing.boxes import AT_TERM, Box, Edge, Face, Rank, breakable, column_blocks, row, run_together
+from symreg.notation.printing.boxes import Box, Edge, Rank, column_blocks, row
+from symreg.notation.printing.face import Face, name_below, subscripts
 
 BELOW = dict(zip("0123456789ijklmn+−", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₗₘₙ₊₋", strict=True))
 ABOVE = dict(zip("0123456789−nᵀ", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ⁿᵀ", strict=True))
@@ -61,11 +62,9 @@ class Unicode(Face):
         if not re.fullmatch(r"[^\W\d]\w*", stem):
             stem = f"`{stem}`"
         box = _box(stem + name.accent, Edge.LETTER if is_letter(name.stem) else Edge.WORD)
-        below = [LETTERS.get(name.below, name.below)] * bool(name.below) + [index.text for index in indices]
-        if not below:
-            return box
-        runs_together = run_together(name, indices)
-        return row(box, _script(("" if runs_together else ",").join(below), BELOW, "_"))._replace(parts=())
+        own = self.name(inner).text if (inner := name_below(name)) else LETTERS.get(name.below, name.below)
+        below = subscripts(name, own, indices)
+        return row(box, _script(below, BELOW, "_"))._replace(parts=()) if below else box
 
     def prose(self, span: str | Math) -> Box:
         return _box(str(span))
@@ -113,11 +112,9 @@ class Unicode(Face):
 
     def grid(self, cells: Sequence[Sequence[Box]], fences: str) -> Box:
         if self.room == inf or len(cells) == 1:
-            rows = self.fenced(
-                self.joined(", ", [self.fenced(self.joined(", ", entries), "[]") for entries in cells]), "[]"
-            )
-            rows = self.fenced(self.joined(", ", cells[0]), "[]") if len(cells) == 1 else rows
-            return rows if fences == "[]" else row(self.function("det"), self.fenced(rows), rank=Rank.POWER)
+            rows = [self.fenced(self.joined(", ", entries), "[]") for entries in cells]
+            listed = rows[0] if len(rows) == 1 else self.fenced(self.joined(", ", rows), "[]")
+            return listed if fences == "[]" else row(self.function("det"), self.fenced(listed), rank=Rank.POWER)
         widths = [int(max(cell.width for cell in column)) for column in zip(*cells, strict=True)]
         runs = column_blocks([width + _COLUMN_GAP for width in widths], self.room - 12)
 
@@ -130,7 +127,7 @@ class Unicode(Face):
                 lines.append(f"{left[side]} {body} {right[side]}")
             return Box("\n".join(lines), columns(lines[0]), len(lines), first=Edge.FENCE, last=Edge.FENCE)
 
-        return row(*[box for run in runs for box in (breakable(_box(" "), AT_TERM), block(run))][1:])
+        return self.blocks([block(run) for run in runs], _box(" "))
 
 
 def drawn(boxes: Sequence[Box]) -> list[str]:
