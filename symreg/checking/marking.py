@@ -1,5 +1,6 @@
 """Tells what kind of line a formula is: an answer, a continuation, an update, a definition or a claim."""
 
+import re
 from dataclasses import replace
 
 from symreg.checking import optimising
@@ -7,6 +8,7 @@ from symreg.checking.answers import as_answer, at_point, predictor_set_in
 from symreg.checking.context import Context, Mark, Thread
 from symreg.checking.definitions import mark_naming
 from symreg.checking.distributions import normal_law
+from symreg.checking.gauss_newton import as_gauss_newton
 from symreg.checking.judging import judge, judge_as
 from symreg.checking.naming import name_first, naming_in
 from symreg.checking.terms import ALGEBRA_FAILURES
@@ -14,7 +16,7 @@ from symreg.checking.truth import Demands
 from symreg.checking.verdict import Status
 from symreg.notation.reading.parser import parse
 from symreg.notation.reading.statements import Statement
-from symreg.notation.reading.tree import Relation, Word
+from symreg.notation.reading.tree import Number, Relation, Word, spelling
 
 _MOST_REMEMBERED = 5
 """A chain that is continued keeps its head, and this many of its last members."""
@@ -52,6 +54,10 @@ def _fresh(context: Context, line: Relation, demands: Demands, is_announced: boo
         return context.mark(Status.CORRECT, "definition", context.reading(line))
     if law := normal_law(context, line):
         return judge_as(context, law, law, at_optimum=True)
+    if context.is_work and _is_case(context, line):
+        return context.mark(Status.CORRECT, "case", context.reading(line))
+    if step := _gauss_newton(context, line):
+        return step
     if optimising.is_update(context.scope, line):
         return _update(context, line)
     line = at_point(context, line)
@@ -72,6 +78,21 @@ def _continued(context: Context, thread: Thread, line: Relation, demands: Demand
         if judge(context, step, replace(demands, whole_loss=False)).verdict.earns:
             return marked.after.mark(Status.FOLLOWS, "follows", marked.verdict.claim)
     return marked
+
+
+def _is_case(context: Context, line: Relation) -> bool:
+    """The yᵢ = 1 of "if yᵢ = 1, the loss is …"."""
+    head, *rest = line.members
+    is_label = spelling(head) in ("y", "yi", "Y", "Yi") and rest in ([Number(0, "0")], [Number(0, "1")])
+    return is_label and isinstance(head, Word) and not head.accent and context.scope.problem.loss.logistic
+
+
+def _gauss_newton(context: Context, line: Relation) -> Mark | None:
+    if context.scope.problem.kind != "nonlinear" or not any(re.fullmatch(r"d\d", spelling(x)) for x in line.walk()):
+        return None
+    claim = context.reading(line)
+    marks = (judge_as(context, claim, meant, at_optimum=False) for meant in as_gauss_newton(claim))
+    return next((marked for marked in marks if marked.status == Status.CORRECT), None)
 
 
 def _update(context: Context, line: Relation) -> Mark:

@@ -26,6 +26,7 @@ class Choice(StrEnum):
     PLAIN_BRACKETS = auto()  # [xy] is not Gauss's Σxy
     POINT_LOSS = auto()  # the L of a logistic model is one point's loss
     POINT_SIGN = auto()  # ℓᵢ is the negative of one point's loss
+    PRIME_FOR_HAT = auto()  # y′ is the fitted value
     R = auto()  # R is the correlation, with its sign
     RANDOM_WEIGHTS = auto()  # in a claim about moments, x̄ is weighted
     ROOT = auto()  # S_x is the root of a sum, and not of a variance
@@ -55,6 +56,7 @@ class Choice(StrEnum):
     WEIGHTED_MEAN = auto()
 
     # The writer was loose.
+    BAR_FOR_HAT = auto()
     CALL_AS_SIGN = auto()
     FROM_ZERO = auto()
     INTERCEPT = auto()
@@ -63,6 +65,7 @@ class Choice(StrEnum):
     ONE_POINT = auto()
     RESPONSE_FIRST = auto()
     ROW_GRADIENT = auto()
+    X_FOR_SCORE = auto()
 
     # Habits, which the lines above have shown.
     POINTWISE = auto()  # the loss's name has been given to one point's loss
@@ -96,5 +99,7 @@ DOUBTFUL = (
     Choice.INTERCEPT,
     Choice.ROW_GRADIENT,
     Choice.RESPONSE_FIRST,
+    Choice.BAR_FOR_HAT,
+    Choice.X_FOR_SCORE,
 )
 """A line that is right only under one of these is undecided. Each has its note in `messages/*/checking.toml`."""

@@ -59,8 +59,12 @@ def _is_loss(line: Line, node: Call) -> bool:
         return False
     word = unwrapped(items[0])
     assert isinstance(word, Word)
-    is_whole = not word.accent and (len(line.model.params) == 1 or line.scope.meaning(word) is None)
-    return len(items) > 1 or line.differentiating or (is_whole and not _RESPONSES.isdisjoint(line.words))
+    is_whole = len(line.model.params) == 1 or line.scope.meaning(word) is None or line.problem.loss.logistic
+    return (
+        len(items) > 1
+        or line.differentiating
+        or (is_whole and not word.accent and not _RESPONSES.isdisjoint(line.words))
+    )
 
 
 def _moment(line: Line, node: Call, name: str) -> Expr:

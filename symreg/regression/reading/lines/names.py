@@ -9,7 +9,7 @@ from symreg.algebra.trees import at_index
 from symreg.algebra.written import power
 from symreg.notation.names import BAR, HAT
 from symreg.notation.reading import tree
-from symreg.notation.reading.tree import Node, Word, base_of, factors_of
+from symreg.notation.reading.tree import Node, Word, base_of, factors_of, is_plain
 from symreg.notation.reading.words import name_for
 from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.lines.line import Line
@@ -33,10 +33,44 @@ def word(line: Line, word: Word) -> Expr:
         raise line.unknown(word)
     if word.stem in _OFTEN_OTHERS and not word.accent and line.scope.is_usual(word):
         line.guesses.append(name_for(word))
+    if (other := _in_other_role(line, word, value)) is not None:
+        return other
     is_numbered = value.is_Indexed and value.indices[0].is_Integer and not (word.below or word.above)
     if is_numbered and f"{word.stem[:-1]}1" not in line.words and (line.has(tree.Sign) or "sum" in line.words):
         return power(value.base[line.index], value.indices[0])  # Σx² pasted as Σx2
     return value
+
+
+def _in_other_role(line: Line, word: Word, value: Expr) -> Expr | None:
+    """Some writers use the model's own letters otherwise: y or ȳᵢ for ŷᵢ, and x for the z of σ(z)."""
+    model, glossary = line.model, line.glossary
+    if word.accent == BAR and word.below == "i" and word.stem in "yY" and line.choose(Choice.BAR_FOR_HAT):
+        return glossary.fitted
+    if not value.is_Indexed or word.accent:
+        return None
+    if value.base == model.target and word.stem in "yY" and _is_y_fitted(line):
+        return glossary.fitted.base[value.indices[0]]
+    is_about_function = line.problem.loss.logistic and not any(map(line.scope.is_unknown, line.nodes))
+    is_argument = is_about_function and is_plain(word, "x") and not line.has(tree.Sign) and "z" not in line.words
+    return glossary.score if is_argument and line.choose(Choice.X_FOR_SCORE) else None
+
+
+def _is_y_fitted(line: Line) -> bool:
+    """It is, where the labels are called tₙ, and where it is the logistic function that is differentiated."""
+    if any(word.stem == "t" and word.below and line.scope.is_usual(word) for word in line.all(Word)):
+        return True
+    operands = [derivative.operand for derivative in line.all(tree.Derivative)]
+    return line.problem.loss.logistic and (Word(0, "y") in operands or Word(0, "y", primes=1) in line.nodes)
+
+
+def raised_index(line: Line, node: Node) -> Expr | None:
+    """The n of xⁿ, where a sum runs over n."""
+    match node:
+        case tree.Power(base=Word(below="", above="") as name, exponent=Word() as index) if index.flat in line.bound:
+            is_counter = any(word.below == index.flat and line.scope.is_usual(word) for word in line.all(Word))
+            if not is_counter and line.scope.meaning(marked := replace(name, above=index.flat)):
+                return line.word(marked)
+    return None
 
 
 def accented(line: Line, node: Node) -> Expr | None:

@@ -18,7 +18,14 @@ from symreg.regression.reading.products import Item, Prefix
 
 T = TypeVar("T")
 
-_OVERRIDES = (sums.gauss_bracket, sums.with_dots, names.loss_at_head, mending.number_with_comma, programs.cells)
+_OVERRIDES = (
+    sums.gauss_bracket,
+    sums.with_dots,
+    names.loss_at_head,
+    names.raised_index,
+    mending.number_with_comma,
+    programs.cells,
+)
 """These read what plain arithmetic would read otherwise."""
 
 _CONSTRUCTIONS = (

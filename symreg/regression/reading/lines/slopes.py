@@ -95,6 +95,11 @@ def primed(line: Line, word: Word, arguments: tuple[Node, ...]) -> Expr:
         return of_sigmoid(line, line.glossary.score, word.primes)
     is_of_unknowns = bare.flat == "f" and arguments and all(map(line.scope.is_unknown, arguments))
     value = line.glossary.loss if is_of_unknowns else _differentiated(line, bare)
+    if value.is_Indexed and bare.stem in "yY" and word.primes == 1 and not line.model.is_matrix:
+        if line.problem.loss.logistic and not word.below:
+            return _of(line, tree.Derivative(word.at, None, (Word(word.at, "z"),)), value)
+        if line.choose(Choice.PRIME_FOR_HAT):
+            return line.glossary.fitted.base[value.indices[0]]
     is_coefficient = value in line.model.params and not line.model.is_matrix
     if not (is_matrix(value) or value.is_Indexed or is_coefficient):
         return _of(line, tree.Derivative(word.at, None, arguments, word.primes), value)

@@ -12,7 +12,7 @@ from symreg.algebra.trees import at_index, replaced
 from symreg.algebra.written import plus
 from symreg.notation.names import HAT
 from symreg.notation.reading import tree
-from symreg.notation.reading.tree import Node, Word, is_plain, is_turned
+from symreg.notation.reading.tree import Node, Word, is_plain, is_turned, spelling, unwrapped
 from symreg.notation.reading.words import GREEK, flat_name, word_for
 from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.lines.line import Line
@@ -155,7 +155,11 @@ class Vectors:
         line = self.line
         has_gradient = any(not derivative.variables for derivative in line.all(tree.Derivative))
         is_unnamed = line.scope.meaning(Word(0, "x")) is None
-        return len(line.model.params) > 1 and (has_gradient or is_unnamed or any(map(self._is_vector, self._words)))
+        has_row = line.has(tree.Sign) and any(
+            mark.mark == "ᵀ" and spelling(unwrapped(mark.operand))[:1] == "x" for mark in line.all(tree.Marked)
+        )
+        is_said = has_gradient or is_unnamed or has_row or any(map(self._is_vector, self._words))
+        return len(line.model.params) > 1 and is_said
 
     @cached_property
     def _has_design(self) -> bool:

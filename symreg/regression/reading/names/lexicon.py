@@ -5,7 +5,7 @@ from itertools import chain
 
 from sympy import Expr, Symbol
 
-from symreg.notation.names import BAR, HAT
+from symreg.notation.names import BAR, HAT, TILDE
 from symreg.notation.reading.words import flat_name, word_for
 from symreg.regression.problem import Problem
 from symreg.regression.reading.names import usual
@@ -60,7 +60,7 @@ class Lexicon(Quantities):
 
 def _table(entries: Entries) -> dict[Key, Meaning]:
     return {
-        (spelling.rstrip(HAT + BAR), spelling[-1] if spelling[-1] in HAT + BAR else ""): meaning
+        ((spelling[:-1], spelling[-1]) if spelling[-1] in HAT + BAR + TILDE else (spelling, "")): meaning
         for spellings, meaning in entries
         for spelling in spellings.split()
     }

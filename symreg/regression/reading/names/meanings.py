@@ -24,7 +24,7 @@ from symreg.regression.reading.names.subscripts import Subscripts
 from symreg.regression.reading.products import is_matrix, open_indexes
 
 _SLOPE_NAME = re.compile(r"(?:d[JLS]d|grad(?:ient)?|deriv)(.+)|(.+?)(?:grad(?:ient)?|deriv)")
-_ITERATION = re.compile(r"(.+?)(?:[tk](?:[-+]1)?|old|new)")
+ITERATION = re.compile(r"(.+?)(?:[tk](?:[-+]1)?|old|new)")
 ASKED = Word(0, "?")
 """Stands for the thing that was asked for."""
 
@@ -171,7 +171,7 @@ class Meanings:
         for key, point in _splits(word):
             if (word.below or word.above or key[0] not in "dδtlJL") and (found := self._at_point(key, point)):
                 return found
-        step = _ITERATION.fullmatch(word.flat + word.above) if word.below or word.above else None
+        step = ITERATION.fullmatch(word.flat + word.above) if word.below or word.above else None
         if step and self._unknowns_named(step[1]):
             return self.whole((step[1], word.accent))
         return self._generic(word) if self.is_generic else None

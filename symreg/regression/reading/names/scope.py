@@ -8,11 +8,11 @@ from sympy import Expr, IndexedBase
 from symreg.algebra.nodes import Array
 from symreg.notation.names import HAT
 from symreg.notation.reading.spellings import CELLS
-from symreg.notation.reading.tree import Call, Group, Node, Number, Relation, Terms, Word, unwrapped
+from symreg.notation.reading.tree import Call, Group, Node, Number, Relation, Word, unwrapped
 from symreg.notation.reading.words import DIFFERENTIALS
 from symreg.regression.reading.elementary import ELEMENTARY, function_name
 from symreg.regression.reading.lowering import POWERS
-from symreg.regression.reading.names.meanings import Meanings
+from symreg.regression.reading.names.meanings import ITERATION, Meanings
 from symreg.regression.reading.names.setting import Setting
 from symreg.regression.reading.names.statistics import statistic_named
 
@@ -31,6 +31,8 @@ class Scope(Meanings):
     def knows(self, word: Word) -> bool:
         if self.meaning(word) is not None:
             return True
+        if word.above and ITERATION.fullmatch(word.stem + word.above):
+            return self.is_unknown(Word(0, word.stem))
         if word != Word(0, word.stem):
             return False
         is_stem = word.stem in self.lexicon.stems or word.stem in self._own_stems
@@ -88,7 +90,7 @@ class Scope(Meanings):
                 or not (meaning.is_Indexed or meaning == self.problem.model.n or word.accent)
             )
         is_fitted = self._lowered(word) == self.lexicon.glossary.fitted
-        is_place = isinstance(items[0], Number | Word | Call) or (isinstance(items[0], Terms) and word.stem in "fh")
+        is_place = isinstance(items[0], Number | Word | Call) or word.stem in "fh"
         return (is_fitted and is_place and group.bracket == "(") or (word.primes > 0 and word.flat not in "XxyYe")
 
     def _lowered(self, node: Node) -> Expr | None:

@@ -11,7 +11,7 @@ from sympy import Expr, ImmutableMatrix, S, pi
 from symreg.algebra.nodes import Diagonal, Entrywise, Identity, Ones, Variance
 from symreg.algebra.written import minus, over, power
 from symreg.algebra.written import partial as derivative
-from symreg.notation.names import BAR, HAT
+from symreg.notation.names import BAR, HAT, TILDE
 from symreg.notation.reading.spellings import ONES
 from symreg.notation.reading.words import flat_name
 from symreg.regression.model import PARAMETER_COUNT
@@ -19,7 +19,7 @@ from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.names.quantities import Quantities
 from symreg.regression.reading.names.setting import Entries, Setting, always
 
-_FITTED = ("pred", "predicted", "fit", "fitted", "model", "est", "calc", HAT)
+_FITTED = ("pred", "predicted", "fit", "fitted", "model", "est", "calc", HAT, TILDE)
 """After the response's letter, each of these makes it the fitted value."""
 
 
