@@ -78,6 +78,7 @@ def test_a_matrix_model_has_a_column_of_ones_and_matrices_for_answers(course):
     right = [str(beta.tolist()), str(gram.tolist()), f"{np.corrcoef(data['x'], data['y'])[0, 1] ** 2:.4f}"]
     assert course.marks_on_own_data(right) == ["1", "1", "1"]
     assert course.marks_on_own_data([str(beta[::-1].tolist()), str((gram + 1).tolist()), "2.5"]) == ["0", "0", "0"]
+    assert course.rows("teacher/answers.csv")[0]["q1"] == f"[[{beta[0]:g}], [{beta[1]:g}]]"
     sheet = course.read("students/a.md")
     assert "all 1s" in sheet and r"\sum" not in sheet
 

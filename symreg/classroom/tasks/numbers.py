@@ -9,11 +9,12 @@ from sympy import Dummy, Expr, ImmutableMatrix, Rational, Sum, solve
 
 from symreg.algebra.evaluation import Approximate
 from symreg.algebra.grids import Grid
+from symreg.algebra.nodes import Scalar
 from symreg.algebra.trees import rebuilt, replaced
 from symreg.algebra.written import Chain, chain, tidy
+from symreg.api.checking import dataset
 from symreg.api.derivation import Derivation
 from symreg.api.fitted import Fit
-from symreg.checking.checker import checker_of
 from symreg.checking.datasets import DataSet
 from symreg.checking.terms import resolved, value_of
 from symreg.classroom.inputs.key import Data
@@ -64,7 +65,9 @@ class Fitter:
 
 @lru_cache(maxsize=256)
 def _dataset(fitter: Fitter, data: Data) -> DataSet:
-    return checker_of(fitter.problem).dataset(*fitter.own(data), lambda _: fitter.fit(data).params)
+    found = dataset(fitter.problem, *fitter.own(data), fitter.start)
+    assert found is not None
+    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +133,8 @@ class NumberTask(Task):
             return chain(unindexed(self.target), unindexed(self._with_estimates(self.problem.model.prediction, data)))
         value = self.value(data)
         if isinstance(value, Grid):
-            return chain(ImmutableMatrix([[self._decimal(entry) for entry in row] for row in value.rows]))
+            # A matrix of bare numbers would turn its decimals into fractions.
+            return chain(ImmutableMatrix([[Scalar(self._decimal(entry)) for entry in row] for row in value.rows]))
         shown = self._decimal(value)
         is_small = value.denominator < _SMALL_FRACTION and not isinstance(value, Approximate)
         is_rounded = Fraction(shown.p, shown.q) != value

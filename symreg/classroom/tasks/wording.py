@@ -80,8 +80,8 @@ def prompt(task: Task) -> Text:
 
 def _as_asked(task: Task, claim: Claim) -> Expr | Chain:
     """MSE is read as its formula, and XᵀX as its entries, which the sheet must not give away."""
-    if isinstance(task, NumberTask) and task.posed.matrix and not task.is_one_number:
-        return checker_of(task.posed.as_matrix).question(task.asks).target
+    if isinstance(task, NumberTask) and task.posed.model.is_matrix and not task.is_one_number:
+        return checker_of(task.posed).question(task.asks).target
     is_unfolded = task.question.asks.isalpha() and task.target is not None and task.target.is_Mul
     return Symbol(task.question.asks) if is_unfolded else claim.chains[0]
 
