@@ -17,6 +17,7 @@ WORK = [
     ("student", "slope", "intercept", "marks"),
     [
         ("001", "4/5", "1.5", ("2", "2")),
+        ("001", "8E-01", "１,５", ("2", "2")),
         ("001", "", "1.5", ("0", "2")),
         ("001", "1.25", "0.375", ("0", "2")),  # the reciprocal, carried through
         ("001", "1.25", "0.5", ("0", "0")),
@@ -119,6 +120,12 @@ def test_three_unknowns_still_need_their_solution(course):
     course.set('model = "y = a + b*x + c*x^2"\nasks = "c"\nkind = "work"\npoints = 4')
     lines = ["SSE = sum(e^2)", *(f"dSSE/d{name} = -2*sum(e*x^{k}) = 0" for k, name in enumerate("abc"))]
     assert course.mark("\n".join(lines)) == "3"
+
+
+@pytest.mark.parametrize(("answer", "mark"), [("17.5", "1"), ("18", "1"), ("ŷ = 17.5", "1"), ("21", "0")])
+def test_a_prediction(course, answer, mark):
+    course.set("predict = { x = 20 }")
+    assert course.mark(answer) == mark
 
 
 def test_the_fitted_equation(course):

@@ -53,8 +53,15 @@ def test_marks_outlast_a_run_on_part_of_the_class(graded):
     assert marks(graded) == ["1", "1", "0"]
 
 
-def test_a_mark_that_is_no_mark_is_refused(graded):
-    graded.edit("review.csv", lambda row: row.update(mark="20"))
+@pytest.mark.parametrize("typed", ["0.5", "0,5", "5E-01", "０.５"])
+def test_a_mark_is_read_as_spreadsheets_save_it(graded, typed):
+    graded.edit("review.csv", lambda row: row.update(mark=typed))
+    assert marks(graded) == ["0.5", "0.5", "0"]
+
+
+@pytest.mark.parametrize("typed", ["20", "-1", "nan", "about 1"])
+def test_a_mark_that_is_no_mark_is_refused(graded, typed):
+    graded.edit("review.csv", lambda row: row.update(mark=typed))
     with pytest.raises(AssignmentError, match=r"review\.csv, row 2: .* from 0 to 2"):
         marks(graded)
 

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from hashlib import sha256
@@ -11,6 +12,7 @@ from pathlib import Path
 from symreg.classroom.inputs.assignment import Assignment, Question
 from symreg.classroom.inputs.roster import Directory, Student
 from symreg.classroom.inputs.spreadsheets import Sheet, csv_file, decimal, read_sheet, squeezed, text_of, unguarded
+from symreg.classroom.inputs.validation import as_typed
 from symreg.errors import AssignmentError
 from symreg.fitting.files import Cell, read_text
 
@@ -147,10 +149,11 @@ def _edited(
 
 
 def _mark(cell: Cell, question: Question | None, sheet: Sheet, number: int) -> Fraction | None:
-    text = text_of(cell).replace(",", ".")
-    if not text:
+    if not (text := text_of(cell)):
         return None
-    if len(text) > 20 or not text.replace(".", "", 1).isdecimal() or (question and Fraction(text) > question.points):
-        most = decimal(question.points) if question else "its points"
-        raise AssignmentError(f'{sheet.name}, row {number}: the mark "{text}" is not a number from 0 to {most}.')
-    return Fraction(text)
+    with suppress(ValueError):
+        mark = as_typed(text.replace(",", "."))
+        if 0 <= mark <= (question.points if question else mark):
+            return mark
+    most = decimal(question.points) if question else "its points"
+    raise AssignmentError(f'{sheet.name}, row {number}: the mark "{text}" is not a number from 0 to {most}.')

@@ -53,7 +53,7 @@ def _json(value: Any) -> str:
 class _Entry(Record):
     data: dict[str, tuple[Number, ...]] = Field(default_factory=dict)
     given: dict[str, Number] = Field(default_factory=dict)
-    name: Words = ""
+    name: Words | None = None
     aliases: tuple[Words, ...] = ()
 
 
@@ -65,7 +65,7 @@ class _File(Record):
 def read_key(path: Path) -> Key:
     file = read_model(_File, path, json.loads, "Use the key.json that `symreg worksheet` wrote.")
     return Key(
-        {id: Student(id, entry.name, entry.aliases) for id, entry in file.students.items()},
+        {id: Student(id, entry.name or "", entry.aliases) for id, entry in file.students.items()},
         {id: Data(entry.data, entry.given) for id, entry in file.students.items()},
         file.seed,
     )

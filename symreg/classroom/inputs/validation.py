@@ -60,7 +60,7 @@ def read_model(model: type[Model], path: Path, parse: Callable[[str], Any], advi
         found = parse(read_text(path))
     except (ValueError, RecursionError) as error:
         raise AssignmentError(f"{path.name} cannot be read: {error}. {advice}") from None
-    if isinstance(found, dict) and str(stated := found.pop("format", FORMAT)) != str(FORMAT):
+    if isinstance(found, dict) and (stated := found.pop("format", FORMAT)) not in (FORMAT, str(FORMAT)):
         raise AssignmentError(f"{path.name}: this release reads format {FORMAT}, not format {stated}. Update symreg.")
     try:
         return model.model_validate(found)
