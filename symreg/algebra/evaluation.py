@@ -90,8 +90,8 @@ class Evaluator:
         self.inexact = False
         self.terms = 0
 
-    def of(self, expr: Expr) -> Value:
-        self.indexes, self.inexact, self.terms = {}, False, 0
+    def of(self, expr: Expr, indexes: Mapping[Expr, int] | None = None) -> Value:
+        self.indexes, self.inexact, self.terms = dict(indexes or {}), False, 0
         value = self.value(expr)
         return cast(Value, _each(value, Approximate if self.inexact else Fraction))
 
@@ -108,7 +108,7 @@ class Evaluator:
             return self._added([self.value(term) for term in expr.args])
         if expr.is_Mul:
             return reduce(mul, map(self.value, expr.args))
-        key = (expr, *(place for index, place in self.indexes.items() if index in free(expr)))
+        key = (expr, *(item for item in self.indexes.items() if item[0] in free(expr)))
         if (found := self.known.get(key)) is None:
             outside, self.inexact = self.inexact, False
             found = self.known[key] = self._compound(expr), self.inexact

@@ -26,22 +26,24 @@ class Dots(Expr):
     is_commutative = True
 
 
-class Expectation(Expr):
-    """E[a], over the errors of the model."""
+class Moment(Expr):
+    """Taken over the errors of the model. That of a vector is a vector or a matrix."""
 
-    is_commutative = True
-
-
-class Variance(Expr):
-    """Var(a), over the errors of the model."""
-
-    is_commutative = True
+    @property
+    def is_commutative(self) -> bool:
+        return all(part.is_commutative for part in self.args)
 
 
-class Covariance(Expr):
-    """Cov(a, b), over the errors of the model."""
+class Expectation(Moment):
+    """E[a]."""
 
-    is_commutative = True
+
+class Variance(Moment):
+    """Var(a)."""
+
+
+class Covariance(Moment):
+    """Cov(a, b)."""
 
 
 class Array(Expr):

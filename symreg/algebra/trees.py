@@ -57,6 +57,11 @@ def free(expr: Expr) -> frozenset[Expr]:
     return frozenset().union(*map(free, expr if isinstance(expr, MatrixBase) else expr.args))
 
 
+def is_index(name: Expr) -> bool:
+    """Whether a symbol runs over the points. The number of points is a whole number too, but is marked positive."""
+    return bool(name.is_Symbol and name.is_integer and not name.is_positive)
+
+
 def stem(name: Expr) -> Expr:
     """x of xᵢ; any other name as it is."""
     return name.base if name.is_Indexed else name

@@ -22,7 +22,7 @@ from symreg.checking.walk import Walk
 from symreg.errors import DataError
 from symreg.messages import say
 from symreg.notation.reading.markup import without_markup
-from symreg.notation.reading.spellings import spelled, unescaped
+from symreg.notation.reading.spelled import spelled, unescaped
 from symreg.regression.problem import Problem
 from symreg.regression.reading.claims import scope_of
 

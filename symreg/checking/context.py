@@ -9,7 +9,7 @@ from symreg.checking.questions import Question
 from symreg.checking.slips import Slips
 from symreg.checking.verdict import Status, Verdict
 from symreg.messages import Text, say
-from symreg.notation.reading.spellings import Spelled
+from symreg.notation.reading.spelled import Spelled
 from symreg.notation.reading.tree import Node, Relation
 from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.names.scope import Scope

@@ -13,9 +13,10 @@ from symreg.algebra.trees import free
 from symreg.algebra.written import over, power
 from symreg.checking.terms import is_loss, places, resolved, unknowns_in, value_of
 from symreg.errors import NotationError
+from symreg.notation.names import BAR
 from symreg.notation.reading import tree
 from symreg.notation.reading.parser import parse
-from symreg.notation.reading.spellings import Spelled
+from symreg.notation.reading.spelled import Spelled
 from symreg.notation.reading.tree import Node, Relation, Word, factors_of
 from symreg.regression.decide import decide
 from symreg.regression.problem import Problem
@@ -139,7 +140,9 @@ class Naming:
     def is_like_estimate(self) -> bool:
         """Whether it looks like a coefficient in another book's letters."""
         letter = self.word.stem if len(self.word.below) > 2 else self.word.flat  # without a label, as in b_final
-        is_named_so = self.word.accent or _LIKE_A_COEFFICIENT.fullmatch(letter) or self.word.stem in "βθLlℓJ"
+        is_named_so = (
+            self.word.accent not in ("", BAR) or _LIKE_A_COEFFICIENT.fullmatch(letter) or self.word.stem in "βθLlℓJ"
+        )
         return bool(is_named_so and not isinstance(self.value, Sum) and self.may_be_result)
 
     def _equals(self, other: Expr, at_optimum: bool = False) -> bool:
@@ -150,7 +153,7 @@ class Naming:
         """Whether a name with a usual meaning, the head of `usual`, is plainly used for something else: `S = Σx`."""
         word, new, letter = self.word, self.nature, self.word.flat.removesuffix("i")
         if word.accent or not free(self.value):
-            return False
+            return word.accent == BAR and letter in "uδd" and not new.unknowns
         if (self.is_announced and is_free_letter(word) and not new.unknowns) or self._is_sum_in_small_letter:
             return True
         is_other_case = letter.swapcase() in {column.name for column in self.problem.columns}

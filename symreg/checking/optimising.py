@@ -10,7 +10,7 @@ from sympy import Expr, ImmutableMatrix, MatrixBase, S, Symbol
 from symreg.algebra.evaluation import Approximate, same
 from symreg.algebra.written import Chain, minus, partial
 from symreg.checking.terms import first_entry, places, resolved, value_of
-from symreg.notation.reading.spellings import Spelled
+from symreg.notation.reading.spelled import Spelled
 from symreg.notation.reading.tree import Relation, Terms, Word, unwrapped
 from symreg.regression.reading.names.lexicon import lexicon_of
 from symreg.regression.reading.names.meanings import Own

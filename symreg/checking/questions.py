@@ -12,7 +12,7 @@ from symreg.checking.milestones import is_solved, is_worked_out
 from symreg.checking.terms import is_loss, resolved, unknowns_in, without_hats
 from symreg.errors import NotationError
 from symreg.notation.reading.parser import parse
-from symreg.notation.reading.spellings import spelled
+from symreg.notation.reading.spelled import spelled
 from symreg.regression.decide import decide
 from symreg.regression.problem import Problem
 from symreg.regression.reading.claims import scope_of

@@ -96,17 +96,14 @@ class Slips:
         return replace(self, systems=systems[:_MOST_SYSTEMS])
 
     def _with_number(self, statistic: Expr, number: Expr) -> tuple[System, ...]:
-        """The normal equations with a wrong number in place of one of their sums, if that is what it stands for."""
+        """The normal equations, plain and centred, with the wrong numbers in them, if this one has a place there."""
         if self.problem.kind != "linear" or free(statistic) & set(self.problem.model.params):
             return ()
-        system, numbers = normal_system(self.problem), {**self.numbers, statistic: number}
-        sums = {
-            symbol: next((n for s, n in numbers.items() if proves(s, shown)), shown)
-            for symbol, shown in system.shown.items()
-        }
-        rows = (plus(*map(times, row, self.problem.model.params)) for row in system.matrix)
-        equations = tuple(replaced(minus(row, right), sums) for row, right in zip(rows, system.right, strict=True))
-        return (equations,) if sums != system.shown else ()
+        forms, numbers = list(_forms(self.problem)), {**self.numbers, statistic: number}
+        if not any(proves(statistic, part) for _, parts in forms for part in parts.values()):
+            return ()
+        filled = ((equations, _with_numbers(parts, numbers)) for equations, parts in forms)
+        return tuple(tuple(replaced(equation, parts) for equation in equations) for equations, parts in filled)
 
     @property
     def _systems(self) -> tuple[System, ...]:
@@ -114,7 +111,8 @@ class Slips:
 
     def variants(self, claim: Claim) -> Iterator[Claim]:
         """The line as the slips would have it: with their meanings put in, or with them taken back."""
-        definitions = {**claim.definitions, **self.names}
+        definitions = {name: replaced(meaning, self.numbers) for name, meaning in claim.definitions.items()}
+        definitions |= self.names
         backwards = {new: old for old, new in self.rewrites.items()}
         for rewrites in (self.rewrites, backwards) if self.rewrites else ({},) if self.names or self.systems else ():
             chains = tuple(
@@ -151,6 +149,31 @@ class Slips:
 
     def datasets(self, data: DataSet) -> Iterator[DataSet]:
         return (replace(data, sample=world[0]) for world in self.worlds([data.sample]))
+
+
+def _forms(problem: Problem) -> Iterator[tuple[System, Mapping[Expr, Expr]]]:
+    """The normal equations as they are worked by hand, each with the meanings of the names in them."""
+    system, params = normal_system(problem), problem.model.params
+    rows = (plus(*map(times, row, params)) for row in system.matrix)
+    yield tuple(map(minus, rows, system.right)), system.shown
+    sampling = lexicon_of(problem).sampling
+    if sampling.intercept is None or problem.ridge is not None:
+        return
+    slopes, y = sampling.slopes, sampling.target
+    centred = {sampling.intercept: minus(plus(sampling.intercept, *(p * x.mean for p, x in slopes.items())), y.mean)}
+    for param, column in slopes.items():
+        fitted = plus(*(times(p, sampling.cross(column, x)) for p, x in slopes.items()))
+        centred[param] = minus(fitted, sampling.cross(column, y))
+    known = sampling.glossary.definitions
+    names = frozenset().union(*map(free, centred.values())) & known.keys()
+    yield tuple(centred[param] for param in params), {name: resolve(name, known) for name in names}
+
+
+def _with_numbers(parts: Mapping[Expr, Expr], numbers: Mapping[Expr, Expr]) -> dict[Expr, Expr]:
+    def number_for(part: Expr) -> Expr:
+        return next((number for of, number in numbers.items() if proves(of, part)), replaced(part, numbers))
+
+    return {name: number_for(part) for name, part in parts.items()}
 
 
 def _members(claim: Claim, variant: Claim, pair: Pair) -> tuple[Expr, ...]:

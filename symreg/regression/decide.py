@@ -11,11 +11,11 @@ from sympy import Expr, IndexedBase, S
 
 from symreg.algebra.calculus import Definitions, resolve
 from symreg.algebra.equality import Algebra, Facts
-from symreg.algebra.evaluation import Value, evaluate_resolved, same
+from symreg.algebra.evaluation import Evaluator, Value, same
 from symreg.algebra.failures import DividesByZero, OutOfReach, Undefined
 from symreg.algebra.grids import Grid
 from symreg.algebra.nodes import Array, Ones
-from symreg.algebra.trees import free
+from symreg.algebra.trees import free, is_index
 from symreg.algebra.written import minus, times
 from symreg.notation.names import HAT, accented
 from symreg.regression.glossary import Glossary
@@ -136,11 +136,14 @@ def counterexample(
     agreed, valueless = False, None
     names = (free(left) | free(right)).union(*(free(index) for pair in apart for index in pair))
     for sample in tried:
+        evaluator = None
         for values in trials(problem, sample, names, at_optimum):
-            if any(_value(first, values) == _value(second, values) for first, second in apart):
+            evaluator = evaluator or Evaluator({name: x for name, x in values.items() if not is_index(name)})
+            point = {name: place for name, place in values.items() if is_index(name)}
+            if any(_value(evaluator, first, point) == _value(evaluator, second, point) for first, second in apart):
                 continue
             try:
-                a, b = _value(left, values), _value(right, values)
+                a, b = _value(evaluator, left, point), _value(evaluator, right, point)
             except OutOfReach:
                 break
             failures = [side for side in (a, b) if isinstance(side, Undefined)]
@@ -164,7 +167,7 @@ def trials(problem: Problem, sample: Sample, names: Iterable[Expr], at_optimum: 
         return
     values = {**sample.given, **unknowns}
     others = sorted((name for name in names if name not in values), key=str)
-    indexes = [name for name in others if name.is_Symbol and name.is_integer and not name.is_positive][:3]
+    indexes = [name for name in others if is_index(name)][:3]
     values |= {name: _any_value(name, values, problem) for name in others if name not in indexes}
     for places in product(range(1, values[problem.model.n] + 1), repeat=len(indexes)):
         yield values | dict(zip(indexes, places, strict=True))
@@ -183,9 +186,9 @@ def _any_value(name: Expr, values: Mapping[Expr, Any], problem: Problem) -> Any:
     return random.choices(choices, k=size) if isinstance(name, IndexedBase) else random.choice(choices)
 
 
-def _value(expr: Expr, values: Mapping[Expr, Any]) -> Any:
+def _value(evaluator: Evaluator, expr: Expr, point: dict[Expr, int]) -> Any:
     try:
-        return evaluate_resolved(expr, values)
+        return evaluator.of(expr, point)
     except Undefined as failure:
         return failure
 

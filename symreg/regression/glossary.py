@@ -5,6 +5,7 @@ from functools import cached_property
 
 from sympy import Abs, Expr, IndexedBase, Pow, S, Symbol, log
 
+from symreg.algebra.layout import factors_of
 from symreg.algebra.nodes import Array, Diagonal, Identity, Inverted, Ones, Transposed
 from symreg.algebra.normal import Facts
 from symreg.algebra.trees import free
@@ -196,10 +197,7 @@ class Glossary:
         product = times(Transposed(design), *self._weight_matrix, design)
         if self.problem.ridge is None:
             return product
-        factor = 1 / self.problem.scale
-        return plus(
-            product, times(*(() if factor == 1 else factor.as_ordered_factors()), self.problem.ridge, Identity())
-        )
+        return plus(product, times(*factors_of(self.problem.shrinkage), Identity()))
 
     @cached_property
     def solver(self) -> Expr:

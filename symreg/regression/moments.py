@@ -66,7 +66,7 @@ def plain_names(definitions: Definitions) -> Definitions:
 
 
 def inverse_relations(problem: Problem, claim: WorkedOut) -> Iterator[tuple[Expr, ...]]:
-    """Parts of (XᵀX)⁻¹XᵀX − I that may settle the claim: a row, the diagonal, the intercept's column.
+    """Parts of (XᵀX)⁻¹XᵀX − I that may settle the claim: a row, the trace, the intercept's column.
 
     With many unknowns the inverse is too large to write out, and so is the solution of all these equations at once.
     """
@@ -82,7 +82,7 @@ def inverse_relations(problem: Problem, claim: WorkedOut) -> Iterator[tuple[Expr
 
     rows = [row for row in params if all(entries[row, p] in used for p in params)]
     if len(rows) == len(params):
-        yield tuple(entry(p, p) for p in params)
+        yield (plus(*(entry(p, p) for p in params)),)
         if sampling.intercept is not None:
             yield tuple(entry(p, sampling.intercept) for p in params)
     yield from (tuple(entry(row, p) for p in params) for row in rows[:2])

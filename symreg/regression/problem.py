@@ -7,6 +7,7 @@ from typing import Literal
 
 from sympy import Expr, IndexedBase, Rational, S, Symbol, log
 
+from symreg.algebra.layout import product_of
 from symreg.algebra.nodes import Array, Logistic
 from symreg.algebra.written import minus, plus, tidy, times
 from symreg.regression.losses import Loss
@@ -103,6 +104,11 @@ class Problem:
         return sum((self.loss.sign * param**2 * self.ridge for param in self.penalised), S.Zero)
 
     @cached_property
+    def shrinkage(self) -> Expr:
+        """What ridge adds to the diagonal of the normal equations."""
+        return S.Zero if self.ridge is None else product_of(*(1 / abs(self.scale)).as_ordered_factors(), self.ridge)
+
+    @cached_property
     def point_loss(self) -> Expr:
         """One point's squared error or cross-entropy in an ordinary model, before weight and scale."""
         observed, fitted = tidy(self.model.response), tidy(self.model.prediction)
@@ -149,7 +155,8 @@ class Problem:
         model = self.model
         if model.is_matrix:
             return self
-        design, beta = Array("X", (model.n, PARAMETER_COUNT)), Array("beta", (PARAMETER_COUNT, 1))
+        name = "beta" if len(model.params) == 1 else self.free_name("beta", "theta")
+        design, beta = Array("X", (model.n, PARAMETER_COUNT)), Array(name, (PARAMETER_COUNT, 1))
         target = Array("Y" if model.target.name == "Y" else "y", (model.n, 1))
         prediction = Logistic(times(design, beta)) if self.loss.logistic else times(design, beta)
         stacked = Model(model.text, target, prediction, (beta,), target, (design,), (), model.i, model.n, model.noise)

@@ -193,18 +193,8 @@ class Sampling:
         name = f"S_{below}{'' if self.problem.weights is None else ',w'}"
         return product_of(factor, self.named(self.glossary.weighted_total(*factors), name, f"T_{below}"))
 
-    @cached_property
-    def shrinkage(self) -> Expr:
-        """What ridge adds to the diagonal of the normal equations."""
-        problem = self.problem
-        return (
-            S.Zero
-            if problem.ridge is None
-            else product_of(*(1 / abs(problem.scale)).as_ordered_factors(), problem.ridge)
-        )
-
     def penalty_on(self, param: Expr) -> Expr:
-        return self.shrinkage if param in self.problem.penalised else S.Zero
+        return self.problem.shrinkage if param in self.problem.penalised else S.Zero
 
     def solved(self, param: Expr, right: Sequence[Expr]) -> Expr:
         """One slope's part of the solution of the centred normal equations with this right side, by Cramer's rule."""

@@ -103,6 +103,30 @@ def test_an_intercept_may_follow_from_the_students_own_slope():
     assert verdicts == ["correct", "follows", "incorrect"]
 
 
+def test_a_fitted_equation_follows_from_the_students_own_coefficients():
+    assert line.check("y = 0.4 + 2.6x", asks="y", data=DATA, given={"a": 0.4, "b": 2.6}).status == "follows"
+
+
+@pytest.mark.parametrize(
+    ("asks", "answer", "status"),
+    [
+        ("R^2", "0.64", "correct"),
+        ("beta", "1.5, 0.8", "correct"),
+        ("beta", "beta_0 = 1.5, beta_1 = 0.8", "correct"),
+        ("beta", "beta_0 = 1.5", "incomplete"),
+        ("beta", "0.8, 1.5", "incorrect"),
+    ],
+)
+def test_numbers_for_a_matrix_model_whose_first_column_is_its_intercept(asks, answer, status):
+    data = {"X": [[1, 1], [1, 2], [1, 3], [1, 4]], "y": [2, 3, 5, 4]}
+    assert symreg.derive("y = X*beta", matrix=True).check(answer, asks=asks, data=data).status == status
+
+
+def test_a_curve_is_fitted_from_the_start_that_is_given():
+    data = {"x": [0, 1, 2, 3], "y": [3, 6, 12, 24]}
+    assert symreg.derive("y = a*exp(b*x)").check("0.693", asks="b", data=data, start={"a": 2, "b": 0.5})
+
+
 def test_the_numbers_that_mistakes_lead_to():
     checker = checker_of(line.problem)
     wrong = checker.mistaken_values("b", DATA)
@@ -140,6 +164,11 @@ def test_a_report_says_which_milestones_are_reached():
     assert report.milestones == {"loss": True, "derivative": False, "normal-equation": False, "solution": False}
     assert {Milestone("derivative", "a"), Milestone("solution", "a")} <= report.reached
     assert "line 3" in str(report)
+
+
+def test_a_derivative_counts_without_its_name():
+    assert line.check_work("By a: -2Σ(y - a - bx) = 0\nBy b: -2Σx(y - a - bx) = 0").milestones["derivative"]
+    assert not line.check_work("Σ(y - a - bx) = 0\nΣx(y - a - bx) = 0").milestones["derivative"]
 
 
 def test_restating_a_claim_is_no_proof_of_it():

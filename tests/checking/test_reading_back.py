@@ -27,6 +27,8 @@ MODELS = [
     ("y = a + b*(x - xbar)", {}),
     ("y = logistic(w*x + b)", {}),
     ("y = X*beta", {"matrix": True}),
+    ("y = a*exp(b*x)", {}),
+    ("y = a*exp(b*x)", {"straighten": True}),
 ]
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from symreg.errors import SymregError
 from symreg.notation.printing import plain
+from symreg.regression.decide import decide
 from symreg.regression.reading import read_model, read_name
 from symreg.regression.reading.claims import read_claim
 from symreg.regression.settings import pose
@@ -97,3 +98,18 @@ def test_a_name_in_any_spelling():
 )
 def test_how_far_a_sign_reaches(text, reading):
     assert normalize("NFC", plain(read_claim(pose("y = a + b*x"), text).chains[0])) == reading
+
+
+@pytest.mark.parametrize(
+    ("claim", "holds"),
+    [
+        (r"\hat\beta = \beta", False),
+        (r"\sum X_i u_i = 0", False),
+        (r"\sum X_i \hat u_i = 0", True),
+        (r"Y_i = \hat\alpha + \hat\beta X_i", False),
+        (r"\hat\beta = \beta + \sum (X_i - \bar X) u_i / S_{XX}", True),
+    ],
+)
+def test_a_teachers_claim_keeps_true_values_and_errors_apart_from_estimates_and_residuals(claim, holds):
+    read = read_claim(pose(r"Y = \alpha + \beta X + u"), claim)
+    assert decide(read.problem, *read.chains[0].members, at_optimum=True, definitions=read.definitions).proved == holds

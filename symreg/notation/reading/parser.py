@@ -10,13 +10,15 @@ It is not context-free: whether `mx_i` is one name or two, and whether `f(x)` is
 """
 
 import re
+from dataclasses import replace
 
 from symreg.notation.reading import tree
 from symreg.notation.reading.derivatives import as_derivative, with_derivatives
 from symreg.notation.reading.limits import WRITTEN_LIMITS
 from symreg.notation.reading.marks import Marks, with_accent, without_braces
 from symreg.notation.reading.scanner import CLOSERS, RELATIONS, RUN
-from symreg.notation.reading.spellings import ACCENTS, BEGIN, BEGIN_BARS, END, FRACTION, PARTIAL_OF, ROW, Spelled
+from symreg.notation.reading.spelled import Spelled
+from symreg.notation.reading.spellings import ACCENTS, BEGIN, BEGIN_BARS, END, FRACTION, PARTIAL_OF, ROW
 from symreg.notation.reading.tree import Factor, Group, Node, Number, Word, product_of
 from symreg.notation.reading.words import SIGN_WORDS, Vocabulary
 
@@ -26,6 +28,7 @@ _OPTION = re.compile(r"(ddof|bias|weights|axis|rcond) *=")
 _PROPER_FRACTION = re.compile(
     rf"(?:(\d{{1,9}})/(\d{{1,9}})|{FRACTION}\{{(\d{{1,9}})\}}\{{(\d{{1,9}})\}})(?= *(?:$|[=≈)+-]|x *(?:$|[+-])))"
 )
+_WORD_BELOW = re.compile(r"_([^\W_]{2,})")
 _LOOP = re.compile(r"for +([a-z]) +in +range(?=\()")
 
 
@@ -154,13 +157,20 @@ class _Parser(Marks):
         if number := self.number():
             return number
         if word := self.word():
-            is_call = self.text[self.at : self.at + 1] == "(" and word.stem.lower() != "sigma"
-            is_sign = word.stem in SIGN_WORDS and not (is_call and not WRITTEN_LIMITS.match(self.text, self.at))
-            return tree.Sign(at, SIGN_WORDS[word.stem]) if is_sign else word
+            return tree.Sign(at, SIGN_WORDS[word.stem]) if self.is_sign(word) else word
         if not self.take(_STARTERS):
             raise self.unexpected()
         with self.inside("{" if character == FRACTION else character):
             return self.construction(character, at)
+
+    def is_sign(self, word: Word) -> bool:
+        """`sum x` is Σx. But `sum(x)` is a call, and a column may be named `sum_insured`."""
+        if word.stem not in SIGN_WORDS:
+            return False
+        if (below := _WORD_BELOW.match(self.text, self.at)) and self.vocabulary.knows(replace(word, below=below[1])):
+            return False
+        is_call = self.text.startswith("(", self.at) and word.stem.lower() != "sigma"
+        return not is_call or bool(WRITTEN_LIMITS.match(self.text, self.at))
 
     def construction(self, character: str, at: int) -> Node:
         if character in "Σ∏":

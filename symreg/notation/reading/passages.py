@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from symreg.notation.reading.scanner import RELATIONS
-from symreg.notation.reading.spellings import BEGIN, BEGIN_BARS, EDGE, END, FRACTION, ROW, WIDE, Spelled
+from symreg.notation.reading.spelled import Spelled
+from symreg.notation.reading.spellings import BEGIN, BEGIN_BARS, EDGE, END, FRACTION, ROW, WIDE
 
 PROSE = "¦"
 """Stands in for each letter of prose."""

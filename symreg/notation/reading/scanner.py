@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from symreg.errors import NotationError
-from symreg.notation.reading.spellings import EDGE, ROW, WIDE, Spelled
+from symreg.notation.reading.spelled import Spelled
+from symreg.notation.reading.spellings import EDGE, ROW, WIDE
 from symreg.notation.reading.tree import Number, Word
 from symreg.notation.reading.words import ACCENT_WORDS, GREEK, Vocabulary, cut, subscripted, taken_apart
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from symreg.notation.reading.passages import BLANK, CLOSERS, PROSE, excess, has_relation, outside_brackets
 from symreg.notation.reading.prose import CAPTION, DEFINING, HEDGES, OPERATOR_WORDS, SPECIAL_CASE, STRAY_NAME, prose_in
 from symreg.notation.reading.scanner import RELATIONS
-from symreg.notation.reading.spellings import EDGE, ROW, WIDE, Spelled
+from symreg.notation.reading.spelled import Spelled
+from symreg.notation.reading.spellings import EDGE, ROW, WIDE
 from symreg.notation.reading.words import Vocabulary
 
 _NEAR = 200

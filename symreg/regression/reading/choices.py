@@ -68,6 +68,7 @@ class Choice(StrEnum):
     X_FOR_SCORE = auto()
 
     # Habits, which the lines above have shown.
+    LITERAL = auto()  # a teacher's claim means what it says: yᵢ is observed, and the model's ε is the true error
     POINTWISE = auto()  # the loss's name has been given to one point's loss
     RANDOM = auto()  # the work is about E, Var or Cov of estimates
 

@@ -9,13 +9,13 @@ from sympy import Expr, IndexedBase, Symbol
 from symreg.errors import ModelError, NotationError
 from symreg.notation.reading.parser import parse
 from symreg.notation.reading.passages import passages
-from symreg.notation.reading.spellings import spelled
+from symreg.notation.reading.spelled import spelled
 from symreg.notation.reading.statements import statements
 from symreg.notation.reading.tree import Word, unwrapped
 from symreg.notation.reading.words import name_for
 from symreg.regression.decide import decide
 from symreg.regression.problem import Problem
-from symreg.regression.reading.choices import DOUBTFUL
+from symreg.regression.reading.choices import DOUBTFUL, Choice
 from symreg.regression.reading.models.conventions import ModelVocabulary
 from symreg.regression.reading.names.scope import Scope
 from symreg.regression.reading.products import open_indexes
@@ -31,7 +31,8 @@ def read_claim(problem: Problem, text: str) -> Claim:
     source, scope = spelled(text), scope_of(problem)
     found = [statement for passage in passages(source) for statement in statements(source, scope, *passage)]
     spans = [(statement.start, statement.end) for statement in found] or [(0, len(source.text))]
-    claims = [_likeliest(readings(source, scope, parse(source, scope, *span))) for span in spans]
+    lines = (parse(source, scope, *span) for span in spans)
+    claims = [_likeliest(readings(source, scope, line, frozenset({Choice.LITERAL}))) for line in lines]
     if len({claim.problem for claim in claims}) > 1:
         raise NotationError("Give the claims about matrices and those about sums one at a time.")
     return replace(claims[0], chains=tuple(chain for claim in claims for chain in claim.chains))

@@ -8,7 +8,7 @@ from symreg.algebra.written import over, power
 from symreg.errors import NotationError
 from symreg.notation.numerals import numeral
 from symreg.notation.reading import tree
-from symreg.notation.reading.spellings import Spelled
+from symreg.notation.reading.spelled import Spelled
 from symreg.notation.reading.tree import Factor, Node, Word, base_of
 from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.elementary import ELEMENTARY, exp, function_name

@@ -9,7 +9,7 @@ from typing import Literal
 from sympy import Expr, ImmutableMatrix, Inverse, MatrixBase, S, ShapeError, Symbol
 
 from symreg.algebra.nodes import Array, Entrywise, Identity, Inverted, Transposed
-from symreg.algebra.trees import free
+from symreg.algebra.trees import free, is_index
 from symreg.algebra.written import negative, over, plus, power, times
 from symreg.regression.reading.choices import Choice
 
@@ -44,8 +44,7 @@ Term = tuple[str, list[Item]]
 
 
 def open_indexes(expr: Expr) -> list[Symbol]:
-    indexes = (name for name in free(expr) if name.is_Symbol and name.is_integer and not name.is_positive)
-    return sorted(indexes, key=str)
+    return sorted(filter(is_index, free(expr)), key=str)
 
 
 def is_matrix(expr: Expr) -> bool:

@@ -10,8 +10,9 @@ from sympy import Derivative, Expr, ShapeError, Sum, exp, log
 from symreg.algebra.trees import replaced
 from symreg.algebra.written import Chain, over
 from symreg.errors import NotationError
+from symreg.notation.names import HAT
 from symreg.notation.reading import tree
-from symreg.notation.reading.spellings import Spelled
+from symreg.notation.reading.spelled import Spelled
 from symreg.notation.reading.tree import Relation, Word
 from symreg.regression.problem import Problem
 from symreg.regression.reading.choices import DOUBTFUL, Choice
@@ -131,9 +132,12 @@ def _has_true_values(line: Line) -> bool:
     """Whether β stands for the true value and ε for the true error, as they do beside β̂ and e."""
     unknowns = [word for word in line.all(Word) if line.scope.is_unknown(word) and line.scope.is_letter(word)]
     is_mixed = len({(word.flat, word.accent) for word in unknowns}) > len({word.flat for word in unknowns})
-    has_error, has_residual = (any(re.fullmatch(f"{letter}[ijk]?", word) for word in line.words) for letter in "εe")
-    is_habit = Choice.RANDOM in line.flipped
-    if has_error and (is_mixed or has_residual or is_habit):
+    bare = " ".join(word.flat for word in line.all(Word) if word.accent != HAT and line.scope.is_usual(word))
+    has_error, has_residual = (re.search(rf"\b{letter}[ijk]?\b", bare) for letter in ("[εu]", "e"))
+    is_habit, is_literal = Choice.RANDOM in line.flipped, Choice.LITERAL in line.flipped
+    if has_error and (is_mixed or has_residual or is_habit or (is_literal and line.model.noise)):
+        return True
+    if is_mixed and is_literal:
         return True
     return (is_mixed or is_habit) and is_habit != line.choose(Choice.TRUE_VALUES)
 
@@ -153,6 +157,8 @@ def _on_fitted_line(line: Line, members: list[Expr]) -> Expr | None:
     model, fitted, first = line.model, line.glossary.fitted, members[0]
     target = model.target if model.is_matrix else model.target[model.i]
     if len(members) < 2 or any(m == 0 or m.has(Derivative, fitted, line.glossary.residual) for m in members):
+        return None
+    if Choice.LITERAL in line.flipped and (model.is_matrix or any(word.below == "i" for word in line.all(Word))):
         return None
     if first != model.response and model.response != target:
         inverse = exp(fitted) if isinstance(model.response, log) else over(1, fitted)

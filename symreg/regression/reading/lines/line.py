@@ -13,7 +13,7 @@ from symreg.algebra.calculus import resolve
 from symreg.algebra.trees import free
 from symreg.errors import NotationError
 from symreg.notation.reading import tree
-from symreg.notation.reading.spellings import Spelled
+from symreg.notation.reading.spelled import Spelled
 from symreg.notation.reading.tree import Node, Relation, Word, base_of, spelling
 from symreg.notation.reading.words import name_for
 from symreg.regression.reading.choices import Choice

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sympy import Determinant, Expr
 
-from symreg.algebra.nodes import Array, Diagonal, Entrywise, Identity, Scalar, Traced
+from symreg.algebra.nodes import Array, Diagonal, Entrywise, Identity, Moment, Scalar, Traced
 from symreg.algebra.trees import at_index
 from symreg.algebra.words import Words
 from symreg.algebra.written import minus, over, plus, times
@@ -22,7 +22,7 @@ from symreg.regression.reading.products import Prefix, inverted, is_matrix, mult
 
 def _trace(matrix: Expr) -> Expr:
     """The trace of a 1×1 product is that product."""
-    form = Words().of(matrix) if matrix.has(Array) else {}
+    form = Words().of(matrix) if matrix.has(Array) and not matrix.has(Moment) else {}
     return matrix if list(form) == [()] and form[()].has(Scalar) and not matrix.has(Identity) else Traced(matrix)
 
 

@@ -15,7 +15,7 @@ from symreg.messages import listed
 from symreg.notation.names import BAR
 from symreg.notation.reading import tree
 from symreg.notation.reading.parser import parse
-from symreg.notation.reading.spellings import Spelled, spelled
+from symreg.notation.reading.spelled import Spelled, spelled
 from symreg.notation.reading.tree import Node, Word, unwrapped
 from symreg.notation.reading.words import flat_name, name_for, word_for
 from symreg.regression.model import PARAMETER_COUNT, Model, counting_symbols

@@ -7,7 +7,7 @@ from sympy import Expr, S, exp
 from symreg.algebra.written import is_fraction, negative, plus, times
 from symreg.notation.reading import tree
 from symreg.notation.reading.parser import parse
-from symreg.notation.reading.spellings import Spelled
+from symreg.notation.reading.spelled import Spelled
 from symreg.notation.reading.tree import Node, Word, factors_of
 from symreg.regression.reading.models.conventions import ModelVocabulary
 

@@ -73,7 +73,8 @@ def variation(known: Quantities) -> Entries:
     spread = partial(known.residual_sd, Choice.BIASED)
 
     def explained_mean_square(_: Setting) -> Expr:
-        return over(glossary.ssr, minus(count, int(model.is_matrix or known.problem.intercept is not None)))
+        freedom = count - int(model.is_matrix or known.problem.intercept is not None)
+        return glossary.ssr if freedom == 1 else over(glossary.ssr, freedom)
 
     def adjusted(_: Setting) -> Expr:
         return power(minus(1, over(known.sampling.residual_variance, over(glossary.sst, minus(model.n, 1)))), S.Half)
