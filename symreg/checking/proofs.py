@@ -125,7 +125,8 @@ def _is_by_laws(step: Step) -> bool:
     observed = {name: known[name] for name in known if name.is_Indexed and problem.model.target in free(known[name])}
     sides = [resolve(side, observed) for side in step.sides]
     hides_a_mean = any(each.function.has(Sum) for side in sides for each in side.atoms(Sum))
-    hides_an_estimate = any(each.has(*problem.model.params) for side in sides for each in side.atoms(*OPERATORS))
+    moments = [each for side in sides for each in side.atoms(*OPERATORS)]
+    hides_an_estimate = any(each.has(*problem.model.params) or len(each.atoms(Sum)) > 1 for each in moments)
     return not (hides_a_mean or hides_an_estimate) and proves(*worked_out(problem, sides, {}).sides)
 
 

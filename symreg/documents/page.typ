@@ -11,6 +11,7 @@
 #set math.mat(row-gap: 0.4em, column-gap: 0.9em)
 #set table(stroke: none, inset: (x: 0.6em, y: 0.45em))
 #show table: it => block(stroke: (y: 0.8pt), it)
+#show table.cell: set par(leading: 0.45em) // a formula may overhang its line by most of this, and matrices would touch
 #set table.hline(stroke: 0.4pt)
 #set table.footer(repeat: false)
 #set figure(numbering: none)

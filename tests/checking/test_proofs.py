@@ -51,6 +51,8 @@ def test_a_proof_has_no_gap(claim, work):
         (RAW, "Sxy = Σ(x - x̄)(y - ȳ)\n= Σ(xy - x ȳ - x̄ y + x̄ȳ)\n= Σxy - n x̄ȳ", 3),
         (RAW, "Sxy = sum((x - sum(x)/n)*(y - sum(y)/n)) = Σxy - (Σx)(Σy)/n\n= Σxy - n x̄ȳ", 1),
         ("E[b1] = b1", r"E[\hat b_1] = E[S_xy/S_xx] = E[\sum k_i y_i] = b_1", 1),
+        ("E[b1] = b1", r"E[\hat b_1] = E[(n*sum(x*y) - sum(x)*sum(y))/(n*sum(x^2) - sum(x)^2)] = b_1", 1),
+        (ANOVA, NORMAL + "Let T = SSR + SSE.\nSST = T\nSST = SSR + SSE", 4),
         (VARIANCE, "Var(b1) = Var(Sxy/Sxx) = Var(sum((x - x̄)*y)/Sxx) = σ²/Sxx", 1),
     ],
 )

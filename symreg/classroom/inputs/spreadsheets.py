@@ -103,6 +103,7 @@ def _tabs(path: Path) -> list[list[Row]]:
 
 
 def decimal(number: Fraction | None) -> str:
+    """A mark as a cell."""
     return "" if number is None else f"{float(number):.4f}".rstrip("0").rstrip(".")
 
 
