@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-from sympy import Expr, MatrixBase
+from sympy import Expr, MatrixBase, Sum
 
 from symreg.algebra.calculus import resolve
 from symreg.algebra.equality import proves
@@ -171,7 +171,8 @@ def _forms(problem: Problem) -> Iterator[tuple[System, Mapping[Expr, Expr]]]:
 
 def _with_numbers(parts: Mapping[Expr, Expr], numbers: Mapping[Expr, Expr]) -> dict[Expr, Expr]:
     def number_for(part: Expr) -> Expr:
-        return next((number for of, number in numbers.items() if proves(of, part)), replaced(part, numbers))
+        otherwise = part if isinstance(part, Sum) else replaced(part, numbers)  # a mean, from a wrong sum
+        return next((number for of, number in numbers.items() if proves(of, part)), otherwise)
 
     return {name: number_for(part) for name, part in parts.items()}
 

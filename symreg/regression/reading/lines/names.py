@@ -31,7 +31,7 @@ def word(line: Line, word: Word) -> Expr:
         return line.count
     if meaning is None or ((value := meaning(line)).has(Array) and not line.model.is_matrix):
         raise line.unknown(word)
-    if word.stem in _OFTEN_OTHERS and word.accent != HAT and line.scope.is_usual(word):
+    if word.stem in _OFTEN_OTHERS and word.accent != HAT and line.scope.is_usual(word) and not line.is_random:
         line.guesses.append(name_for(word))
     if (other := _in_other_role(line, word, value)) is not None:
         return other
