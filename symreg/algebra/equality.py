@@ -18,7 +18,7 @@ from symreg.algebra.written import minus, times
 __all__ = ["Algebra", "Facts", "proves"]
 
 T = TypeVar("T")
-_RING_SIZES = (24, 64, 160, 400, 1200)
+_RING_SIZES = (24, 64, 160, 400, 1100, 1800)
 
 
 def proves(left: Expr, right: Expr, facts: Facts | None = None) -> bool:

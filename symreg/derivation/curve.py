@@ -21,9 +21,7 @@ def derive_curve(board: Board) -> None:
     names.definitions[y] = written
 
     board.section = "curve"
-    board.write(
-        "curve.define", board.line(y, typed, written), x=x, positive=chain(arranged(rate, ()), 0, relations=">")
-    )
+    board.write("curve.define", chain(y, typed, written), x=x, positive=chain(arranged(rate, ()), 0, relations=">"))
     top = arranged(height, ())
     board.write("curve.limits", chain(y, top, relations="→"), x=x, decay=decay)
     board.write("curve.floor", chain(y, 0, relations="→"), x=x, decay=decay)
@@ -43,12 +41,17 @@ def derive_curve(board: Board) -> None:
     board.write("curve.steepest", board.numbered(Subs(partial(y, x), x, middle), steepest), y=y)
 
     unknowns = [name for name in (*model.params, *model.constants) if name in free(written)]
-    for values in solve([height - 1, rate - 1, middle], unknowns, dict=True)[:1]:
-        members, relations = side_by_side((name, values[name]) for name in unknowns if name in values)
+    _standard_case(board, x, unknowns, [height - 1, rate - 1, middle])
+
+
+def _standard_case(board: Board, x: Symbol, unknowns: list[Symbol], zeros: list[Expr]) -> None:
+    """The values of the unknowns, if there are any, that make the curve σ(x)."""
+    for values in solve(zeros, unknowns, dict=True)[:1]:
+        settings = side_by_side((name, values[name]) for name in unknowns if name in values)
         standard, growth = Logistic(x), exp(x)
         forms = chain(standard, written_logistic(x), over(growth, plus(1, growth)))
         derivative = chain(partial(standard, x), logistic_slope(x))
-        board.write("curve.standard", forms, derivative, values=chain(*members, relations=relations))
+        board.write("curve.standard", forms, derivative, values=settings)
 
 
 def _fraction(value: Expr) -> Expr:

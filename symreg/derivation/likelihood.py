@@ -14,18 +14,22 @@ from symreg.notation.names import HAT, accented
 
 
 def derive_likelihood(board: Board) -> None:
-    problem, model, names = board.problem, board.model, board.names
+    problem = board.problem
     if problem.loss.logistic:
         raise ModelError("A logistic model has Bernoulli errors, not normal ones: its likelihood is in its own steps.")
     if problem.ridge is not None:
         raise ModelError("The ridge penalty is no part of the likelihood. Derive the model without `ridge`.")
-    if model.is_matrix and problem.weights is not None:
+    if problem.model.is_matrix and problem.weights is not None:
         raise ModelError("For a weighted likelihood, write the model out, as in 'y = b0 + b1*x'.")
     sigma = Symbol(problem.free_name("sigma", "tau"), positive=True)
-    variance, n, sse = power(sigma, 2), model.n, names.sse
-    spread = times(2, pi, variance)
-
     board.section = "likelihood"
+    _maximise(board, _log_likelihood(board, power(sigma, 2)), sigma)
+
+
+def _log_likelihood(board: Board, variance: Expr) -> Expr:
+    """Writes the steps from the errors' density to ℓ, and gives that name."""
+    problem, model, names = board.problem, board.model, board.names
+    n, sse, spread = model.n, names.sse, times(2, pi, variance)
     residual = chain(names.residual, minus(model.response, model.prediction))
     own = variance if problem.weights is None else over(variance, problem.weight)
     board.write("likelihood.errors", residual, model=as_typed(model, noise=True), variance=own)
@@ -37,12 +41,16 @@ def derive_likelihood(board: Board) -> None:
     logged = names.define(plus(*terms, *constant), "ell", "l")
     line = board.numbered(logged, log(likelihood), plus(*terms, *constant))
     board.write("likelihood.log", chain(sse, names.definitions[sse]), line)
+    return logged
 
-    factor = over(1, times(2, variance))
+
+def _maximise(board: Board, logged: Expr, sigma: Symbol) -> None:
+    model, names, n, sse = board.model, board.names, board.model.n, board.names.sse
+    factor = over(1, times(2, power(sigma, 2)))
     slopes = (chain(partial(logged, p), negative(times(factor, partial(sse, p)))) for p in model.params[:3])
     board.write("likelihood.coefficients", *slopes, sse=sse, log=logged, sigma=sigma)
 
-    by_sigma = [tidy(term).diff(sigma) for term in terms]
+    by_sigma = [tidy(term).diff(sigma) for term in names.definitions[logged].args if term.has(sigma)]
     at_peak = replace(board.always, zeros=(partial(logged, sigma),))
     line = board.numbered(partial(logged, sigma), plus(*(arranged(term, ()) for term in by_sigma)), 0)
     board.write("likelihood.sigma", line, facts=at_peak, sigma=sigma)

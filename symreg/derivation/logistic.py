@@ -1,14 +1,16 @@
 """Logistic regression: from the Bernoulli likelihood to the gradient, the Hessian and the updates."""
 
-from sympy import Dummy, Expr, ImmutableMatrix, Product, S, Symbol, Tuple, cancel, exp, log
+from sympy import Dummy, Expr, ImmutableMatrix, Product, Tuple, cancel, exp, log
 
+from symreg.algebra.calculus import resolve
 from symreg.algebra.layout import arranged, product_of, terms_of
-from symreg.algebra.nodes import Inverted, Logistic, Transposed
+from symreg.algebra.nodes import Logistic, Transposed
 from symreg.algebra.trees import over_limits, replaced
-from symreg.algebra.written import Chain, chain, minus, negative, over, partial, plus, power, tidy, times
+from symreg.algebra.written import chain, minus, negative, over, partial, plus, power, tidy, times
 from symreg.derivation.board import Board
-from symreg.derivation.minimum import second_derivatives
-from symreg.derivation.opening import describe_loss, introduce, scaled, with_penalty
+from symreg.derivation.loss import extended, log_likelihood, loss_of, point_log_likelihood, remarks_on_loss, scaled
+from symreg.derivation.opening import introduce
+from symreg.derivation.updates import write_updates
 from symreg.notation.names import Name
 
 _MOST_SPELLED_OUT = 3
@@ -17,15 +19,12 @@ _MOST_SPELLED_OUT = 3
 def derive_logistic(board: Board) -> None:
     introduce(board)
     steps = _Logistic(board)
-    steps.loss()
+    steps.cross_entropy()
     gradient = steps.gradient(steps.chain_rule())
     steps.no_closed_form()
-    steps.hessian()
-    board.section = "updates"
-    params = board.model.params
-    descent(board, dict(zip(params, gradient, strict=True)))
-    slopes = ImmutableMatrix([partial(board.names.loss, param) for param in params])
-    newton(board, ImmutableMatrix(params), steps.curvature, slopes)
+    steps.second_derivatives()
+    steps.convexity(gradient)
+    write_updates(board, gradient, steps.hessian)
 
 
 def written_logistic(z: Expr) -> Expr:
@@ -37,127 +36,108 @@ def logistic_slope(z: Expr) -> Expr:
     return times(*sorted(Logistic(z).fdiff().args, key=lambda factor: factor.is_Add))
 
 
-def descent(board: Board, gradient: dict[Expr, Expr]) -> None:
-    rate = Symbol(board.problem.free_name("eta", "alpha", "gamma"), positive=True)
-    step = minus if board.problem.loss.sign > 0 else plus
-    lines = (board.numbered(param, step(param, times(rate, slope)), relations="←") for param, slope in gradient.items())
-    board.write("update.descent" if step is minus else "update.ascent", *lines, rate=rate, loss=board.names.loss)
-
-
-def newton(board: Board, unknowns: Expr, hessian: Expr, gradient: Expr) -> None:
-    line = board.numbered(unknowns, minus(unknowns, times(Inverted(hessian), gradient)), relations="←")
-    board.write("update.newton", line, loss=board.names.loss)
-    board.write("logistic.separation" if board.problem.ridge is None else "logistic.ridge", factor=board.problem.ridge)
-
-
 class _Logistic:
+    """`z` is the linear predictor, `p` the probability, and `terms` holds what multiplies each unknown in z."""
+
     def __init__(self, board: Board) -> None:
-        self.board, self.names, self.problem = board, board.names, board.problem
+        self.board, self.names, self.problem, self.loss = board, board.names, board.problem, board.names.loss
         self.y, self.z, self.p = board.model.response, self.names.score, self.names.fitted
         self.names.definitions[self.p] = Logistic(self.z)
-        *self.basis, _ = self.problem.fitted_columns
-        self.logs = plus(times(self.y, log(self.p)), times(minus(1, self.y), log(minus(1, self.p), evaluate=False)))
-        self.point = self.names.define(negative(self.logs), "L", "C")
+        self.terms = dict(zip(board.model.params, self.problem.fitted_columns[:-1], strict=True))
         self.variance = replaced(logistic_slope(self.z), {Logistic(self.z): self.p})
-        size = len(self.basis)
-        self.curvature = self.names.define_array(second_derivatives(board), (size, size), "H", "G")
+        second = ImmutableMatrix([[partial(self.loss, p, q) for q in self.terms] for p in self.terms])
+        self.hessian = self.names.define_array(second, second.shape, "H", "G")
 
-    def loss(self) -> None:
-        board, y, p = self.board, self.y, self.p
-        lines = (
-            board.numbered(self.z, self.problem.predictor),
-            board.numbered(p, Logistic(self.z), written_logistic(self.z)),
-        )
+    def cross_entropy(self) -> None:
+        board, problem, y, z, p = self.board, self.problem, self.y, self.z, self.p
+        lines = board.numbered(z, problem.predictor), board.numbered(p, Logistic(z), written_logistic(z))
         board.write("logistic.probability", *lines, fitted=p, event=chain(y, 1))
         board.section = "loss"
         bernoulli = times(power(p, y), power(minus(1, p), minus(1, y)))
-        counted = bernoulli if self.problem.weights is None else power(bernoulli, self.problem.weight)
+        counted = bernoulli if problem.weights is None else power(bernoulli, problem.weight)
         product = over_limits(Product, counted, [Tuple(board.model.i, 1, board.model.n)])
         likelihood = self.names.define(product, "P", "Lambda")
-        arguments = {"one": chain(y, 1), "zero": chain(y, 0), "fitted": p, "rest": minus(1, p)}
-        board.write("logistic.likelihood", board.numbered(likelihood, product), **arguments)
-        logs = self.names.weighted_total(self.logs)
-        board.write("logistic.log", chain(log(likelihood), logs))
-        line = board.numbered(self.names.loss, with_penalty(board, scaled(board, -1, logs)))
-        rule = "logistic.cross-entropy" if self.problem.loss.sign > 0 else "logistic.log-likelihood"
-        board.write(rule, line, fitted=p, observed=y, notes=describe_loss(board))
+        cases = {"one": chain(y, 1), "zero": chain(y, 0), "fitted": p, "rest": minus(1, p)}
+        board.write("logistic.likelihood", board.numbered(likelihood, product), **cases)
+        board.write("logistic.log", chain(log(likelihood), log_likelihood(self.names)))
+        line = board.numbered(self.loss, loss_of(problem, -1, log_likelihood(self.names)))
+        rule = "logistic.cross-entropy" if problem.loss.sign > 0 else "logistic.log-likelihood"
+        board.write(rule, line, fitted=p, observed=y, notes=remarks_on_loss(board))
 
     def chain_rule(self) -> Expr:
-        """Writes the three factors, and gives the product of the first two."""
+        """Writes the three factors for the first unknown, and gives the product of the first two, ŷ − y."""
         board, z, p, param = self.board, self.z, self.p, self.board.model.params[0]
         board.section = "derivatives"
-        factors = partial(self.point, p), partial(p, z), partial(z, param)
-        lines = chain(self.point, negative(self.logs)), board.numbered(partial(self.point, param), times(*factors))
+        logs = point_log_likelihood(self.names)
+        point = self.names.define(negative(logs), "L", "C")
+        factors = partial(point, p), partial(p, z), partial(z, param)
+        lines = chain(point, negative(logs)), board.numbered(partial(point, param), times(*factors))
         board.write("chain.factors", *lines, param=param, score=z, fitted=p)
 
         t = Dummy()
-        by_terms = [tidy(negative(term)).xreplace({p: t}).diff(t).xreplace({t: p}) for term in self.logs.args]
-        outer = arranged(cancel(sum(by_terms) * tidy(self.variance)), [p])
-        pieces = plus(*(_as_fraction(term) for term in by_terms))
-        board.write("chain.loss", board.numbered(factors[0], pieces, over(outer, self.variance)), fitted=p)
+        by_terms = [tidy(negative(term)).xreplace({p: t}).diff(t).xreplace({t: p}) for term in logs.args]
+        error = arranged(cancel(sum(by_terms) * tidy(self.variance)), [p])
+        line = board.numbered(factors[0], plus(*map(_as_fraction, by_terms)), over(error, self.variance))
+        board.write("chain.loss", line, fitted=p)
         slope = tidy(written_logistic(t)).diff(t).xreplace({t: z})
         board.write("chain.logistic", board.numbered(factors[1], _as_fraction(slope), self.variance))
-        linear = (chain(partial(z, each), term) for each, term in zip(board.model.params, self.basis, strict=True))
-        board.write("chain.score", *linear, score=z)
-        product = times(over(outer, self.variance), self.variance, self.basis[0])
-        line = board.numbered(partial(self.point, param), product, product_of(outer, self.basis[0]))
+        board.write("chain.score", *(chain(partial(z, each), term) for each, term in self.terms.items()), score=z)
+        product = times(over(error, self.variance), self.variance, self.terms[param])
+        line = board.numbered(partial(point, param), product, product_of(error, self.terms[param]))
         board.write("chain.cancel", line, common=self.variance)
-        return outer
+        return error
 
-    def gradient(self, outer: Expr) -> list[Expr]:
-        board, params = self.board, self.board.model.params
-        sign, error = (1, outer) if self.problem.loss.sign > 0 else (-1, arranged(-tidy(outer), [self.y]))
-        sums = (self.names.total(product_of(self.problem.weight, error, term)) for term in self.basis)
-        slopes = [
-            with_penalty(board, scaled(board, sign, whole), param) for whole, param in zip(sums, params, strict=True)
-        ]
-        lines = (board.numbered(partial(self.names.loss, p), slope) for p, slope in zip(params, slopes, strict=True))
-        board.write("logistic.gradient", *lines, loss=self.names.loss)
+    def gradient(self, error: Expr) -> dict[Expr, Expr]:
+        sign = self.problem.loss.sign
+        signed = error if sign > 0 else arranged(-tidy(error), [self.y])
+        slopes = {p: loss_of(self.problem, sign, self._total(signed, term), by=(p,)) for p, term in self.terms.items()}
+        lines = (self.board.numbered(partial(self.loss, param), slope) for param, slope in slopes.items())
+        self.board.write("logistic.gradient", *lines, loss=self.loss)
         return slopes
 
     def no_closed_form(self) -> None:
-        board, weight = self.board, self.problem.weight
+        board, problem = self.board, self.problem
         board.section = "stationary"
-        fitted = board.model.prediction if len(self.basis) <= _MOST_SPELLED_OUT else Logistic(self.z)
-        lines: list[Chain] = []
-        for param, term in zip(board.model.params, self.basis, strict=True):
-            left, right = (self.names.total(product_of(weight, term, values)) for values in (fitted, self.y))
-            penalty = self.problem.penalty.diff(param) / self.problem.scale
-            lines.append(
-                chain(
-                    left if penalty == 0 else plus(left, arranged(penalty, [board.model.n, self.problem.ridge])), right
-                )
-            )
-        board.write("logistic.no-closed-form", *lines, facts=board.at_optimum)
+        fitted = board.model.prediction if len(self.terms) <= _MOST_SPELLED_OUT else Logistic(self.z)
+        lines = []
+        for param, term in self.terms.items():
+            pull = arranged(problem.penalty.diff(param) / problem.scale, [board.model.n, problem.ridge])
+            lines.append(chain(extended(self._total(term, fitted), pull), self._total(term, self.y)))
+        board.deduce("logistic.no-closed-form", *lines)
 
-    def hessian(self) -> None:
-        board, params, weight = self.board, self.board.model.params, self.problem.weight
+    def second_derivatives(self) -> None:
+        board, params = self.board, self.board.model.params
         board.section = "minimum"
 
-        def entry(j: int, k: int) -> Expr:
-            whole = self.names.total(product_of(weight, self.variance, self.basis[j], self.basis[k]))
-            return with_penalty(board, scaled(board, 1, whole), params[j], params[k])
+        def entry(*pair: Expr) -> Expr:
+            terms = (self.terms[param] for param in sorted(pair, key=params.index))
+            return loss_of(self.problem, 1, self._total(self.variance, *terms), by=pair)
 
-        size = len(params)
-        if size <= _MOST_SPELLED_OUT:
-            entries = ImmutableMatrix([[entry(min(j, k), max(j, k)) for k in range(size)] for j in range(size)])
-            board.write("logistic.hessian", board.numbered(self.curvature, entries), hessian=self.curvature)
+        if len(params) <= _MOST_SPELLED_OUT:
+            entries = ImmutableMatrix([[entry(p, q) for q in params] for p in params])
+            board.write("logistic.hessian", board.numbered(self.hessian, entries), hessian=self.hessian)
         else:
-            pairs = ((size - 2, size - 1), (size - 1, size - 1))
-            lines = (chain(partial(self.names.loss, params[j], params[k]), entry(j, k)) for j, k in pairs)
-            board.write("logistic.hessian-entries", *lines, hessian=self.curvature)
-        letters = board.moves()
-        direction = self.names.define_array(ImmutableMatrix(letters), (size, 1), Name.of(letters[0].name).stem)
-        along = plus(*(product_of(letter, term) for letter, term in zip(letters, self.basis, strict=True)))
-        squares = scaled(board, 1, self.names.total(product_of(weight, self.variance, power(along, 2))))
-        bend = self.problem.penalty.xreplace(dict(zip(params, letters, strict=True))) * 2
-        form = squares if bend == 0 else plus(squares, *terms_of(arranged(bend, [self.problem.ridge, *letters])))
-        is_loss = self.problem.loss.sign > 0
-        line = chain(
-            times(Transposed(direction), self.curvature, direction), form, S.Zero, relations="=≥" if is_loss else "=≤"
-        )
-        rule = "logistic.convex" if is_loss else "logistic.concave"
-        board.write(rule, line, direction=direction, entries=letters, variance=self.variance, loss=self.names.loss)
+            lines = (chain(partial(self.loss, p, params[-1]), entry(p, params[-1])) for p in params[-2:])
+            board.write("logistic.hessian-entries", *lines, hessian=self.hessian)
+
+    def convexity(self, gradient: dict[Expr, Expr]) -> None:
+        """dᵀHd is a sum of squares. Once the gradient is differentiated, that holds whatever ŷ is."""
+        board, problem, moves = self.board, self.problem, self.board.moves()
+        direction = self.names.define_array(ImmutableMatrix(moves), (len(moves), 1), Name.of(moves[0].name).stem)
+        along = plus(*map(product_of, moves, self.terms.values()))
+        bend = 2 * problem.penalty.xreplace(dict(zip(self.terms, moves, strict=True)))
+        squares = scaled(problem, 1, self._total(self.variance, power(along, 2)))
+        curvature = extended(squares, *terms_of(arranged(bend, [problem.ridge, *moves])))
+        rule, signs = ("logistic.convex", "=≥") if problem.loss.sign > 0 else ("logistic.concave", "=≤")
+        line = chain(times(Transposed(direction), self.hessian, direction), curvature, 0, relations=signs)
+
+        second = ImmutableMatrix([[partial(slope, param) for param in gradient] for slope in gradient.values()])
+        entries, probability = (resolve(expr, self.names.definitions) for expr in (second, self.p))
+        facts = board.for_any([self.p], {self.hessian: replaced(entries, {probability: self.p})})
+        board.write(rule, line, facts=facts, direction=direction, entries=moves, variance=self.variance, loss=self.loss)
+
+    def _total(self, *factors: Expr) -> Expr:
+        return self.names.total(product_of(self.problem.weight, *factors))
 
 
 def _as_fraction(term: Expr) -> Expr:

@@ -2,161 +2,136 @@
 
 from sympy import Expr, ImmutableMatrix, exp, log
 
-from symreg.algebra.layout import product_of
-from symreg.algebra.nodes import Diagonal, Entrywise, Identity, Inverted, Ones, Transposed
+from symreg.algebra.layout import factors_of, product_of
+from symreg.algebra.nodes import Diagonal, Entrywise, Inverted, Ones, Transposed
 from symreg.algebra.written import chain, minus, negative, over, partial, plus, times
 from symreg.derivation.board import Board
-from symreg.derivation.logistic import descent, newton
-from symreg.derivation.opening import as_typed, describe_loss, introduce, scaled
-from symreg.derivation.solving import Solver
-from symreg.derivation.system import MOST_SOLVED, normal_system
+from symreg.derivation.loss import log_likelihood, loss_of, remarks_on_loss, scaled
+from symreg.derivation.normal_equations import NormalEquations
+from symreg.derivation.opening import as_typed, introduce, introduce_notation
+from symreg.derivation.system import MOST_SOLVED
+from symreg.derivation.updates import write_updates
 from symreg.regression.model import PARAMETER_COUNT
 from symreg.regression.problem import Problem
 
 
 def derive_matrix(board: Board) -> None:
-    """An ordinary model is first stacked into `y = Xβ`."""
-    ordinary = None if board.model.is_matrix else board.problem
-    if ordinary:
-        introduce(board)
-        *row, target = ordinary.fitted_columns
-        board = board.turn_to(ordinary.as_matrix)
-        (design,), (beta,) = board.model.predictors, board.model.params
-        parts = {"row": ImmutableMatrix([row]), "target": target, "unknowns": ordinary.model.params}
-        board.write("matrix.stack", y=board.model.target, design=design, beta=beta, i=board.model.i, **parts)
-    board.section = "model"
-    form = _MatrixForm(board)
+    problem = board.problem
+    form = _MatrixForm(board if problem.model.is_matrix else _stacked(board))
     form.introduce()
-    if board.problem.loss.logistic:
-        form.logistic()
+    if problem.loss.logistic:
+        form.cross_entropy()
+        form.logistic_optimum()
         return
+    form.squared_error()
     form.least_squares()
-    if ordinary is None or len(ordinary.model.params) <= MOST_SOLVED:
-        form.bridge(ordinary or board.problem.written_out(["x"], intercept=True))
+    ordinary = problem.written_out(["x"], intercept=True) if problem.model.is_matrix else problem
+    if len(ordinary.model.params) <= MOST_SOLVED:
+        form.bridge(ordinary)
+
+
+def _stacked(ordinary: Board) -> Board:
+    """Introduces an ordinary model, and turns it into `y = Xβ`."""
+    introduce(ordinary)
+    board, (*row, target) = ordinary.turn_to(ordinary.problem.as_matrix), ordinary.problem.fitted_columns
+    model, parts = board.model, {"row": ImmutableMatrix([row]), "target": target, "unknowns": ordinary.model.params}
+    board.write("matrix.stack", y=model.target, design=model.predictors[0], beta=model.params[0], i=model.i, **parts)
+    return board
 
 
 class _MatrixForm:
+    """`W` is the weights' matrix or nothing, so that `*W` can stand in any product."""
+
     def __init__(self, board: Board) -> None:
-        self.board, self.names, self.problem = board, board.names, board.problem
+        self.board, self.names, self.problem, self.loss = board, board.names, board.problem, board.names.loss
         self.y, (self.X,), (self.beta,) = board.model.target, board.model.predictors, board.model.params
-        self.W = () if self.problem.weights is None else (self.problem.weights,)
-        self.Xt = Transposed(self.X)
+        self.W: tuple[Expr, ...] = () if self.problem.weights is None else (self.problem.weights,)
+        self.XtW = Transposed(self.X), *self.W
 
     def introduce(self) -> None:
-        board = self.board
-        model = as_typed(board.model, board.model.noise)
-        board.write(
-            "matrix.names", model=model, y=self.y, design=self.X, beta=self.beta, n=board.model.n, p=PARAMETER_COUNT
-        )
+        board, model = self.board, self.board.model
+        board.section = "model"
+        letters = {"y": self.y, "design": self.X, "beta": self.beta, "n": model.n, "p": PARAMETER_COUNT}
+        board.write("matrix.names", model=as_typed(model, model.noise), **letters)
         if self.W:
             board.write("matrix.weights", weights=self.W[0])
-        if lines := board.put_on_style():
-            board.write("model.notation", *lines)
+        introduce_notation(board)
 
-    def penalised(self, expr: Expr, factor: int, *parts: Expr) -> Expr:
-        """`expr` plus factor·λ·parts, with ridge."""
-        if self.problem.ridge is None:
-            return expr
-        term = times(*(() if factor == 1 else (factor,)), self.problem.ridge, *parts)
-        return plus(*(expr.args if expr.is_Add else [expr]), term if self.problem.loss.sign > 0 else negative(term))
-
-    def least_squares(self) -> None:
-        board, y, X, Xt, W, beta, loss = self.board, self.y, self.X, self.Xt, self.W, self.beta, self.names.loss
-        yt, betat, residual = Transposed(y), Transposed(beta), minus(y, times(X, beta))
-
-        def whole(*parts: Expr) -> Expr:
-            return self.penalised(scaled(board, 1, *parts), 1, betat, beta)
-
+    def squared_error(self) -> None:
+        """The loss, multiplied out and differentiated."""
+        board, problem, loss = self.board, self.problem, self.loss
+        y, X, W, XtW, beta = self.y, self.X, self.W, self.XtW, self.beta
+        residual = minus(y, times(X, beta))
         board.section = "loss"
         board.write("matrix.residual", board.numbered(self.names.residual, residual))
-        line = board.numbered(loss, whole(Transposed(residual), *W, residual))
-        board.write("matrix.loss", line, notes=describe_loss(board))
-        squares, cross, mirrored, quadratic = (
-            times(yt, *W, y),
-            times(betat, Xt, *W, y),
-            times(yt, *W, X, beta),
-            times(betat, Xt, *W, X, beta),
-        )
-        four = whole(plus(squares, negative(mirrored), negative(cross), quadratic))
-        board.write("matrix.expand", chain(loss, four), rule_used=chain(Transposed(times(X, beta)), times(betat, Xt)))
-        three = board.numbered(loss, whole(plus(squares, product_of(-2, cross), quadratic)))
-        board.write("matrix.number", *board.detailed(chain(mirrored, cross)), three)
+        line = board.numbered(loss, loss_of(problem, 1, Transposed(residual), *W, residual))
+        board.write("matrix.loss", line, notes=remarks_on_loss(board))
+
+        constant, mirrored = times(Transposed(y), *W, y), times(Transposed(y), *W, X, beta)
+        linear, quadratic = times(Transposed(beta), *XtW, y), times(Transposed(beta), *XtW, X, beta)
+        line = chain(loss, loss_of(problem, 1, plus(constant, negative(mirrored), negative(linear), quadratic)))
+        board.write("matrix.expand", line, rule_used=chain(Transposed(times(X, beta)), times(Transposed(beta), XtW[0])))
+        line = board.numbered(loss, loss_of(problem, 1, plus(constant, product_of(-2, linear), quadratic)))
+        board.write("matrix.number", *board.detailed(chain(mirrored, linear)), line)
 
         board.section = "derivatives"
-        moments, spread = times(Xt, *W, y), times(Xt, *W, X)
-        terms = chain(partial(cross, beta), moments), chain(partial(quadratic, beta), times(2, *spread.args, beta))
-        board.write("matrix.terms", *terms, beta=beta, symmetric=spread)
-        by_terms = scaled(board, 1, plus(times(-2, *moments.args), times(2, *spread.args, beta)))
-        forms = (self.penalised(form, 2, beta) for form in (by_terms, scaled(board, -2, Xt, *W, residual)))
-        board.write("matrix.gradient", board.numbered(partial(loss, beta), *forms))
+        of_quadratic = times(2, *XtW, X, beta)
+        lines = chain(partial(linear, beta), times(*XtW, y)), chain(partial(quadratic, beta), of_quadratic)
+        board.write("matrix.terms", *lines, beta=beta, symmetric=times(*XtW, X))
+        by_terms = loss_of(problem, 1, plus(times(-2, *XtW, y), of_quadratic), by=(beta,))
+        gathered = loss_of(problem, -2, *XtW, residual, by=(beta,))
+        board.write("matrix.gradient", board.numbered(partial(loss, beta), by_terms, gathered))
 
+    def least_squares(self) -> None:
+        board, beta, gram, ridge = self.board, self.beta, self.names.gram, self.problem.ridge
         board.section = "normal-equations"
-        gram = self.names.gram
-        left = times(*(gram.args if gram.is_Mul else [gram]), beta)
-        board.write("matrix.normal", board.numbered(left, moments), facts=board.at_optimum)
+        board.deduce("matrix.normal", board.numbered(times(*factors_of(gram), beta), times(*self.XtW, self.y)))
         board.section = "solution"
-        line = board.numbered(self.names.estimate(beta), times(*self.names.solver.args, y))
-        rule = "matrix.solve" if self.problem.ridge is None else "matrix.solve-ridge"
-        arguments = {"gram": gram, "design": X, "p": PARAMETER_COUNT, "factor": self.problem.ridge}
-        board.write(rule, line, facts=board.at_optimum, **arguments)
+        line = board.numbered(self.names.estimate(beta), times(*self.names.solver.args, self.y))
+        rule = "matrix.solve" if ridge is None else "matrix.solve-ridge"
+        board.deduce(rule, line, gram=gram, design=self.X, p=PARAMETER_COUNT, factor=ridge)
         board.section = "minimum"
-        hessian = chain(partial(loss, beta, beta), scaled(board, 2, *(gram.args if gram.is_Mul else [gram])))
-        board.write("matrix.minimum", hessian, design=X, loss=loss)
+        hessian = chain(partial(self.loss, beta, beta), scaled(self.problem, 2, *factors_of(gram)))
+        board.write("matrix.minimum", hessian, loss=self.loss)
 
-    def logistic(self) -> None:
-        board, y, Xt, W, beta, loss = self.board, self.y, self.Xt, self.W, self.beta, self.names.loss
-        p, score, sign = self.names.fitted, times(self.X, beta), self.problem.loss.sign
-        board.write("matrix.probability", board.numbered(p, board.model.prediction))
+    def cross_entropy(self) -> None:
+        board, ones, score = self.board, Ones(self.board.model.n), times(self.X, self.beta)
+        board.write("matrix.probability", board.numbered(self.names.fitted, board.model.prediction))
         board.section = "loss"
-        ones, zeros = (
-            times(Transposed(y), *W, log(p)),
-            times(Transposed(minus(1, y)), *W, log(minus(1, p), evaluate=False)),
-        )
-        line = board.numbered(loss, self.penalised(scaled(board, -1, plus(ones, zeros)), 1, Transposed(beta), beta))
-        board.write("matrix.cross-entropy", line, notes=describe_loss(board))
-        softplus = times(Transposed(Ones(board.model.n)), *W, log(plus(1, exp(score, evaluate=False)), evaluate=False))
-        short = scaled(board, 1, minus(softplus, times(Transposed(y), *W, *score.args)))
-        board.write(
-            "matrix.softplus", chain(loss, self.penalised(short, 1, Transposed(beta), beta)), ones=Ones(board.model.n)
-        )
+        line = board.numbered(self.loss, loss_of(self.problem, -1, log_likelihood(self.names)))
+        board.write("matrix.cross-entropy", line, notes=remarks_on_loss(board))
+        softplus = log(plus(1, exp(score, evaluate=False)), evaluate=False)
+        collected = minus(times(Transposed(ones), *self.W, softplus), times(Transposed(self.y), *self.W, *score.args))
+        board.write("matrix.softplus", chain(self.loss, loss_of(self.problem, 1, collected)), ones=ones)
 
+    def logistic_optimum(self) -> None:
+        board, problem, loss, beta, fitted = self.board, self.problem, self.loss, self.beta, self.names.fitted
+        sign = problem.loss.sign
         board.section = "derivatives"
-        error = minus(p, y) if sign > 0 else minus(y, p)
-        gradient = self.penalised(scaled(board, sign, Xt, *W, error), 2, beta)
-        board.write("matrix.logistic-gradient", board.numbered(partial(loss, beta), gradient), beta=beta, fitted=p)
+        gradient = loss_of(problem, sign, *self.XtW, minus(*(fitted, self.y)[::sign]), by=(beta,))
+        board.write("matrix.logistic-gradient", board.numbered(partial(loss, beta), gradient), beta=beta, fitted=fitted)
         board.section = "minimum"
-        variance = Diagonal(Entrywise(p, minus(1, p)))
-        spread = self.names.define_array(variance, (board.model.n,) * 2, "S", "V")
-        curvature = self.penalised(scaled(board, 1, Xt, *W, spread, self.X), 2, Identity())
+        variances = Diagonal(Entrywise(fitted, minus(1, fitted)))
+        spread = self.names.define_array(variances, (board.model.n,) * 2, "S", "V")
         hessian = self.names.define_array(partial(loss, beta, beta), (PARAMETER_COUNT,) * 2, "H", "G")
-        lines = chain(spread, variance), board.numbered(hessian, partial(loss, beta, beta), curvature)
+        curvature = loss_of(problem, 1, *self.XtW, spread, self.X, by=(beta, beta))
+        lines = chain(spread, variances), board.numbered(hessian, partial(loss, beta, beta), curvature)
         board.write("matrix.convex" if sign > 0 else "matrix.concave", *lines, spread=spread, loss=loss)
-        board.section = "updates"
-        descent(board, {beta: gradient})
-        newton(board, beta, hessian, partial(loss, beta))
+        write_updates(board, {beta: gradient}, hessian)
 
     def bridge(self, ordinary: Problem) -> None:
         """XᵀX and Xᵀy written out, row by column, and the solution that they give."""
-        gram, moments = self.names.gram, times(self.Xt, *self.W, self.y)
-        self.board.section = "bridge"
+        gram, moments = self.names.gram, times(*self.XtW, self.y)
         board = self.board.turn_to(ordinary)
+        board.section = "bridge"
         board.put_on_style()
-        solver = Solver(board, normal_system(ordinary, bare=True))
-        board.names.definitions.update({gram: solver.matrix, moments: solver.right})
-        *row, _ = ordinary.fitted_columns
-        lines = chain(gram, solver.matrix), chain(moments, solver.right)
-        board.write(
-            "bridge.sums",
-            *lines,
-            model=as_typed(ordinary.model),
-            row=ImmutableMatrix([row]),
-            design=self.X,
-            i=board.model.i,
-        )
-        params = ordinary.model.params
-        if len(params) == 2 and not solver.is_diagonal:
-            (a, b), (_, d) = solver.matrix.tolist()
+        equations, row = NormalEquations(board), ImmutableMatrix([ordinary.fitted_columns[:-1]])
+        board.names.definitions.update({gram: equations.matrix, moments: equations.right})
+        lines = chain(gram, equations.matrix), chain(moments, equations.right)
+        board.write("bridge.sums", *lines, model=as_typed(ordinary.model), row=row, design=self.X, i=board.model.i)
+        if len(equations.params) == 2 and not equations.is_diagonal:
+            a, b, _, d = equations.matrix
             adjugate = ImmutableMatrix([[d, negative(b)], [negative(b), a]])
-            board.write("bridge.inverse", chain(Inverted(gram), times(over(1, solver.determinant()), adjugate)))
-        formulas = tuple(board.numbered(param, solver.formula(param)) for param in params)
-        board.write("bridge.formulas", *formulas, facts=board.at_optimum, moments=moments)
+            board.write("bridge.inverse", chain(Inverted(gram), times(over(1, equations.determinant()), adjugate)))
+        formulas = (board.numbered(param, equations.closed_form(param)) for param in equations.params)
+        board.deduce("bridge.formulas", *formulas, moments=moments)

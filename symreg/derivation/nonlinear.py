@@ -11,8 +11,9 @@ from symreg.algebra.normal import Facts
 from symreg.algebra.trees import replaced
 from symreg.algebra.written import chain, minus, partial, plus, power, tidy, times
 from symreg.derivation.board import Board, side_by_side
-from symreg.derivation.opening import SquaredError, introduce, scaled, with_penalty
-from symreg.derivation.system import shrinkage
+from symreg.derivation.loss import extended, penalty, scaled
+from symreg.derivation.opening import introduce
+from symreg.derivation.squared_error import SquaredError
 from symreg.regression.glossary import Glossary
 
 _SHORT = 6
@@ -32,8 +33,7 @@ def derive_nonlinear(board: Board) -> None:
     board.write("nonlinear.slopes", chain(names.fitted, prediction), *lines, fitted=names.fitted)
     is_short = max(slope.count_ops() for slope in slopes) <= _SHORT
     shown, facts = (slopes, of_this_curve) if is_short else (by_name, board.at_optimum)
-    gradient = (error.derivative(param, slope, explain=False) for param, slope in zip(params, shown, strict=True))
-    board.write("nonlinear.gradient", *gradient, facts=facts)
+    board.write("nonlinear.gradient", *map(error.derivative, params, shown), facts=facts)
     board.always = replace(board.at_optimum, zeros=())
     _gauss_newton(board, by_name)
 
@@ -67,9 +67,8 @@ def _gauss_newton(board: Board, slopes: list[Expr]) -> None:
     moves = board.moves()
     change = plus(*(times(slope, move) for slope, move in zip(slopes, moves, strict=True)))
     after = {param: plus(param, move) for param, move in zip(params, moves, strict=True)}
-    squares = scaled(board, 1, names.weighted_total(power(minus(names.residual, change), 2)))
-    penalised = with_penalty(board, S.Zero)
-    meaning = squares if penalised == 0 else plus(squares, replaced(penalised.args[1], after))
+    squares = scaled(problem, 1, names.weighted_total(power(minus(names.residual, change), 2)))
+    meaning = extended(squares, replaced(penalty(problem), after))
     model_loss = names.define(meaning, "Q", "G")
     residual = chain(names.residual, minus(board.model.response, names.fitted))
     board.write(
@@ -77,7 +76,7 @@ def _gauss_newton(board: Board, slopes: list[Expr]) -> None:
     )
 
     def shrink(param: Symbol, factor: Expr | int) -> Expr:
-        return product_of(shrinkage(problem), factor) if param in problem.penalised else S.Zero
+        return product_of(problem.shrinkage, factor) if param in problem.penalised else S.Zero
 
     def entry(j: int, k: int) -> Expr:
         whole = names.total(product_of(problem.weight, slopes[min(j, k)], slopes[max(j, k)]))
@@ -89,5 +88,4 @@ def _gauss_newton(board: Board, slopes: list[Expr]) -> None:
     at_best_move = replace(board.always, zeros=tuple(partial(model_loss, move) for move in moves))
     line = board.numbered(times(matrix, ImmutableMatrix(moves)), right)
     board.write("nonlinear.gauss-newton", line, facts=at_best_move, model=model_loss)
-    members, relations = side_by_side(after.items())
-    board.write("nonlinear.repeat", board.numbered(*members, relations=relations.replace("=", "←")))
+    board.write("nonlinear.repeat", board.with_number(side_by_side(after.items(), "←")))

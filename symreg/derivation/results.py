@@ -14,9 +14,8 @@ from symreg.derivation.linear import derive_linear
 from symreg.derivation.logistic import derive_logistic
 from symreg.derivation.matrix import derive_matrix
 from symreg.derivation.nonlinear import derive_nonlinear
-from symreg.derivation.solving import replaced_column
 from symreg.derivation.steps import Step
-from symreg.derivation.system import normal_system
+from symreg.derivation.system import normal_system, with_column
 from symreg.regression.glossary import Glossary
 from symreg.regression.model import PARAMETER_COUNT
 from symreg.regression.objective import gradient, in_plain_sympy, objective
@@ -61,7 +60,7 @@ def plain_solution(problem: Problem) -> dict[Symbol, Expr]:
         solution = {param: tidy(closed).xreplace(sums) for param, closed in system.closed.items()}
     else:
         matrix, right = (ImmutableMatrix(rows).applyfunc(tidy).xreplace(sums) for rows in (system.matrix, system.right))
-        tops = (Determinant(replaced_column(matrix, j, right)) for j in range(len(right)))
+        tops = (Determinant(with_column(matrix, j, right)) for j in range(len(right)))
         solution = {p: times(top, power(Determinant(matrix), -1)) for p, top in zip(model.params, tops, strict=True)}
     back = problem.straightened.back if problem.straightened else {}
     return {old: meaning.xreplace(solution) for old, meaning in back.items()} | solution

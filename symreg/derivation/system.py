@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from sympy import Expr, Matrix, S, Symbol, cancel, fraction
+from sympy import Expr, ImmutableMatrix, S, Symbol, cancel, fraction
 
 from symreg.algebra.equality import Algebra, Facts
 from symreg.algebra.layout import arranged, product_of, pulled_out
@@ -41,11 +41,6 @@ class NormalSystem:
         return [*count, n, *problem.constants, *unknowns, *weights, *self.sums]
 
 
-def shrinkage(problem: Problem) -> Expr:
-    """What ridge adds to the diagonal: λ, or nλ when the loss is a mean."""
-    return S.Zero if problem.ridge is None else arranged(problem.ridge / problem.scale, [problem.model.n])
-
-
 @lru_cache(maxsize=256)
 def normal_system(problem: Problem, bare: bool = False) -> NormalSystem:
     """With `bare`, as on the board, constant factors stand before the sums, which are then not the Gram matrix's."""
@@ -73,7 +68,7 @@ def normal_system(problem: Problem, bare: bool = False) -> NormalSystem:
     right = tuple(entry(j, size) for j in range(size))
     for j, param in enumerate(model.params):
         if param in problem.penalised:
-            matrix[j][j] = plus(matrix[j][j], shrinkage(problem))
+            matrix[j][j] = plus(matrix[j][j], problem.shrinkage)
     rows = tuple(map(tuple, matrix))
     system = NormalSystem(sums, shown, rows, right, None)
     if size > MOST_SOLVED:
@@ -85,10 +80,15 @@ def normal_system(problem: Problem, bare: bool = False) -> NormalSystem:
 
 def determinant(system: NormalSystem, problem: Problem, column: int | None = None) -> Expr:
     """Multiplied out. A `column` is first replaced by the right side, as in Cramer's rule."""
-    matrix = Matrix(system.matrix)
+    matrix = ImmutableMatrix(system.matrix)
     if column is not None:
-        matrix[:, column] = Matrix(system.right)
+        matrix = with_column(matrix, column, ImmutableMatrix(system.right))
     return arranged(matrix.applyfunc(tidy).det(method="laplace").expand(), system.order(problem), last=problem.ridge)
+
+
+def with_column(matrix: ImmutableMatrix, j: int, column: ImmutableMatrix) -> ImmutableMatrix:
+    """The matrix with another column j."""
+    return ImmutableMatrix.hstack(matrix[:, :j], column, matrix[:, j + 1 :])
 
 
 def _lowest_terms(top: Expr, bottom: Expr, system: NormalSystem, problem: Problem) -> Expr:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 
 from symreg.algebra.equality import Algebra, Facts
+from symreg.algebra.written import Chain
 from symreg.derivation.steps import Step
 from symreg.errors import SymregError
 
@@ -13,13 +15,19 @@ class UnprovedStep(SymregError):
 
 
 def verify(steps: Iterable[Step]) -> None:
-    """In each line, one `=` at most may rest on the step's assumed equations. The others must hold identically."""
-    algebras: dict[Facts, tuple[Algebra, Algebra]] = {}
+    algebras = cache(_algebras)
     for step in steps:
-        if step.facts not in algebras:
-            algebras[step.facts] = Algebra(replace(step.facts, zeros=())), Algebra(step.facts)
-        always, assuming = algebras[step.facts]
-        for line in step.lines:
-            open_links = [link for link in line.equations if not always.proves(*link.args)]
-            if len(open_links) > 1 + line.signs.count(",") or not all(assuming.proves(*e.args) for e in open_links):
-                raise UnprovedStep(f"The step {step.rule!r} could not be proved for this model, so it is not shown.")
+        if not all(_holds(line, *algebras(step.facts)) for line in step.lines):
+            raise UnprovedStep(f"The step {step.rule!r} could not be proved for this model, so it is not shown.")
+
+
+def _algebras(facts: Facts) -> tuple[Algebra, Algebra]:
+    return Algebra(replace(facts, zeros=())), Algebra(facts)
+
+
+def _holds(line: Chain, identically: Algebra, assuming: Algebra) -> bool:
+    """One `=` of a chain at most may rest on assumed equations: at the optimum, a wrong sign would pass."""
+    links, chains = [equation.args for equation in line.equations], 1 + line.signs.count(",")
+    if len(links) > chains:
+        links = [link for link in links if not identically.proves(*link)]
+    return len(links) <= chains and all(assuming.proves(*link) for link in links)

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import symreg
+from symreg.notation.names import BAR
 from symreg.notation.printing import plain
 
 X, X2, Y, W = [1, 2, 4, 5, 7, 8, 11], [3, 1, 4, 1, 5, 9, 2], [2, 3, 7, 5, 11, 10, 19], [1, 3, 2, 1, 4, 2, 1]
@@ -162,6 +163,22 @@ def test_the_method_depends_on_the_number_of_unknowns(size, rule):
     derivation = symreg.derive("y = b0 + " + " + ".join(f"b{k}*x^{k}" for k in range(1, size)))
     assert rule in [step.rule for step in derivation.steps]
     assert derivation.solution["b1"].has(sp.Determinant) == (size > 3)
+
+
+def test_a_logistic_model_with_many_unknowns_is_proved_convex():
+    model = "y = logistic(b0 + " + " + ".join(f"b{k}*x{k}" for k in range(1, 17)) + ")"
+    assert "logistic.convex" in [step.rule for step in symreg.derive(model).steps]
+
+
+@pytest.mark.parametrize("options", [{}, {"weights": "w", "ridge": "lambda"}])
+@pytest.mark.parametrize("model", ["y = a + b*x", "y = a - b*ln(x)", "y = a + b*x + c*x^2"])
+@pytest.mark.parametrize("section", ["minimum", "centred"])
+def test_a_section_defines_the_means_and_centred_sums_that_it_uses(model, options, section):
+    lines = [line for step in symreg.derive(model, **options).section(section).steps for line in step.lines]
+    used = {name for line in lines for member in line.members for name in member.atoms(sp.Symbol)}
+    centred = {name for name in used if name.name.startswith("S_") or BAR in name.name}
+    assert centred <= {line.members[0] for line in lines}
+    assert centred or section == "minimum"
 
 
 def lines_of(walkthrough):
