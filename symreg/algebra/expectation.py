@@ -12,7 +12,7 @@ from sympy import Dummy, Expr, S, Sum, Symbol
 
 from symreg.algebra.failures import OutOfReach
 from symreg.algebra.layout import sum_of
-from symreg.algebra.nodes import Covariance, Expectation, Variance
+from symreg.algebra.nodes import Covariance, Expectation, Moment, Variance
 from symreg.algebra.trees import at_index, free, outermost, rebuilt, replaced
 from symreg.algebra.written import minus, negative, plus, power, times, total
 
@@ -89,7 +89,7 @@ class Moments:
         return replaced(result, {test: S(int(test.args[0] == test.args[1])) for test in tests}) if tests else result
 
     def _inside_out(self, expr: Expr) -> Expr:
-        if not expr.has(*OPERATORS):
+        if not expr.has(Moment):
             return expr
         expr = rebuilt(expr, self._inside_out)
         if isinstance(expr, Sum):

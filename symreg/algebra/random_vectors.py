@@ -4,10 +4,9 @@ from collections.abc import Mapping
 
 from sympy import Add, Expr, Mul, S
 
-from symreg.algebra.expectation import OPERATORS
 from symreg.algebra.failures import OutOfReach
 from symreg.algebra.layout import factors_of, sum_of
-from symreg.algebra.nodes import Array, Expectation, Identity, Scalar, Traced, Transposed
+from symreg.algebra.nodes import Array, Expectation, Identity, Moment, Scalar, Traced, Transposed
 from symreg.algebra.trees import free, rebuilt, replaced
 from symreg.algebra.words import Words, shape_of, written
 from symreg.algebra.written import minus, times
@@ -20,16 +19,18 @@ class RandomVector:
         self.noise, self.scale, self.spread, self.parts = noise, scale, spread, parts
 
     def worked_out(self, expr: Expr) -> Expr:
-        if not expr.has(*OPERATORS):
+        """A moment that vanishes keeps its shape, as 0 times what it is the moment of."""
+        if not expr.has(Moment):
             return expr
         expr = rebuilt(expr, self.worked_out)
-        if not isinstance(expr, OPERATORS):
+        if not isinstance(expr, Moment):
             return expr
         arguments = [replaced(argument, self.parts) for argument in expr.args]
         if isinstance(expr, Expectation):
-            return self._mean(arguments[0])
+            return self._mean(arguments[0]) or times(0, expr.args[0])
         centred = [minus(argument, self._mean(argument)) for argument in arguments]
-        return self._mean(times(centred[0], Transposed(centred[-1])))
+        covariance = self._mean(times(centred[0], Transposed(centred[-1])))
+        return covariance or times(0, expr.args[0], Transposed(expr.args[-1]))
 
     def _mean(self, expr: Expr) -> Expr:
         words = Words()

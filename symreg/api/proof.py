@@ -10,29 +10,29 @@ from symreg.documents.shown import Shown
 from symreg.notation.printing import plain
 from symreg.pages.proof import document
 from symreg.proving import prove as proving
-from symreg.proving.wording import Written
+from symreg.proving.write_up import WriteUp
 from symreg.regression.problem import Problem
 
 
 class Proof(Shown):
     """A claim, and the checked lines that prove it."""
 
-    def __init__(self, written: Written) -> None:
-        self._written = written
+    def __init__(self, write_up: WriteUp) -> None:
+        self._write_up = write_up
 
     @property
     def steps(self) -> tuple[Step, ...]:
         """The setting, and then one step for each line: of the quoted results, of the lemmas, and of the claim."""
-        return (*self._written.preface, *(step for reasoned in self._written.chains for step in reasoned.steps))
+        return (*self._write_up.preface, *(step for argued in self._write_up.chains for step in argued.steps))
 
     @property
     def claim(self) -> tuple[Eq, ...]:
-        return tuple(equation for line in self._written.claim for equation in line.equations)
+        return tuple(equation for line in self._write_up.claim for equation in line.equations)
 
     @property
     def result(self) -> Expr:
         """The claim's last member, in plain sympy symbols: what `find` found."""
-        last = self._written.claim[-1].members[-1]
+        last = self._write_up.claim[-1].members[-1]
         last = replaced(last, {name: Symbol(name.name) for name in last.atoms(Symbol) if not name.is_integer})
         return tidy(last) if last.is_commutative else last
 
@@ -42,10 +42,10 @@ class Proof(Shown):
         return all(step.rule != "verified" for step in self.steps)
 
     def document(self) -> Document:
-        return document(self._written)
+        return document(self._write_up)
 
     def __repr__(self) -> str:
-        return f"<Proof: {', '.join(map(plain, self._written.claim))}>"
+        return f"<Proof: {', '.join(map(plain, self._write_up.claim))}>"
 
 
 def prove(problem: Problem, claim: str) -> Proof:

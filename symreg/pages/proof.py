@@ -4,19 +4,20 @@ from symreg.algebra.written import Chain
 from symreg.documents.model import Argument, Block, Document, Equations, Paragraph
 from symreg.messages import Math, say
 from symreg.notation.printing import math
-from symreg.proving.wording import Written, joined
+from symreg.proving.wording import joined
+from symreg.proving.write_up import WriteUp
 
 
-def document(proof: Written) -> Document:
+def document(proof: WriteUp) -> Document:
     lang = proof.lang
     page: list[Block] = [Equations(proof.claim), Paragraph(joined(" ", (step.reason for step in proof.preface)))]
-    known = [reasoned.chain for reasoned in proof.chains if reasoned.section == "known"]
+    known = [argued.chain for argued in proof.chains if argued.section == "known"]
     if known:
         page.append(Paragraph(say("proving.section.known", lang, results=joined("; ", map(_quoted, known)))))
-    has_lemmas = any(reasoned.section == "lemmas" for reasoned in proof.chains)
+    has_lemmas = any(argued.section == "lemmas" for argued in proof.chains)
     for section in ("lemmas", "proof"):
         page += [Paragraph(say(f"proving.section.{section}", lang))] if has_lemmas else []
-        page += [Argument(reasoned.chain, reasoned.reasons) for reasoned in proof.chains if reasoned.section == section]
+        page += [Argument(argued.chain, argued.reasons) for argued in proof.chains if argued.section == section]
     return Document(say("proving.title", lang), tuple(page), lang)
 
 

@@ -34,6 +34,11 @@ def fingerprint(expr: Expr) -> Hashable:
     return a if (a, b, c) == (d, _rounded(0), _rounded(0)) else (a, b, c, d)
 
 
+def can_be_negative(expr: Expr) -> bool:
+    """Whether it is seen to be negative for some positive values of its letters."""
+    return isinstance(value := _value(expr), float) and value < -1e-9
+
+
 def _rounded(number: complex) -> str:
     return " ".join(f"{part if abs(part) > 1e-11 else 0:.8g}" for part in (number.real, number.imag))
 

@@ -1,9 +1,11 @@
 """What a line of a proof can rest on."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from sympy import Expr
+
+from symreg.algebra.nodes import Moment
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,6 +15,14 @@ class Reason:
     id: str
     about: Mapping[str, object] = field(default_factory=dict)
     at_optimum: bool = False
+
+
+ALGEBRA = Reason("algebra")
+"""School algebra, with each name and each sum taken as a letter."""
+
+
+def definition_of(name: Expr) -> Reason:
+    return Reason("definition", {"name": name})
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,43 +44,36 @@ class Lemma:
 Ground = Reason | Lemma
 
 
+@dataclass(frozen=True, eq=False)
+class Move:
+    """The laws of one move are used together, in one line. The more `effort` it has, the later it is tried.
+
+    It changes nothing inside the kinds of expression that it `spares`, nor perhaps inside a deviation such as x − x̄.
+    """
+
+    effort: float = 1
+    spares: tuple[type, ...] = ()
+    spares_deviations: bool = False
+
+
+EVALUATING = Move(0.2)
+"""Puts a value for a sum or a moment. It is always worth trying."""
+
+NAMING = Move(0.4)
+"""Puts a name for what it stands for."""
+
+CENTRING = Move(1.6, spares=(Moment,), spares_deviations=True)
+"""Writes x as (x − x̄) + x̄."""
+
+
 @dataclass(frozen=True)
 class Law:
-    """`left` may be replaced by `right`. The laws of one `move` are used together, in one line."""
+    """In a `move`, `left` may be replaced by `right`."""
 
     left: Expr
     right: Expr
     ground: Ground
-    move: object
-
-
-ALGEBRA = Reason("algebra")
-"""School algebra, with each name and each sum taken as a letter."""
-
-ROUTINE = "routine"
-"""The move of the laws that put a value for a sum or a moment. It is always worth trying."""
-
-CENTRING = "centring"
-"""The move that writes x as (x − x̄) + x̄."""
-
-FAR_FETCHED = "far-fetched"
-"""The move of the laws that are tried last."""
-
-NAMING = "naming"
-"""The move of the laws that put a name for what it stands for."""
-
-
-@dataclass(frozen=True)
-class Line:
-    """A member of a chain, and why it equals the one before. A `backwards` line was found from the other end."""
-
-    expr: Expr
-    grounds: tuple[Ground, ...]
-    backwards: bool = False
-
-    @property
-    def is_leap(self) -> bool:
-        return self.grounds == (ALGEBRA,)
+    move: Move
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,3 @@ class Rule:
     reason: Reason
     rewrite: Callable[[Expr], Expr | None]
     effort: float = 0.3
-
-
-def lemmas_in(lines: Iterable[Line]) -> list[Lemma]:
-    return list(dict.fromkeys(ground for line in lines for ground in line.grounds if isinstance(ground, Lemma)))

@@ -1,14 +1,28 @@
-"""Chains of lines, and the outline of a whole proof."""
+"""Chains of lines, each with its grounds."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sympy import Expr
 
-from symreg.algebra.written import is_fraction
 from symreg.proving.fingerprints import fingerprint
-from symreg.proving.laws import Lemma, Line
-from symreg.proving.shapes import nodes_of, size
+from symreg.proving.laws import ALGEBRA, Ground, Lemma, Reason
+
+
+@dataclass(frozen=True)
+class Line:
+    """A member of a chain, and why it equals the one before. A `backwards` line was found from the other end."""
+
+    expr: Expr
+    grounds: tuple[Ground, ...]
+    backwards: bool = False
+
+    @property
+    def is_leap(self) -> bool:
+        return self.grounds == (ALGEBRA,)
+
+    def only_defines_names_in(self, expr: Expr) -> bool:
+        return all(isinstance(g, Reason) and g.id == "definition" and expr.has(g.about["name"]) for g in self.grounds)
 
 
 @dataclass(frozen=True)
@@ -19,22 +33,32 @@ class Passage:
     lines: Sequence[Line] = ()
     last_sign: str = "="
 
+    @classmethod
+    def at_once(cls, left: Expr, right: Expr, reason: Reason, sign: str = "=") -> "Passage":
+        return cls(left, [Line(right, (reason,))], sign)
+
     @property
     def members(self) -> list[Expr]:
         return [self.first, *(line.expr for line in self.lines)]
 
     @property
-    def height(self) -> float:
-        """About the lines of a page that it fills. Fractions are tall, and a long line pushes its reason down."""
-        tall = sum(any(is_fraction(node) for node in nodes_of(line.expr)) for line in self.lines)
-        return 1 + len(self.lines) + 0.45 * tall + sum(size(line.expr) > 16 for line in self.lines)
+    def last(self) -> Expr:
+        return self.lines[-1].expr if self.lines else self.first
+
+    @property
+    def grounds(self) -> list[Ground]:
+        return list(dict.fromkeys(ground for line in self.lines for ground in line.grounds))
+
+    @property
+    def lemmas(self) -> list[Lemma]:
+        return [ground for ground in self.grounds if isinstance(ground, Lemma)]
+
+    def then(self, *lines: Line) -> "Passage":
+        return replace(self, lines=[*self.lines, *lines])
 
     def reversed(self) -> "Passage":
-        *earlier, last = self.members
-        lines = [
-            Line(before, line.grounds, not line.backwards) for before, line in zip(earlier, self.lines, strict=True)
-        ]
-        return Passage(last, lines[::-1])
+        pairs = zip(self.members, self.lines, strict=False)
+        return Passage(self.last, [Line(before, line.grounds, not line.backwards) for before, line in pairs][::-1])
 
     def easiest_way(self) -> "Passage":
         """From right to left, if it was all found from that end: nobody would think of those lines the other way."""
@@ -57,6 +81,17 @@ class Passage:
             earlier = [fingerprint(member) for member in Passage(self.first, kept).members[:-1]]
             kept = kept[: earlier.index(mark)] if (mark := fingerprint(line.expr)) in earlier else [*kept, line]
         return replace(self, lines=[*(kept[:-1] if kept and kept[-1].is_leap and last.is_leap else kept), last])
+
+    def with_definitions_together(self) -> "Passage":
+        """Names that stand side by side are written out, or brought in, in one line."""
+        kept = list(self.lines[:1])
+        for line in self.lines[1:]:
+            both = replace(line, grounds=(*kept[-1].grounds, *line.grounds))
+            if both.only_defines_names_in(line.expr) or both.only_defines_names_in(Passage(self.first, kept[:-1]).last):
+                kept[-1] = both
+            else:
+                kept.append(line)
+        return replace(self, lines=kept)
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,11 @@ from sympy import Expr, MatrixBase, S, Sum
 from symreg.algebra.layout import factors_of, product_of, sum_of
 from symreg.algebra.nodes import Array, Identity, Inverted, Norm, Ones, Scalar, Traced, Transposed
 from symreg.algebra.trees import rebuilt
-from symreg.algebra.written import is_fraction, negative, times
+from symreg.algebra.written import is_fraction, negative, over, power, times
 
 
 def parts_of(expr: Expr) -> tuple[Expr, ...]:
+    """The parts that a reader sees: none in a name, and only the summand in a Σ."""
     if isinstance(expr, Array | Identity | Ones) or expr.is_Indexed:
         return ()
     return (expr.function,) if isinstance(expr, Sum) else tuple(expr if isinstance(expr, MatrixBase) else expr.args)
@@ -64,14 +65,20 @@ def _divides(factor: Expr) -> bool:
     return bool(factor.is_Pow and factor.exp.is_negative)
 
 
+def _is_root(expr: Expr) -> bool:
+    return bool(expr.is_Pow and expr.exp is S.Half)
+
+
 def swept(expr: Expr) -> Expr:
-    """Without the 0s and 1s that a change to its parts has left."""
+    """Without the 0s, 1s and squared roots that a change to its parts has left."""
     if expr.is_Add:
         return sum_of(expr.args)
     if expr.is_Mul:
         return product(*expr.args)
     if expr.is_Pow and expr.exp.is_Integer and expr.base.is_Pow and expr.base.exp * expr.exp == 1:
         return expr.base.base
+    if expr.is_Pow and expr.exp == 2 and is_fraction(expr.base) and _is_root(bottom := expr.base.args[1].base):
+        return over(power(expr.base.args[0], 2), bottom.base)
     if expr.is_Pow and expr.exp.is_Integer and expr.exp > 0 and expr.base.is_Number:
         return expr.base**expr.exp
     if isinstance(expr, Transposed | Inverted) and isinstance(expr.args[0], Identity):

@@ -1,18 +1,23 @@
 """The rules for transposes, brackets and traces."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from sympy import Expr
 
 from symreg.algebra.layout import factors_of, sum_of
 from symreg.algebra.nodes import Array, Identity, Inverted, Norm, Traced, Transposed
-from symreg.algebra.written import power, times
+from symreg.algebra.written import chain, power, times
+from symreg.notation.printing import math
 from symreg.proving.laws import Reason, Rule
+from symreg.proving.rules.sums import multiplied_out
 from symreg.proving.shapes import is_matrix, nodes_of, product
-from symreg.proving.sums import multiplied_out
+
+_A, _B = Array("A", (2, 2)), Array("B", (2, 2))
 
 
-def rules(symmetric: Callable[[Expr], bool]) -> Iterator[Rule]:
+def rules(symmetric: Expr | None) -> Iterator[Rule]:
+    """One array, the weights' matrix, may be known to be `symmetric`."""
+
     def transpose(expr: Expr) -> Expr | None:
         return _transposed(expr.args[0], symmetric) if isinstance(expr, Transposed) else None
 
@@ -22,17 +27,19 @@ def rules(symmetric: Callable[[Expr], bool]) -> Iterator[Rule]:
             return None
         return min(expr, _transposed(expr, symmetric), key=lambda e: [str(f) for f in factors_of(e) if is_matrix(f)])
 
-    yield Rule(Reason("transpose"), transpose)
+    reversal = chain(Transposed(times(_A, _B)), times(Transposed(_B), Transposed(_A)))
+    cycle = chain(Traced(times(_A, _B)), Traced(times(_B, _A)))
+    yield Rule(Reason("transpose", {"rule": math(reversal)}), transpose)
     yield Rule(Reason("multiply_out"), _multiply_out, 0.5)
     yield Rule(Reason("number_transposed"), turn_number, 1)
     yield Rule(Reason("norm"), _norm)
     yield Rule(Reason("trace_linear"), _trace_linear)
-    yield Rule(Reason("trace_cyclic"), _trace_cyclic, 0.6)
+    yield Rule(Reason("trace_cyclic", {"rule": math(cycle)}), _trace_cyclic, 0.6)
     yield Rule(Reason("trace_identity"), _trace_identity)
 
 
-def _transposed(expr: Expr, symmetric: Callable[[Expr], bool]) -> Expr:
-    if not is_matrix(expr) or isinstance(expr, Identity) or symmetric(expr):
+def _transposed(expr: Expr, symmetric: Expr | None) -> Expr:
+    if not is_matrix(expr) or isinstance(expr, Identity) or expr == symmetric:
         return expr
     if isinstance(expr, Transposed):
         return expr.args[0]

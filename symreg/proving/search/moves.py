@@ -1,75 +1,68 @@
 """All the lines that can follow a given one."""
 
 from collections.abc import Hashable, Iterator
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 
-from sympy import Derivative, Expr, Sum, exp
+from sympy import Expr, Sum
 
-from symreg.algebra.expectation import OPERATORS
 from symreg.algebra.layout import factors_of
-from symreg.algebra.nodes import Logistic
-from symreg.algebra.trees import at_index, free, replaced
-from symreg.algebra.written import negative, over, plus, tidy, times
-from symreg.proving import matrices
-from symreg.proving.chance import Chance
+from symreg.algebra.trees import at_index, replaced, stem
+from symreg.algebra.written import times
 from symreg.proving.fingerprints import fingerprint
-from symreg.proving.laws import CENTRING, FAR_FETCHED, NAMING, ROUTINE, Ground, Law, Lemma, Line, Reason, Rule
-from symreg.proving.library import CHAIN_RULE, Library
+from symreg.proving.laws import Ground, Law, Lemma, Move, Rule, definition_of
+from symreg.proving.passages import Line
+from symreg.proving.rules import derivatives, matrices, sums
+from symreg.proving.rules.moments import MomentRules
 from symreg.proving.shapes import everywhere, is_matrix, parts_of, product, size, swept_throughout
-from symreg.proving.sums import split
+from symreg.proving.theory.library import Library, has_two_indexes
 
-Move = tuple[float, Line]
-"""How far-fetched a line is, and the line."""
-
-_EFFORT: dict[object, float] = {ROUTINE: 0.2, NAMING: 0.4, CENTRING: 1.6, FAR_FETCHED: 3}
-_SPLIT, _CONSTANT = Reason("split"), Reason("constant")
+_LEVERAGE = Move()
+"""Writes out hᵢⱼ, which has a law of its own for each pair of indexes."""
 
 
 class Moves:
+    """Applies the general rules, and the laws of a library."""
+
     def __init__(self, library: Library) -> None:
         self.library, self.model = library, library.model
         self.laws: dict[Hashable, list[Law]] = {}
         for law in library.laws:
             self.laws.setdefault(_key(law.left), []).append(law)
-        self.brackets = set(map(fingerprint, library.brackets))
-        self.rules = [*Chance(library.sampling).rules(), *self._own_rules()]
+        self.deviations = set(map(fingerprint, library.deviations))
+        self.rewrites = {rule: everywhere(rule.rewrite) for rule in self._rules()}
         self.laws_at = cache(self._laws_at)
         self.moves_within = cache(self._moves_within)
-        self.rewrites = {rule: everywhere(rule.rewrite) for rule in self.rules}
 
-    def _own_rules(self) -> Iterator[Rule]:
-        if self.model.is_matrix:
-            yield from matrices.rules(lambda matrix: matrix == self.library.problem.weights)
-            return
-        yield Rule(Reason("logistic"), _logistic_written_out)
-        yield Rule(CHAIN_RULE, _differentiated)
-        yield Rule(_SPLIT, partial(split, keeps=self.is_bracket))
-        yield Rule(_SPLIT, partial(split, keeps=frozenset().__contains__), 0.7)
-        for kept in self.library.brackets[:3]:
-            yield Rule(_SPLIT, partial(split, keeps=kept.__eq__), 0.8)
-
-    def is_bracket(self, expr: Expr) -> bool:
-        """Whether it is a deviation from a mean, which is best treated as one letter."""
-        return bool(expr.is_Add) and fingerprint(self._at_i(expr)[0]) in self.brackets
-
-    def after(self, expr: Expr, rank: int) -> Iterator[Move]:
-        """Only lemmas below `rank` are used."""
+    def after(self, expr: Expr, rank: int) -> Iterator[tuple[float, Line]]:
+        """Each line with its effort. Only lemmas below `rank` are used."""
         for rule, rewrite in self.rewrites.items():
             if (changed := rewrite(expr)) != expr:
-                is_mild = rule.reason is _SPLIT and _brackets(expr) == _brackets(changed)
-                yield rule.effort, Line(changed, (_CONSTANT if is_mild else rule.reason,))
+                yield rule.effort, Line(changed, (sums.plainest(rule.reason, expr, changed),))
         for move in self.moves_within(expr):
             grounds: dict[Ground, None] = {}
             changed = self._applied(expr, move, rank, grounds)
             if changed != expr:
                 lemmas = sorted((ground.effort for ground in grounds if isinstance(ground, Lemma)), reverse=True)
-                yield _EFFORT.get(move, 1) + sum(lemmas[:2]), Line(changed, tuple(grounds))
+                yield move.effort + sum(lemmas[:2]), Line(changed, tuple(grounds))
 
-    def _moves_within(self, expr: Expr) -> dict[object, None]:
+    def _rules(self) -> Iterator[Rule]:
+        yield from MomentRules(self.library.sampling).rules()
+        if self.model.is_matrix:
+            yield from matrices.rules(symmetric=self.library.problem.weights)
+        else:
+            yield from derivatives.rules()
+            yield from sums.rules(self._is_deviation, self.library.deviations)
+
+    def _is_deviation(self, expr: Expr) -> bool:
+        return bool(expr.is_Add) and fingerprint(self._at_i(expr)[0]) in self.deviations
+
+    def _moves_within(self, expr: Expr) -> dict[Move, None]:
         own = (law.move for node in (expr, *(run for _, run, _ in _runs(expr))) for law in self.laws_at(node))
         return dict.fromkeys([*own, *(move for part in parts_of(expr) for move in self.moves_within(part))])
 
-    def _applied(self, expr: Expr, move: object, rank: int, grounds: dict[Ground, None]) -> Expr:
+    def _applied(self, expr: Expr, move: Move, rank: int, grounds: dict[Ground, None]) -> Expr:
+        """The move made wherever it can be. What it rested on is added to `grounds`."""
+
         def value(node: Expr) -> Expr | None:
             law = next((law for law in self.laws_at(node) if law.move == move and _is_below(law, rank)), None)
             if law is not None:
@@ -84,11 +77,8 @@ class Moves:
             for before, run, after in _runs(node):
                 if (middle := value(run)) is not None:
                     return product(changed(times(*before)), middle, changed(times(*after)))
-            if isinstance(node, OPERATORS) and move in self.library.outside_moments:
-                return node
-            if isinstance(node, Sum) and move in self.library.outside_sums:
-                return node
-            return node if move in self.library.outside_brackets and self.is_bracket(node) else None
+            is_spared = isinstance(node, move.spares) or (move.spares_deviations and self._is_deviation(node))
+            return node if is_spared else None
 
         changed = everywhere(change)
         return changed(expr)
@@ -97,8 +87,9 @@ class Moves:
         """The laws are stated at point i, and hold at any other."""
         if node.is_Number:
             return []
-        if node.is_Indexed and len(node.indices) > 1:
-            return self.library.laws_of_entry(node)
+        if has_two_indexes(node):
+            is_defined = node.base in map(stem, self.library.glossary.definitions)
+            return [Law(node, self.library.meaning(node), definition_of(node), _LEVERAGE)] if is_defined else []
         general, place = self._at_i(node)
         laws = [law for law in self.laws.get(_key(general), []) if not node.is_Add or size(node) <= size(law.left) + 1]
         if place == self.model.i:
@@ -123,28 +114,6 @@ def _entries(expr: Expr) -> frozenset[Expr]:
     """The xᵢ, y₁ and so on whose index no Σ binds."""
     inner = frozenset([expr]) if expr.is_Indexed else frozenset().union(*map(_entries, parts_of(expr)))
     return frozenset(e for e in inner if not (isinstance(expr, Sum) and e.has(*expr.variables)))
-
-
-@lru_cache(maxsize=1 << 14)
-def _brackets(expr: Expr, depth: int = 0) -> int:
-    """A count of the sums of terms, which changes when one is opened, or moved out of a Σ."""
-    inside = depth + isinstance(expr, Sum)
-    return bool(expr.is_Add) * len(expr.args) * (1 + 100 * depth) + sum(
-        _brackets(part, inside) for part in parts_of(expr)
-    )
-
-
-def _logistic_written_out(expr: Expr) -> Expr | None:
-    if not (isinstance(expr, Derivative) and isinstance(expr.expr, Logistic)):
-        return None
-    return Derivative(over(1, plus(1, exp(negative(expr.expr.args[0]), evaluate=False))), *expr.variables)
-
-
-def _differentiated(expr: Expr) -> Expr | None:
-    """The derivative of a formula in one letter."""
-    if not isinstance(expr, Derivative) or free(expr.expr) != free(expr.variables[0]) or expr.has(Logistic, Sum):
-        return None
-    return swept_throughout(tidy(expr.expr).diff(*expr.variables))
 
 
 def _key(expr: Expr) -> Hashable:

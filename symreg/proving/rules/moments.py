@@ -4,39 +4,47 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import combinations
 
-from sympy import Expr, Indexed, S, Sum
+from sympy import Expr, Indexed, S, Sum, Symbol
 
-from symreg.algebra.expectation import OPERATORS
 from symreg.algebra.layout import factors_of, is_negative, sum_of
-from symreg.algebra.nodes import Covariance, Expectation, Identity, Scalar, Traced, Transposed, Variance
+from symreg.algebra.nodes import Array, Covariance, Expectation, Identity, Moment, Scalar, Traced, Transposed, Variance
 from symreg.algebra.trees import at_index, free, outermost, stem
-from symreg.algebra.written import plus, times, total
+from symreg.algebra.written import chain, plus, times, total
+from symreg.notation.printing import math
 from symreg.proving.laws import Reason, Rule
+from symreg.proving.rules.sums import collected
 from symreg.proving.shapes import is_matrix, parts_of, product
-from symreg.proving.sums import collected
 from symreg.regression.sampling import NewError, Sampling
 
 Term = tuple[Expr, Expr]
 """A fixed factor, and the random one that it multiplies."""
 
 
-class Chance:
+class MomentRules:
+    """The response and the estimates are random, and so is whatever is defined by them."""
+
     def __init__(self, sampling: Sampling) -> None:
         self.sampling, self.model = sampling, sampling.model
         self.meanings = {stem(name): meaning for name, meaning in sampling.glossary.definitions.items()}
         self.is_random = cache(self._is_random)
 
     def rules(self) -> Iterator[Rule]:
-        form = "_matrix" if self.model.is_matrix else ""
         yield Rule(Reason("linearity"), self.linearity)
-        yield Rule(Reason(f"bilinearity{form}"), self.bilinearity, 0.4)
-        yield Rule(Reason(f"mean_of_product{form}"), self.mean_of_product, 0.4)
-        if not self.model.is_matrix:
-            yield Rule(Reason("uncorrelated"), self.uncorrelated)
-            yield Rule(Reason("new_error"), self.new_error)
+        if self.model.is_matrix:
+            a, b, u, v = (Array(name, (2, 2)) for name in "ABuv")
+            rule = chain(Covariance(times(a, u), times(b, v)), times(a, Covariance(u, v), Transposed(b)))
+            yield Rule(Reason("bilinearity_matrix", {"rule": math(rule)}), self.bilinearity, 0.4)
+            yield Rule(Reason("mean_of_product_matrix"), self.mean_of_product, 0.4)
+            return
+        u, v = Symbol("U"), Symbol("V")
+        rule = chain(Expectation(times(u, v)), plus(Covariance(u, v), times(Expectation(u), Expectation(v))))
+        yield Rule(Reason("bilinearity"), self.bilinearity, 0.4)
+        yield Rule(Reason("mean_of_product", {"rule": math(rule)}), self.mean_of_product, 0.4)
+        yield Rule(Reason("uncorrelated"), self.uncorrelated)
+        yield Rule(Reason("new_error"), self.new_error)
 
     def _is_random(self, expr: Expr) -> bool:
-        if isinstance(expr, OPERATORS):
+        if isinstance(expr, Moment):
             return False
         if stem(expr) in (self.model.target, *self.model.params) or isinstance(expr, NewError):
             return True
@@ -59,11 +67,11 @@ class Chance:
         if isinstance(expr, Transposed | Traced | Scalar):
             return expr.func(self._mean(expr.args[0]))
         before, random, after = self._around_random(expr)
-        return (
-            product(*before, self._mean(random), *after) if (before or after) and random != expr else Expectation(expr)
-        )
+        has_fixed_factors = (before or after) and random != expr
+        return product(*before, self._mean(random), *after) if has_fixed_factors else Expectation(expr)
 
     def _around_random(self, expr: Expr) -> tuple[list[Expr], Expr, list[Expr]]:
+        """The fixed factors on the left, the random part of a product, and the fixed factors on the right."""
         factors = factors_of(expr)
         if not is_matrix(expr):
             factors.sort(key=self.is_random)
@@ -144,7 +152,7 @@ class Chance:
 
     def new_error(self, expr: Expr) -> Expr | None:
         """The error of a new observation is like the others, and uncorrelated with them."""
-        errors = [part for part in expr.args if isinstance(part, NewError)] if isinstance(expr, OPERATORS) else []
+        errors = [part for part in expr.args if isinstance(part, NewError)] if isinstance(expr, Moment) else []
         if not errors or any(not part.is_Symbol or self._holds_new_error(part) for part in set(expr.args) - {*errors}):
             return None
         is_variance = not isinstance(expr, Expectation) and expr.args[0] == expr.args[-1]
@@ -165,6 +173,7 @@ def covariance(first: Expr, second: Expr) -> Expr:
 
 
 def _between(first: Term, second: Term) -> Expr:
+    """Cov(a·u, b·v), with the fixed factors outside."""
     (a, u), (b, v) = first, second
     matrices = [factor for factor in factors_of(b) if is_matrix(factor)]
     numbers = [factor for factor in factors_of(b) if not is_matrix(factor)]

@@ -1,7 +1,7 @@
 """The rule for sums: multiply out, split the sum, and take constant factors in front."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial, reduce
 from math import prod
 
@@ -10,13 +10,27 @@ from sympy import Expr, S, Sum
 from symreg.algebra.layout import factors_of, product_of, sum_of
 from symreg.algebra.trees import free, outermost
 from symreg.algebra.written import power, total
-from symreg.proving.shapes import everywhere, is_matrix, product
+from symreg.proving.laws import Reason, Rule
+from symreg.proving.shapes import everywhere, is_matrix, parts_of, product
 
 _MOST_TERMS = 24
-Opens = Callable[[Expr], bool]
+_SPLIT = Reason("split")
 
 
-def multiplied_out(expr: Expr, opens: Opens) -> list[Expr]:
+def rules(is_deviation: Callable[[Expr], bool], deviations: Sequence[Expr]) -> Iterator[Rule]:
+    """Deviations from a mean are best kept closed. Failing that, all are opened, or all but one."""
+    yield Rule(_SPLIT, partial(split, keeps=is_deviation))
+    yield Rule(_SPLIT, partial(split, keeps=frozenset().__contains__), 0.7)
+    for kept in deviations[:3]:
+        yield Rule(_SPLIT, partial(split, keeps=kept.__eq__), 0.8)
+
+
+def plainest(reason: Reason, before: Expr, after: Expr) -> Reason:
+    """A split that opens no bracket has only taken constants in front."""
+    return Reason("constant") if reason is _SPLIT and _brackets(before) == _brackets(after) else reason
+
+
+def multiplied_out(expr: Expr, opens: Callable[[Expr], bool]) -> list[Expr]:
     """The terms of `expr`, like ones collected, with those brackets removed that `opens` allows."""
     if not opens(expr):
         return [expr]
@@ -89,3 +103,10 @@ def _factors(term: Expr) -> list[Expr]:
         return [_raised(part, factor.exp) for part in factors_of(factor.base)] if is_divisor else [factor]
 
     return [part for factor in factors_of(product(term)) for part in opened(factor)]
+
+
+@lru_cache(maxsize=1 << 14)
+def _brackets(expr: Expr, depth: int = 0) -> int:
+    """A count of the sums of terms, which changes when one is opened, or moved out of a Σ."""
+    own = len(expr.args) * (1 + 100 * depth) if expr.is_Add else 0
+    return own + sum(_brackets(part, depth + isinstance(expr, Sum)) for part in parts_of(expr))

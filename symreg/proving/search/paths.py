@@ -9,9 +9,9 @@ from sympy import Expr
 
 from symreg.algebra.written import tidy
 from symreg.proving.fingerprints import fingerprint
-from symreg.proving.laws import ALGEBRA, Line, Reason
-from symreg.proving.moves import Moves
-from symreg.proving.passages import Passage
+from symreg.proving.laws import ALGEBRA, Reason
+from symreg.proving.passages import Line, Passage
+from symreg.proving.search.moves import Moves
 from symreg.proving.shapes import is_matrix, size
 
 MOST_LINES = 10
@@ -23,16 +23,16 @@ _SECOND_THOUGHTS = 16
 
 
 @dataclass(frozen=True)
-class Path:
-    start: Expr
-    lines: tuple[Line, ...] = ()
+class Path(Passage):
+    """A passage under way. `daring` weighs the far-fetched moves most, and the search goes on where it is least."""
+
     effort: float = 0
     daring: float = 0
-    """The effort of the moves that are more than routine. The search goes on where this is least."""
 
-    @property
-    def end(self) -> Expr:
-        return self.lines[-1].expr if self.lines else self.start
+    def ending_in(self, form: Expr) -> Passage:
+        """With one more line, if `form` is more than a change of order."""
+        passage = Passage(self.first, self.lines)
+        return passage if _alike(self.last, form) else passage.then(Line(form, (ALGEBRA,)))
 
 
 def explore(moves: Moves, starts: tuple[Expr, ...], rank: int, most: int) -> Iterator[list[Path]]:
@@ -43,55 +43,55 @@ def explore(moves: Moves, starts: tuple[Expr, ...], rank: int, most: int) -> Ite
     yield [path for _, _, path in waiting]
     while waiting and most:
         _, _, path = heappop(waiting)
-        if path.effort > best[path.start, path.end] or len(path.lines) >= MOST_LINES:
+        if path.effort > best[path.first, path.last] or len(path.lines) >= MOST_LINES:
             continue
         most -= 1
         batch = []
-        for extra, line in moves.after(path.end, rank):
+        for extra, line in moves.after(path.last, rank):
             effort = path.effort + extra + _EFFORT_OF_SYMBOL * size(line.expr)
-            if size(line.expr) <= longest and effort < best.get((path.start, line.expr), float("inf")):
-                best[path.start, line.expr] = effort
-                batch.append(Path(path.start, (*path.lines, line), effort, path.daring + extra**2))
+            if size(line.expr) <= longest and effort < best.get((path.first, line.expr), float("inf")):
+                best[path.first, line.expr] = effort
+                batch.append(Path(path.first, (*path.lines, line), effort=effort, daring=path.daring + extra**2))
                 heappush(waiting, (batch[-1].daring + 2 * _EFFORT_OF_SYMBOL * size(line.expr), next(order), batch[-1]))
         yield batch
 
 
-def connect(moves: Moves, left: Expr, right: Expr, rank: int, most: int) -> list[Line] | None:
-    """The lines after `left`, the last of which is `right`."""
+def connect(moves: Moves, left: Expr, right: Expr, rank: int, most: int) -> Passage | None:
+    """The two ends meet where they reach the same fingerprint. A few more paths are then tried for an easier way."""
     if left == right:
-        return [Line(right, (Reason("same"),))]
+        return Passage.at_once(left, right, Reason("same"))
     reached: dict[tuple[Expr, Hashable], list[Path]] = {}
     found: list[tuple[Path, Path]] = []
     patience = _SECOND_THOUGHTS
     for batch in explore(moves, (left, right), rank, most):
         for path in batch:
-            mark, is_left = fingerprint(path.end), path.start == left
-            reached.setdefault((path.start, mark), []).append(path)
+            mark, is_left = fingerprint(path.last), path.first == left
+            reached.setdefault((path.first, mark), []).append(path)
             others = reached.get((right if is_left else left, mark), [])
             found += [(path, other) if is_left else (other, path) for other in others[:4]]
         if found and (not (patience := patience - 1) or min(map(_effort, found)) < _EFFORT_OF_A_GLANCE):
             break
     lines = _joined(*min(found, key=_effort)) if found else []
-    return lines if lines and sum(size(line.expr) for line in lines[:-1]) <= _MOST_SYMBOLS else None
+    return Passage(left, lines) if lines and sum(size(line.expr) for line in lines[:-1]) <= _MOST_SYMBOLS else None
 
 
 def _effort(pair: tuple[Path, Path]) -> float:
     """Reading from left to right is easier, and so is a small leap where the two ends meet."""
     forward, back = pair
-    leap = 0 if alike(forward.end, back.end) else 0.1 + _EFFORT_OF_SYMBOL * (size(forward.end) + size(back.end))
+    leap = 0 if _alike(forward.last, back.last) else 0.1 + _EFFORT_OF_SYMBOL * (size(forward.last) + size(back.last))
     return forward.effort + 1.15 * back.effort + leap
 
 
-def alike(first: Expr, second: Expr) -> bool:
+def _alike(first: Expr, second: Expr) -> bool:
     """Equal but for the order of terms and factors."""
     return first == second or (size(first) == size(second) and not is_matrix(first) and tidy(first) == tidy(second))
 
 
 def _joined(forward: Path, back: Path) -> list[Line]:
-    returning = Passage(back.start, back.lines).reversed().lines
+    returning = back.reversed().lines
     lines = list(forward.lines)
-    if not alike(forward.end, back.end) or not (lines or returning):
-        lines.append(Line(back.end, (ALGEBRA,)))
+    if not _alike(forward.last, back.last) or not (lines or returning):
+        lines.append(Line(back.last, (ALGEBRA,)))
     elif not returning:
-        lines[-1] = Line(back.end, lines[-1].grounds)
+        lines[-1] = Line(back.last, lines[-1].grounds)
     return [*lines, *returning]

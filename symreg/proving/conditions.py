@@ -1,0 +1,84 @@
+"""What a false claim lacks: a change to the model, or special data, under which it is proved."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from sympy import Expr, Sum, Symbol
+
+from symreg.algebra.equality import Algebra
+from symreg.algebra.layout import product_of, sum_of
+from symreg.algebra.nodes import Logistic
+from symreg.algebra.trees import at_index, free, outermost
+from symreg.algebra.written import chain, total
+from symreg.messages import Text, say
+from symreg.notation.printing import math
+from symreg.proving.setting import Setting
+from symreg.proving.shapes import everywhere
+from symreg.regression.decide import has_ones
+from symreg.regression.problem import Problem
+
+
+def conditions(setting: Setting, sides: tuple[Expr, Expr], holds_in: Callable[[Problem], bool]) -> Iterator[Text]:
+    """The likeliest first. `holds_in` tells whether the claim, as typed, is true of another problem."""
+    problem, lang = setting.problem, setting.problem.style.lang
+    if problem.weights is not None and not problem.model.is_matrix:
+        left, right = map(everywhere(partial(_weighted, problem)), sides)
+        if (left, right) != sides and setting.holds(left, right):
+            yield say("proving.condition.weights", lang, equation=math(chain(left, right)))
+    for name, other in _nearby_problems(problem):
+        if holds_in(other):
+            yield say(f"proving.condition.{name}", lang)
+    facts = setting.glossary.facts(setting.at_optimum)
+    if (claim := setting.worked_out(*sides)) is None:
+        return
+    for condition, zeros in _special_cases(setting):
+        if Algebra(replace(facts, zeros=(*zeros, *facts.zeros))).proves(*claim.explicit):
+            yield condition
+
+
+def _weighted(problem: Problem, expr: Expr) -> Expr | None:
+    if not isinstance(expr, Sum) or problem.weights in free(expr):
+        return None
+    term, index, first, last = outermost(expr)
+    return total(product_of(at_index(problem.weight, problem.model.i, index), term), index, last, first)
+
+
+def _nearby_problems(problem: Problem) -> Iterator[tuple[str, Problem]]:
+    if problem.ridge is not None:
+        yield "no_ridge", replace(problem, ridge=None)
+    if problem.weights is not None:
+        yield "no_weights", replace(problem, weights=None)
+    if problem.terms is None:
+        return
+    terms = {param: product_of(param, f) for param, f in zip(problem.model.params, problem.terms.basis, strict=True)}
+    if problem.intercept is None:
+        constant = Symbol(problem.free_name("alpha", "gamma", "kappa"))
+        yield "intercept", _with_terms(problem, {constant: constant, **terms})
+    elif len(terms) > 1:
+        del terms[problem.intercept]
+        yield "origin", _with_terms(problem, terms)
+
+
+def _with_terms(problem: Problem, terms: dict[Expr, Expr]) -> Problem:
+    assert problem.terms is not None
+    predictor = sum_of([*terms.values(), problem.terms.offset])
+    prediction = Logistic(predictor) if problem.loss.logistic else predictor
+    return replace(problem, model=replace(problem.model, prediction=prediction, params=tuple(terms)))
+
+
+def _special_cases(setting: Setting) -> Iterator[tuple[Text, tuple[Expr, ...]]]:
+    """Each condition in words, and what is 0 under it."""
+    problem, sampling, lang = setting.problem, setting.sampling, setting.problem.style.lang
+    if problem.model.is_matrix:
+        yield say("proving.condition.ones", lang, design=math(problem.model.predictors[0])), (has_ones(problem),)
+        return
+    if problem.kind != "linear" or sampling.intercept is None or not 0 < len(sampling.slopes) <= 2:
+        return
+    columns = list(sampling.slopes.values())
+    cases = {"centred": [column.mean for column in columns if column.mean != 0]}
+    cases["uncorrelated"] = [sampling.cross(*columns)] if len(columns) == 2 else []
+    cases["no_effect"] = [sampling.true_value(param) for param in sampling.slopes if setting.is_random]
+    for name, zeros in cases.items():
+        if zeros:
+            yield say(f"proving.condition.{name}", lang, equation=math(chain(*zeros, 0))), tuple(zeros)

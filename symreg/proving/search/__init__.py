@@ -1,0 +1,1 @@
+"""Finds the lines of a proof by trying a teacher's moves."""

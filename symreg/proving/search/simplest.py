@@ -1,0 +1,66 @@
+"""Works an expression out when the answer is not known."""
+
+from sympy import Dummy, Expr, S, Sum
+
+from symreg.algebra.equality import Algebra, Facts
+from symreg.algebra.failures import OutOfReach, Undefined
+from symreg.algebra.nodes import Moment, Traced
+from symreg.algebra.written import minus
+from symreg.proving.laws import Reason
+from symreg.proving.passages import Passage
+from symreg.proving.search.author import Author
+from symreg.proving.search.paths import LONGEST_LINE, Path
+from symreg.proving.search.tidying import LONGEST_TIDIED, tidied
+from symreg.proving.setting import Setting
+from symreg.proving.shapes import nodes_of, size
+
+_MOST_TRIED = 120
+_SECOND_THOUGHTS = 20
+_MOST_TIDIED = 4
+
+
+def worked(author: Author, expr: Expr) -> Passage | None:
+    """The lines to the simplest form in the data, the true values and σ."""
+    setting, paths, patience = author.setting, list[Path](), _SECOND_THOUGHTS
+    for batch in author.explore(expr, _MOST_TRIED):
+        paths += [path for path in batch if not path.last.has(Moment)]
+        if paths and not (patience := patience - 1):
+            break
+    paths.sort(key=lambda path: _clutter(setting, path.last) + path.effort)
+    ends = [(path, tidied(author.library, path.last)) for path in paths[:_MOST_TIDIED]]
+    ends.sort(key=lambda pair: _clutter(setting, pair[1]) + pair[0].effort)
+    found = next(filter(setting.is_sound, (path.ending_in(end) for path, end in ends)), None)
+    return Passage.at_once(found.first, found.first, Reason("same")) if found and not found.lines else found
+
+
+def by_algebra(author: Author, expr: Expr) -> Expr | None:
+    """The normal form in means and centred sums, if it is short."""
+    setting, sampling = author.setting, author.setting.sampling
+    if setting.model.is_matrix or (claim := setting.worked_out(expr)) is None:
+        return None
+    columns = [*sampling.slopes.values()] if sampling.intercept else []
+    names = [*(c.mean for c in columns if c.mean != 0), *(sampling.cross(c, d) for c in columns for d in columns)]
+    letters = {Dummy(): name for name in dict.fromkeys(names)}
+    facts = Facts(setting.glossary.definitions, zeros=tuple(minus(*pair) for pair in letters.items()))
+    try:
+        form = Algebra(facts).normal(claim.explicit[0], setting.model.i)
+    except (OutOfReach, Undefined):
+        return None
+    if form.count_ops() > LONGEST_TIDIED:
+        return None
+    result = tidied(author.library, form.xreplace(letters))
+    return result if size(result) <= LONGEST_LINE else None
+
+
+def _clutter(setting: Setting, expr: Expr) -> float:
+    """Sums, traces, names for points, and whatever depends on the fit make an answer less of an answer."""
+    definitions, params = setting.glossary.definitions, setting.model.params
+
+    def is_fitted(node: Expr) -> bool:
+        return node in params or any(is_fitted(part) for part in nodes_of(definitions.get(node, S.Zero)) if part != 0)
+
+    nodes = list(nodes_of(expr))
+    stems = {name.base for name in definitions if name.is_Indexed}
+    names = sum(node.is_Indexed and node.base in stems for node in nodes)
+    sums = sum(size(node) ** 2 / 2 for node in nodes if isinstance(node, Sum | Traced))
+    return size(expr) + sums + 12 * (names + sum(map(is_fitted, nodes)))

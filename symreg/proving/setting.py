@@ -1,0 +1,115 @@
+"""The setting of one claim: its problem, the names in play, and what holds there."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from sympy import Expr
+
+from symreg.algebra.calculus import Definitions
+from symreg.algebra.failures import OutOfReach, Undefined
+from symreg.algebra.layout import factors_of
+from symreg.algebra.nodes import Moment
+from symreg.algebra.trees import replaced, stem
+from symreg.derivation.loss import log_likelihood, loss_of
+from symreg.proving.passages import Passage
+from symreg.proving.shapes import nodes_of
+from symreg.regression.decide import Prover
+from symreg.regression.glossary import Glossary
+from symreg.regression.moments import WorkedOut, worked_out
+from symreg.regression.objective import objective
+from symreg.regression.problem import Problem
+from symreg.regression.reading.claims import read_notation
+from symreg.regression.sampling import InverseEntry, Sampling, TrueValue, TrueVector
+
+
+class Setting:
+    """Here an unknown without a hat is the estimate; `hatted` holds the claim's own names for estimates.
+
+    `mentioned` holds every part of the claim, with names at point i. `textbook` holds the user's own `notation`.
+    """
+
+    def __init__(self, problem: Problem, sides: Sequence[Expr], definitions: Definitions, at_optimum: bool) -> None:
+        self.problem, self.model, self.at_optimum = problem, problem.model, at_optimum
+        nodes = [node for side in sides for node in nodes_of(side)]
+        self.hatted = {node: definitions[node] for node in nodes if definitions.get(node) in problem.model.params}
+        self.mentioned = frozenset(_as_defined(self.unhatted(node), definitions) for node in nodes)
+        known = _in_residuals(problem, definitions)
+        self.glossary = Glossary(problem, {name: known[name] for name in names_in(sides, known)})
+        self.textbook = read_notation(problem)[0] if problem.style.notation else {}
+        self.glossary.given |= {stem(name).name: name for name in self.textbook if name not in self.textbook.values()}
+        self.sampling = Sampling(self.glossary)
+        everything = (*sides, *self.glossary.definitions.values())
+        self.is_random = any(expr.has(Moment, TrueValue, TrueVector) for expr in everything)
+        self._proved: dict[tuple[Expr, Expr, bool], bool] = {}
+
+    def unhatted(self, expr: Expr) -> Expr:
+        return replaced(expr, self.hatted)
+
+    def worked_out(self, *sides: Expr) -> WorkedOut | None:
+        """Without names and moments, if that can be done."""
+        try:
+            return worked_out(self.problem, sides, self.glossary.definitions)
+        except (OutOfReach, Undefined):
+            return None
+
+    def holds(self, left: Expr, right: Expr, at_optimum: bool = True) -> bool:
+        """Whether the algebra proves it, for errors of any distribution."""
+        if (key := (left, right, at_optimum)) not in self._proved:
+            claim = self.worked_out(left, right)
+            self._proved[key] = bool(claim and not claim.needs_normal and self._provers[at_optimum].proves(claim))
+        return self._proved[key]
+
+    def is_sound(self, passage: Passage) -> bool:
+        """Each line equals the one before, and each lemma that it cites holds.
+
+        A line whose reason does not speak of the optimum must hold for all values of the unknowns.
+        """
+        lines = passage.lines if passage.last_sign == "=" else passage.lines[:-1]
+        return all(
+            self.holds(before, line.expr, any(ground.at_optimum for ground in line.grounds))
+            for before, line in zip(passage.members, lines, strict=False)
+        ) and all(self.holds(lemma.left, lemma.right) for lemma in passage.lemmas)
+
+    @cached_property
+    def _provers(self) -> dict[bool, Prover]:
+        return {flag: Prover(self.problem, self.glossary.facts(flag and self.at_optimum)) for flag in (False, True)}
+
+
+def names_in(exprs: Iterable[Expr], definitions: Definitions) -> list[Expr]:
+    """The names in use, each after those that it is defined by. The entries of (XᵀX)⁻¹ are not looked into."""
+    found: dict[Expr, None] = {}
+
+    def visit(expr: Expr) -> None:
+        for node in nodes_of(expr):
+            if (name := _as_defined(node, definitions)) in definitions and name not in found:
+                if not isinstance(name, InverseEntry):
+                    visit(definitions[name])
+                found[name] = None
+
+    for expr in exprs:
+        visit(expr)
+    return list(found)
+
+
+def written_loss(glossary: Glossary) -> Expr:
+    """The loss in terms of e or ŷ, as the lemmas have it."""
+    if glossary.problem.loss.logistic:
+        return loss_of(glossary.problem, -1, log_likelihood(glossary))
+    return loss_of(glossary.problem, 1, *factors_of(glossary.definitions[glossary.sse]))
+
+
+def _in_residuals(problem: Problem, definitions: Definitions) -> Definitions:
+    """With a loss of squares put in terms of e, unless the claim means something else by that letter."""
+    usual = Glossary(problem)
+    restated, loss = written_loss(usual), objective(problem)
+    per_point = {name: usual.definitions[name] for name in (usual.fitted, usual.residual)}
+    if problem.loss.logistic or any(definitions.get(name, meaning) != meaning for name, meaning in per_point.items()):
+        return definitions
+    return {**per_point, **{name: restated if own == loss else own for name, own in definitions.items()}}
+
+
+def _as_defined(node: Expr, definitions: Definitions) -> Expr:
+    """A name at any index, as it stands in the definitions."""
+    if not node.is_Indexed:
+        return node
+    return next((name for name in definitions if stem(name) == node.base), node)

@@ -1,0 +1,46 @@
+"""Which results a setting has, in the order in which a course builds them up."""
+
+from symreg.proving.setting import Setting
+from symreg.proving.theory import estimators, hat_matrix, least_squares, names, residuals
+from symreg.proving.theory.library import Library
+
+
+def library_for(setting: Setting) -> Library:
+    library, is_matrix = Library(setting), setting.model.is_matrix
+    if not is_matrix:
+        sampling = setting.sampling
+        columns = [*sampling.slopes.values(), sampling.target] if setting.problem.terms else []  # names their means
+        names.enter_means(library)
+        least_squares.enter_centred_sums(library, columns)
+    residuals.enter_residuals(library)
+    if setting.at_optimum:
+        residuals.enter_normal_equations(library)
+    if setting.is_random:
+        residuals.enter_assumptions(library)
+    if setting.problem.kind == "linear":
+        (_enter_matrix_theory if is_matrix else _enter_scalar_theory)(library)
+    names.enter_names(library)
+    return library
+
+
+def _enter_scalar_theory(library: Library) -> None:
+    setting = library.setting
+    if not setting.at_optimum:
+        return
+    least_squares.enter_least_squares(library)
+    theory = estimators.Estimators(library)
+    theory.enter_inverse()
+    if setting.is_random or theory.weights_are_mentioned:
+        theory.enter_weights()
+    if setting.is_random:
+        theory.enter_moments()
+
+
+def _enter_matrix_theory(library: Library) -> None:
+    setting = library.setting
+    theory = hat_matrix.MatrixTheory(library)
+    theory.enter_projections()
+    if setting.at_optimum:
+        theory.enter_solution()
+    if setting.at_optimum and setting.is_random:
+        theory.enter_moments()

@@ -1,0 +1,83 @@
+"""The laws and lemmas that a proof may use in one setting."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from sympy import Expr, Sum
+
+from symreg.algebra.layout import factors_of
+from symreg.algebra.trees import at_indexes, replaced, stem
+from symreg.algebra.written import minus, plus
+from symreg.proving.fingerprints import fingerprint
+from symreg.proving.laws import CENTRING, EVALUATING, Ground, Law, Lemma, Move
+from symreg.proving.passages import Passage
+from symreg.proving.rules.sums import split
+from symreg.proving.setting import Setting
+from symreg.proving.shapes import product, swept_throughout
+
+
+class Library:
+    """Lemmas are entered in the order in which they build on one another.
+
+    `means` gives the name of each mean, and `deviations` holds brackets such as x − x̄, which are best kept closed.
+    `naming` has the move that brings in each name for a point, and `origins` shows where a normal equation comes from.
+    """
+
+    def __init__(self, setting: Setting) -> None:
+        self.problem, self.model, self.mentioned = setting.problem, setting.model, setting.mentioned
+        self.setting, self.glossary, self.sampling = setting, setting.glossary, setting.sampling
+        self.laws: list[Law] = []
+        self.lemmas: list[Lemma] = []
+        self.means: dict[Expr, Expr] = {}
+        self.deviations: list[Expr] = []
+        self.naming: dict[Expr, Move] = defaultdict(Move)
+        self.origins: dict[Ground, Callable[[], Passage]] = {}
+
+    def law(self, left: Expr, right: Expr | int, ground: Ground, move: Move = EVALUATING) -> None:
+        """`left` may be replaced by `right`. Give a fresh `Move()` to a law that takes a line of its own.
+
+        The value of Σc·u is also entered as that of Σu, which is what a split sum leaves.
+        """
+        left, right = swept_throughout(left), swept_throughout(plus(right))
+        if fingerprint(left) != fingerprint(right) or move is CENTRING:
+            self.laws.append(Law(left, right, ground, move))
+        if move is EVALUATING and (apart := split(left, keeps=_any_bracket)) is not None and apart != left:
+            *constants, last = sorted(factors_of(apart), key=lambda factor: isinstance(factor, Sum))
+            if isinstance(last, Sum):
+                self.laws.append(Law(last, product(right, *(1 / c for c in constants)), ground, move))
+
+    def lemma(self, left: Expr, right: Expr | int, move: Move = EVALUATING, **details: Any) -> Lemma:
+        """A law that is proved from the lemmas before it."""
+        lemma = Lemma(swept_throughout(left), swept_throughout(plus(right)), len(self.lemmas), **details)
+        self.lemmas.append(lemma)
+        self.law(left, right, lemma, move)
+        return lemma
+
+    def lemma_for(self, left: Expr, right: Expr) -> tuple[Lemma | None, bool]:
+        """The lemma that says the same as a claim, if there is one, and whether it has the same sides."""
+        sides = {fingerprint(left), fingerprint(right)}
+        gaps = {fingerprint(minus(left, right)), fingerprint(minus(right, left))}
+        alike = [lemma for lemma in self.lemmas if fingerprint(minus(lemma.left, lemma.right)) in gaps]
+        same = [lemma for lemma in alike if fingerprint(lemma.left) in sides]
+        return next(iter(same or alike), None), bool(same)
+
+    def meaning(self, name: Expr) -> Expr:
+        """The definition, with means by their names. A name such as hᵢⱼ may have any two indexes."""
+        definitions = self.glossary.definitions
+        if has_two_indexes(name):
+            general = next(key for key in definitions if stem(key) == name.base)
+            return swept_throughout(at_indexes(definitions[general], general.indices, name.indices))
+        return replaced(definitions[name], {meaning: mean for meaning, mean in self.means.items() if mean != name})
+
+    def total(self, *factors: Expr | int) -> Expr:
+        """Σ of the product, with the weights."""
+        return self.glossary.total(product(self.problem.weight, *factors))
+
+
+def has_two_indexes(name: Expr) -> bool:
+    return bool(name.is_Indexed) and len(name.indices) > 1
+
+
+def _any_bracket(_: Expr) -> bool:
+    return True
