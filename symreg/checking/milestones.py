@@ -11,7 +11,7 @@ from symreg.algebra.calculus import resolve
 from symreg.algebra.evaluation import same
 from symreg.algebra.grids import Grid
 from symreg.algebra.trees import free
-from symreg.algebra.written import partial
+from symreg.algebra.written import Chain, partial
 from symreg.checking.terms import (
     ALGEBRA_FAILURES,
     is_loss,
@@ -50,8 +50,18 @@ def is_solved(claim: Claim, param: Expr, member: Expr) -> bool:
 
 
 def milestones_of(claim: Claim, follows: bool = False) -> frozenset[Milestone]:
+    if claim.is_random:
+        return frozenset()
+    return _remembered(claim.problem, claim.chains, frozenset(claim.definitions.items()), follows)
+
+
+@lru_cache(maxsize=2048)
+def _remembered(
+    problem: Problem, chains: tuple[Chain, ...], definitions: frozenset[tuple[Expr, Expr]], follows: bool
+) -> frozenset[Milestone]:
+    """Many students write the same line."""
     try:
-        return frozenset(() if claim.is_random else _milestones(claim, follows))
+        return frozenset(_milestones(Claim(problem, chains, dict(definitions)), follows))
     except ALGEBRA_FAILURES:
         return frozenset()
 

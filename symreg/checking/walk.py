@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from symreg.checking.answers import predictor_set_in
 from symreg.checking.context import Context, Mark, Thread
@@ -17,9 +18,10 @@ from symreg.messages import Text
 from symreg.notation.reading.parser import parse
 from symreg.notation.reading.passages import passages
 from symreg.notation.reading.spellings import EDGE, ROW, WIDE
-from symreg.notation.reading.statements import Statement, statements
+from symreg.notation.reading.statements import Statement, cuts, statements
 
 MOST_FORMULAS, MOST_IN_ONE_ANSWER = 400, 30
+_MOST_CUTS = 12
 _DERIVATIVE = re.compile(r"[∂∇ð]|\b[dD] ?[\w(){}]{1,20} ?/ ?\(?[dD]|⅟ ?\{{1,3}d|diff\(|\b[SQJLE]'")
 _CONTINUATION = re.compile(f"[ &{WIDE}{EDGE}]*[=≈]")
 _ZERO = re.compile(rf"= *\{{?0\}}? *(?:[={ROW}{EDGE}.,\n{WIDE}]|$)")
@@ -40,16 +42,21 @@ class Walk:
         count, most = 0, MOST_FORMULAS if self.context.is_work else MOST_IN_ONE_ANSWER
         for place in range(len(self.passages)):
             found = self._statements(place)
-            for statement in found:
+            opening = found[0].start if found else 0
+            while found:
+                statement = found.pop(0)
                 if (count := count + 1) > most:
                     yield self._placed(self.context.mark(Status.UNREADABLE, "too-many", None, limit=most), statement)
                     return
-                below = self._continuation(place) if statement in (found[0], found[-1]) else ""
+                below = self._continuation(place) if statement.start == opening or not found else ""
                 marked = self._marked(statement, place, below)
+                if marked.status == Status.INCORRECT and (parts := _run_together(self.context, statement)):
+                    found[:0] = parts
+                    continue
                 self.context = marked.after
-                if "&&" in self.text[found[0].end : statement.start]:  # a reason, beside a line of a proof
+                if "&&" in self.text[opening : statement.start]:  # a reason, beside a line of a proof
                     self.context = replace(self.context, thread=self.main_thread)
-                elif statement is found[0] and not statement.loose:
+                elif statement.start == opening and not statement.loose:
                     self.main_thread = self.context.thread
                 is_opening = below and [len(chain.members) for chain in marked.verdict.chains] == [1]
                 if not is_opening:
@@ -136,6 +143,21 @@ def _attempt(context: Context, statement: Statement, demands: Demands) -> Mark:
         column = None if error.position is None else max(0, error.position - source.places[statement.start])
         verdict = Verdict(Status.UNREADABLE, Text.of(error.reason), column=column)
         return Mark(verdict, replace(context, scope=scope, thread=None))
+
+
+def _run_together(context: Context, statement: Statement) -> list[Statement]:
+    """The true equations that a false chain comes apart into, if it does."""
+    parts: list[Statement] = []
+    while len(parts) < _MOST_CUTS:
+        ways = islice(cuts(context.source, statement), _MOST_CUTS)
+        tried = ((_attempt(context, cut[0], Demands()), cut) for cut in ways)
+        if not (true := next((each for each in tried if each[0].verdict.earns), None)):
+            break
+        marked, (first, statement) = true
+        context, parts = marked.after, [*parts, first]
+        if _attempt(context, statement, Demands()).verdict.earns:
+            return [*parts, statement]
+    return []
 
 
 def _general_rule(context: Context, statement: Statement, demands: Demands) -> Mark | None:

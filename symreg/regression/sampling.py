@@ -151,13 +151,15 @@ class Sampling:
     def slopes(self) -> dict[Expr, Column]:
         terms = {param: term for param, term in self.basis.items() if param != self.intercept}
         letters = ["u"] if sum(not tidy(term).as_coeff_Mul()[1].is_Indexed for term in terms.values()) == 1 else []
-        return {p: self._column(f, *letters, f"u_{k}") for k, (p, f) in enumerate(terms.items(), start=1)}
+        return {p: self._column(f, *letters, f"u_{k}", f"q_{k}") for k, (p, f) in enumerate(terms.items(), start=1)}
 
     @cached_property
     def target(self) -> Column:
         """What the terms are fitted to: the response, less any term without an unknown."""
         offset = S.Zero if self.problem.terms is None else self.problem.terms.offset
-        return self._column(self.model.response if offset == 0 else minus(self.model.response, offset), "v", "z")
+        return self._column(
+            self.model.response if offset == 0 else minus(self.model.response, offset), "v", "z", "q", "g"
+        )
 
     def _column(self, values: Expr, *letters: str) -> Column:
         if self.intercept is None:
@@ -173,7 +175,9 @@ class Sampling:
             mean, label = self.glossary.weighted_mean(values), self.glossary.label(values)
         else:
             meaning = over(self.glossary.weighted_total(values), self.total_weight)
-            mean = self.named(meaning, *(accented(letter, BAR) for letter in letters))
+            mean = self.named(
+                meaning, *(accented(letter, BAR) for letter in letters if letter not in self.problem.taken)
+            )
             label = Name.of(mean.name).below or Name.of(mean.name).stem
         return Column(values, mean, minus(values, mean), label)
 

@@ -33,7 +33,8 @@ class Limits(Scanner, ABC):
         if self.take("^"):
             self.peek()
             letter = None if self.peek() in "{(" else self.match(re.compile("[A-Za-z]"))
-            return replace(sign, last=Word(letter.start(), letter[0]) if letter else self.argument(digit=True))
+            last = Word(letter.start(), letter[0]) if letter else self.argument(digit=True)
+            return replace(sign, last=last.members[-1] if isinstance(last, tree.Relation) else last)  # ^{i=n}
         if not self.take("_"):
             return None
         if self.peek() not in "{(":
@@ -54,7 +55,7 @@ class Limits(Scanner, ABC):
         return self.lower_limit(sign)
 
     def lower_limit(self, sign: tree.Sign) -> tree.Sign:
-        """`{i=1}`, `{i}`, `{1}`, or `{1 ≤ i ≤ n}`."""
+        """`{i=1}`, `{i}`, `{1}`, `{1 ≤ i ≤ n}`, `{i: yᵢ = 1}`, `{i ∈ I}` or `{(x, y) ∈ D}`."""
         start = self.at
         text = self.braced()
         if found := re.fullmatch(r"([A-Za-z])(?:=(\d{1,3}))?|(\d)", text):
@@ -65,6 +66,8 @@ class Limits(Scanner, ABC):
             return replace(sign, index=index, first=Number(start, "1"), last=Word(start, found[4]))
         if found := re.fullmatch(r"(?:([a-z])[:|,])?[yY]([a-z])=([01])", text):
             return replace(sign, index=found[2], label=found[3])
-        if found := re.fullmatch(r"(?:all|∀)?([a-z])(?:∈\[[nNm]\])?", text):
+        if found := re.fullmatch(r"(?:all|∀)?([a-z])(?:∈(?:\[[nNm]\]|[IDN]|\[?1,(?:2,)?…,[nNm]\]?))?", text):
             return replace(sign, index=found[1])
+        if re.fullmatch(r"all|data|xi?,yi?(?:∈[A-Z])?", text):
+            return sign
         raise self.error("These limits cannot be read. Write them as in \\sum_{i=1}^{n}.", start)

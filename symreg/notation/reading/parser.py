@@ -145,8 +145,8 @@ class _Parser(Marks):
 
     def argument(self, digit: bool = False) -> Node:
         """What one of LaTeX's commands applies to: a group, or else one symbol."""
-        if digit and (found := self.match(re.compile("[0-9]"))):
-            return Number(found.start(), found[0])
+        if digit and (found := self.match(re.compile("[0-9]|[a-z](?=[0-9])"))):
+            return (Number if found[0].isdigit() else Word)(found.start(), found[0])
         self.peek()
         return self.word(alone=True) or self.primary()
 

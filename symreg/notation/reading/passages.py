@@ -61,7 +61,7 @@ def _runs_on(above: str, indented: str, is_displayed: bool, is_row: bool) -> boo
         return False
     if above[-1] in "+-*/·":
         return above[-2:-1] != above[-1]
-    lacks_relation = not (has_relation(above.rpartition(EDGE)[2]) and has_relation(below))
+    lacks_relation = not all(has_relation(_unbraced(line)) for line in (above.rpartition(EDGE)[2], below))
     if (above[-1] == "}" and below[0] == "{" and FRACTION in above) or (END in above[-7:] and below[0] == BEGIN):
         return lacks_relation
     if above[-1] in RELATIONS:
@@ -72,6 +72,11 @@ def _runs_on(above: str, indented: str, is_displayed: bool, is_row: bool) -> boo
     if below[0] in "+-*/·":
         return below[0] != "-" or lacks_relation or is_indented or (is_displayed and not is_row)
     return is_displayed and lacks_relation and (is_indented or not is_row)
+
+
+def _unbraced(line: str) -> str:
+    """Wikipedia puts each whole formula in braces."""
+    return line[1:-1] if line[:1] == "{" and next(outside_brackets(line), 0) == len(line) - 1 else line
 
 
 def has_relation(text: str) -> bool:

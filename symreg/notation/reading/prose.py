@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from symreg.notation.reading.scanner import LETTER
-from symreg.notation.reading.spellings import EDGE, FRACTION
+from symreg.notation.reading.spellings import EDGE, FRACTION, WIDE
 from symreg.notation.reading.tree import Word
 from symreg.notation.reading.words import Vocabulary, cut, known
 
 _COMMON = re.compile(
     "am|an|and|any|are|as|at|be|but|by|can|do|eq|eqn|etc|for|hence|ie|if|in|is|it|let|may|me|my|next|no|now|of|on|or|"
-    "say|see|set|so|that|the|then|thus|to|up|us|use|we|when|where|with|yes",
+    "say|see|set|so|that|the|then|thus|to|up|us|use|we|when|where|with|yes|et|ou|mit|und|est",
     re.IGNORECASE,
 )
 """Words that could be taken apart into a model's letters, or that would otherwise pass for a factor."""
@@ -92,7 +92,7 @@ def _is_prose(found: re.Match[str], text: str, vocabulary: Vocabulary) -> bool:
     touches = _SIGN_BEFORE.search(before) or re.match(r"\}? *[=*/·^]|\} ?\{|\}?[(\[+-]|\}? *[+-] ", after)
     if _COMMON.fullmatch(word) and not vocabulary.knows(Word(0, word)):
         is_product = len(word) == 2 and cut(word, 0, vocabulary) is not None
-        return not (is_product and (touches or re.search(r"[\d)(Σ{] ?$", before) or re.match(r" ?[Σ)}]", after)))
+        return not (is_product and (touches or _is_enclosed(before, after)))
     if not touches and _is_noun(word, before, after):
         return True
     if known(word, 0, vocabulary):
@@ -104,20 +104,26 @@ def _is_prose(found: re.Match[str], text: str, vocabulary: Vocabulary) -> bool:
     return not touches or bool(re.search(r"[a-z]{2}-$", before) or re.match(r"-[a-z]{3}", after))
 
 
+def _is_enclosed(before: str, after: str) -> bool:
+    """Whether two letters stand inside a formula, and not in braces of their own between two."""
+    is_apart = re.search(f"{WIDE} ?{{ ?$", before)
+    return not is_apart and bool(re.search(r"[\d)(Σ{] ?$", before) or re.match(r" ?[Σ)}]", after))
+
+
 def _is_syntax(word: str, before: str, after: str) -> bool:
     """Whether the word is in a subscript, a fraction, a product, the limits of a sum or a loop."""
-    if word[0].isdigit() or before.rstrip()[-1:] == FRACTION or after[:1] in ("_", "^"):
+    if word[0].isdigit() or before.rstrip()[-1:] in (FRACTION, "∂", "∇") or after[:1] in ("_", "^"):
         return True
     if re.fullmatch("[A-D]{2,3}", word):  # a product of matrices
         return True
     is_limit = word in ("from", "to") and _IN_LIMITS.search(before)
     is_loop = re.search(r"for \w in range\(", before[-8:] + word + after[:12])
-    return bool(is_limit or is_loop or re.search(r"[_^]\{[\w,{]*$", before))
+    return bool(is_limit or is_loop or re.search(r"[_^]\{[\w, {(]*$", before))
 
 
 def _is_noun(word: str, before: str, after: str) -> bool:
     is_function = word.lower() in _FUNCTIONS
     if not (is_function or _NOUNS.fullmatch(word)):
         return False
-    is_followed = not re.search(r"[\d)] ?$", before) and re.match(rf" +[^ =≈({EDGE}]", after)
+    is_followed = not re.search(r"[\d)] ?$", before) and re.match(rf" +[^ =≈()}}{EDGE}]", after)
     return after[:4] == " of " or bool(is_followed and (not is_function or _ARTICLES.search(before)))

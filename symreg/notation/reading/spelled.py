@@ -7,7 +7,18 @@ from functools import cache
 
 from symreg.errors import NotationError
 from symreg.notation.names import BAR, HAT, TILDE
-from symreg.notation.reading.spellings import BEGIN, CELLS, CHARACTERS, COMMANDS, EDGE, END, FRACTION, PHRASES, WIDE
+from symreg.notation.reading.spellings import (
+    BEGIN,
+    CELLS,
+    CHARACTERS,
+    COMMANDS,
+    EDGE,
+    END,
+    FRACTION,
+    PHRASES,
+    ROW,
+    WIDE,
+)
 from symreg.notation.reading.stacks import restacked
 
 _RANGE = r"(?<![\w.])\$?(?P<range>[A-Z])\$?\d{1,7}:\$?(?P=range)\$?\d{1,7}"
@@ -18,6 +29,10 @@ _PIECE = re.compile(
     + r"""|\b(?:df|data)\[["'](?P<column>\w+)["']\]|\\(?P<command>[A-Za-z]+|[\s\S])|[A-Za-z0-9]|[\s\S]"""
 )
 
+_BRACED_SIGN = re.compile(r"(?<![_^])(?<![_^] )\{( *[=≈][^{}]*|[^{}]*[-+=≈·] *)\}")
+"""Braces that only set the font or colour of a sign, as in `{\\rm{ = }}`."""
+
+_LONGEST_FRAME = 5_000
 _SYSTEM = re.compile(f"{BEGIN}[^{BEGIN}{END}]*{END}")
 
 # Python turns the `\b` of "\beta" into a control character. A real tab or line end is told by the letters after it.
@@ -78,7 +93,22 @@ def spelled(source: str) -> Spelled:
         emitted = found.end()
     closing = "}" if script else ""
     text = _SYSTEM.sub(lambda found: _unboxed(found[0]), "".join(pieces))
-    return Spelled(source, text + closing, (*places, *[len(source)] * (len(closing) + 1)))
+    for _ in range(3):
+        text = _BRACED_SIGN.sub(r" \1 ", text)
+    return Spelled(source, _without_frames(text) + closing, (*places, *[len(source)] * (len(closing) + 1)))
+
+
+def _without_frames(text: str) -> str:
+    """Braces round several rows of equations, as those of a box, group nothing."""
+    characters, opened = list(text), []
+    for found in re.finditer("[{}]", text) if ROW in text else ():
+        if found[0] == "{":
+            opened.append(found.start())
+        elif opened and found.start() - (start := opened.pop()) < _LONGEST_FRAME:
+            inside = _SYSTEM.sub("", text[start : found.start()])
+            if ROW in inside and re.search(f"{ROW}[^{{}}]*=|{EDGE}", inside):
+                characters[start] = characters[found.start()] = EDGE
+    return "".join(characters)
 
 
 def _unboxed(matrix: str) -> str:

@@ -18,7 +18,7 @@ ACCENTS = {"⏞": HAT, "⎴": BAR, "⏜": TILDE}
 _COMMANDS_BY_MEANING = {
     "Σ": "sum Sigma varSigma",
     "∏": "prod",
-    "∂": "partial",
+    "∂": "partial part",
     "∇": "nabla grad triangledown bigtriangledown",
     FRACTION: "frac dfrac tfrac cfrac nicefrac sfrac",
     PARTIAL_OF: "pdv dv",
@@ -28,7 +28,7 @@ _COMMANDS_BY_MEANING = {
     "⎴": "bar overline widebar overbar",
     "⏜": "tilde widetilde",
     "·": "cdot bullet centerdot cdotp",
-    "*": "times ast star",
+    "*": "times ast star *",
     "/": "div",
     "⊙": "odot circ",
     "T": "top intercal",
@@ -45,9 +45,9 @@ _COMMANDS_BY_MEANING = {
     "<": "lt",
     ">": "gt",
     "←": "leftarrow gets",
-    "→": "to rightarrow longrightarrow",
+    "→": "to rightarrow longrightarrow dashrightarrow mapsto",
     "⇒": "implies Rightarrow Longrightarrow iff Leftrightarrow Longleftrightarrow leftrightarrow therefore because",
-    ";": "land wedge",
+    ";": "land wedge &",
     "∀": "forall",
     "∈": "in",
     "∞": "infty",
@@ -70,11 +70,12 @@ _COMMANDS_BY_MEANING = {
     EDGE: "( ) [ ]",
     WIDE: "quad qquad hfill",
     " ": ", ; : > space enspace thinspace displaystyle textstyle scriptstyle nonumber notag checkmark square "
-    "blacksquare qed tiny small normalsize large Large LARGE huge Huge allowbreak item noindent hline",
+    "blacksquare qed tiny small normalsize large Large LARGE huge Huge allowbreak item noindent hline "
+    "inline eqno leqno",
     "": "! left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr bigm limits nolimits "
     "mathrm mathbf mathit mathsf mathtt mathcal mathbb mathscr mathnormal boldsymbol bm pmb bf rm it cal vec mathop "
     "text textrm textbf textit textsf texttt textnormal mbox operatorname boxed fbox underline underbrace overbrace "
-    "ensuremath bold smash cancel bcancel xcancel",
+    "ensuremath bold smash cancel bcancel xcancel mathbin mathrel eqalign displaylines textcircled",
 }
 COMMANDS = {name: meaning for meaning, names in _COMMANDS_BY_MEANING.items() for name in names.split()}
 COMMANDS |= LETTERS | {" ": " ", "\n": " "}
@@ -121,7 +122,8 @@ CHARACTERS = {character: meaning for meaning, characters in _CHARACTERS_BY_MEANI
 _BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _MATRICES = r"(?:[bpB]|small)?matrix\*?|array"
 _LATEX = {
-    rf"\\(?:tag\*?|label|hspace\*?|vspace\*?|[hv]?phantom|color|textcolor|cancelto|eqref|ref)\s*{_BRACED}": " ",
+    rf"\\(?:tag\*?|label|hspace\*?|vspace\*?|[hv]?phantom|color|textcolor|cancelto|eqref|ref|dpi)\s*{_BRACED}": " ",
+    r"\\tag ?\d|&space;|&nbsp;": " ",
     rf"\\(?:overset|stackrel)\s*{_BRACED}\s*(?:\{{\s*=\s*\}}|=)": "=",  # with a remark above it
     rf"\\x(?:[rR]ight|[lL]eftright)arrow\s*{_BRACED}": "⇒",
     rf"\\begin\s*\{{array\}}\s*{_BRACED}|\\begin\s*\{{(?:{_MATRICES})\}}": BEGIN,
@@ -136,11 +138,14 @@ _LATEX = {
     r"(?:\\[ ;] ?){3,}": WIDE,
     r"\{,\}": ",",
     r"\\(?:text|mbox|mathrm) ?\{ ?[.,;] ?\}": ";",
+    r"\\(?:text|mbox)\{(?: [yeiи] \}|[yeiи]\}(?= ?\\q?quad))": ";",  # "and", in several languages
 }
 _HTML_AND_WORD = {r"</?math[^<>]*>|▒": "", r"<sub>": "_{", r"<sup>": "^{", r"</su[bp]>": "}"}
 _WORDS = {
     r"(?<=[xyXY])(?:[-. ]bar\b|(?:의 ?)?평균)": BAR,
     r"(?<=[\w])[-. ]hat\b": HAT,
+    r"(?<![\w\\])(?:bar|overline)(?=\()": "⎴",  # as AsciiMath and Typst write it
+    r"(?<![\w\\])hat(?=\()": "⏞",
     r"\b[yY][- ](?=intercept|절편)": "",
     r"(?:(?<=[sS]lope)|(?<=[iI]ntercept)|(?<=기울기)|(?<=절편))"
     r"(?: is|:|는|은)? (?=[-−]?\d[\d.]*(?![\w*/^(·]))": "=",  # the slope is 2
@@ -162,7 +167,8 @@ _KEYBOARD = {
     r"<=": "≤",
     r">=": "≥",
     r"\+/-": "±",
-    r"\.{2,}|·{3,}": "…",
+    r"\.{2,}|[·・⋅∙ㆍ･]{3,}": "…",
+    r"(?<=_\{)i'": "l",  # a second index
 }
 _PROGRAMS = {
     r"\*\*|\.\^": "^",

@@ -2,11 +2,14 @@
 
 import re
 
+from symreg.notation.reading.spellings import BEGIN, END
+
 _NOTHING = "\N{ZERO WIDTH SPACE}"
 _GROUP = r"\{[^{}]*\}"
 for _ in range(5):
     _GROUP = rf"\{{(?:[^{{}}]|{_GROUP})*+\}}"
 _SIGN = r"\{*\s*(?:\\mathop\s*)?\{*\s*\\(?:sum|Sigma)(?:\s|\\,)*\}*"
+_HAT, _BAR = r"(?:\\wedge|\\land|\^)", r"(?:-|_|(?:\\_)+)"
 _REWRITES = {
     rf"(\\(?:under|over)brace\s*{_GROUP})\s*[_^]\s*(?:{_GROUP}|\\text\s*{_GROUP}|\w)": r"\1",
     rf"\\underset\s*({_GROUP})\s*\{{\s*\\overset\s*({_GROUP})\s*{_SIGN}": r"\\sum_\1^\2",
@@ -14,8 +17,12 @@ _REWRITES = {
     rf"\\underset\s*({_GROUP})\s*{_SIGN}": r"\\sum_\1",
     rf"\\underset\s*{_GROUP}\s*\{{\s*=\s*\}}": "=",
     rf"\\underset\s*({_GROUP})\s*(\{{[^{{}}]*(?:\{{[^{{}}]*\}}[^{{}}]*)*\}})": r"\2",
-    r"\\(?:overset|stackrel)\s*\{\s*(?:\\wedge|\\land|\^)\s*\}": r"\\hat",
-    r"\\(?:overset|stackrel)\s*\{\s*(?:-|_|\\_)\s*\}": r"\\bar",
+    rf"\\(?:overset|stackrel)\s*\{{\s*{_HAT}\s*\}}": r"\\hat",
+    rf"\\(?:overset|stackrel)\s*\{{\s*{_BAR}\s*\}}": r"\\bar",
+    rf"\\mathop\s*({_GROUP}|\\?\w+)\s*\\limits\s*\^\s*(?:\{{\s*{_HAT}\s*\}}|{_HAT})": r"{\\hat{\1}}",
+    rf"\\mathop\s*({_GROUP}|\\?\w+)\s*\\limits\s*\^\s*(?:\{{\s*{_BAR}\s*\}}|{_BAR})": r"{\\bar{\1}}",
+    rf"\\[dt]?binom\s*({_GROUP})\s*({_GROUP})": r"[\1;\2]",
+    rf"\\[pb]?matrix\s*\{{((?:[^{{}}]|{_GROUP})*+)\}}": BEGIN + r"\1" + END,
     r"\{\s*(\\[bB]igg?[lr]?\s*(?:\\[|{}]|[()\[\]|]))\s*\}": r"\1",
 }
 _DOUBLED = re.compile(r"\\\\(?=frac|sum|hat|bar|beta|partial)")
@@ -27,6 +34,10 @@ def restacked(source: str) -> str:
         return source
     if _DOUBLED.search(source) and not _SINGLE.search(source):  # Markdown's doubled backslashes
         source = re.sub(r"\\\\(?=[A-Za-z])", _NOTHING + r"\\", source)
-    for pattern, rewrite in _REWRITES.items() if re.search("under|over[sb]|stack|\\{\\s*\\\\[bB]ig", source) else ():
+    for pattern, rewrite in (
+        _REWRITES.items()
+        if re.search("under|over[sb]|stack|mathop|binom|matrix ?\\{|\\{\\s*\\\\[bB]ig", source)
+        else ()
+    ):
         source = re.sub(pattern, lambda found: found.expand(rewrite).ljust(len(found[0]), _NOTHING), source)  # noqa: B023
     return source

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symreg.notation.reading.passages import BLANK, CLOSERS, PROSE, excess, has_relation, outside_brackets
 from symreg.notation.reading.prose import CAPTION, DEFINING, HEDGES, OPERATOR_WORDS, SPECIAL_CASE, STRAY_NAME, prose_in
 from symreg.notation.reading.scanner import RELATIONS
 from symreg.notation.reading.spelled import Spelled
-from symreg.notation.reading.spellings import EDGE, ROW, WIDE
+from symreg.notation.reading.spellings import EDGE, FRACTION, ROW, WIDE
 from symreg.notation.reading.words import Vocabulary
 
 _NEAR = 200
@@ -39,10 +39,15 @@ _ASIDES = {
 _ASIDE = re.compile("|".join(_ASIDES.values()), re.MULTILINE)
 _SEPARATOR = re.compile(
     rf"[{PROSE}{EDGE};:⇒→?!\"“”。]|,(?!\d)|(?<!\d),"
-    rf"|(?<=[^\s{ROW}] )&(?=& ?{WIDE})|\.(?=[ \n{ROW}{EDGE}{WIDE}{PROSE};]|$)"
+    rf"|(?<=[^\s{ROW}] )&(?=& ?{WIDE})"
+    rf"|(?!(?<= )\. +[^\s{PROSE}{EDGE}{ROW};][^={PROSE}]*$)\.(?=[ \n{ROW}{EDGE}{WIDE}{PROSE};]|$)"
 )
 _FACTOR_APART = re.compile(rf"[^ {WIDE}&{ROW}\n=+-] ?(?:{WIDE}|    )[ {WIDE}]*(?:[*·/]|x )[^=+()]{{1,12}}$")
 """`× n`, far to the right, may say what is to be done to both sides."""
+
+_CUT_BEFORE = re.compile(rf"(?:[_^{FRACTION}]|[^{PROSE}] ?[+*/·])[ {{(]*{PROSE}+[ {{}}()]*$")
+_CUT_AFTER = re.compile(rf"[ {{(]*{PROSE}+[ }})]*[_^*/·+]")
+"""A word with a sign on its far side was a name in the formula, of which only a part is then left."""
 
 _REFERENCE = re.compile(r"\{\(\d{1,2}\)\} ")
 _GAP = re.compile(rf"[ &{WIDE}]+")
@@ -82,8 +87,8 @@ def statements(spelled: Spelled, vocabulary: Vocabulary, start: int, end: int, b
 
 def _pieces(plain: str, offset: int = 0, depth: int = 0) -> Iterator[tuple[int, int]]:
     outside = set(outside_brackets(plain))
-    cuts = [found.start() for found in _SEPARATOR.finditer(plain) if found.start() in outside]
-    for before, after in zip((-1, *cuts), (*cuts, len(plain)), strict=True):
+    places = [found.start() for found in _SEPARATOR.finditer(plain) if found.start() in outside]
+    for before, after in zip((-1, *places), (*places, len(plain)), strict=True):
         start, end = _trimmed(plain, before + 1, after)
         piece = plain[start:end]
         is_boxed = piece[:1] in ("{", "(") and next(outside_brackets(piece), 0) == len(piece) - 1
@@ -100,20 +105,30 @@ def _side_by_side(plain: str, start: int, end: int, outside: set[int]) -> Iterat
     relations = [at for at in range(start, end) if plain[at] in RELATIONS and at in outside]
     are_numbers = end - start < _NEAR and _ASSIGNMENT.fullmatch(plain, start, end)
     for gap in _GAP.finditer(plain, relations[0], relations[-1]) if relations else ():
-        before, after = plain[gap.start() - 1], plain[gap.end() : gap.end() + 30]
-        is_wide = WIDE in gap[0] or "   " in gap[0] or "&" in gap[0] or (are_numbers and before.isdigit())
-        is_between = before not in f"{RELATIONS}+-*/·" and after[0] not in f"{RELATIONS}+*/·" and after[:2] != "- "
-        is_new_line = before in f"{ROW}\n"
-        if (
-            is_wide
-            and is_between
-            and not is_new_line
-            and gap.start() in outside
-            and has_relation(plain[start : gap.start()])
-        ):
+        is_wide = re.search(f"[{WIDE}&]|   ", gap[0]) or (are_numbers and plain[gap.start() - 1].isdigit())
+        if is_wide and gap.start() in outside and _is_between(plain, gap) and has_relation(plain[start : gap.start()]):
             yield start, gap.start()
             start = gap.end()
     yield start, end
+
+
+def cuts(spelled: Spelled, statement: Statement) -> Iterator[tuple[Statement, Statement]]:
+    """The ways to take a chain for two equations with one blank between them, as when Markdown has eaten a `\\`."""
+    text = spelled.text[statement.start : statement.end]
+    outside = set(outside_brackets(text))
+    relations = [at for at in sorted(outside) if text[at] in RELATIONS]
+    for gap in _GAP.finditer(text, *relations[:2]) if relations[1:] else ():
+        if gap.start() in outside and _is_between(text, gap):
+            yield (
+                replace(statement, end=statement.start + gap.start()),
+                replace(statement, start=statement.start + gap.end(), loose=False),
+            )
+
+
+def _is_between(text: str, gap: re.Match[str]) -> bool:
+    """Whether one formula could end before a gap, and another begin after it."""
+    before, after = text[gap.start() - 1], text[gap.end() : gap.end() + 2]
+    return before not in f"{RELATIONS}+-*/·{ROW}\n" and after[0] not in f"{RELATIONS}+*/·" and after != "- "
 
 
 def _trimmed(plain: str, start: int, end: int) -> tuple[int, int]:
@@ -142,8 +157,13 @@ def _described(text: str, plain: str, prose: str, span: tuple[int, int], offset:
     touching = words_before.split()[-3:] * is_loose + words_after.split()[:2] * after.lstrip(" ").startswith(PROSE)
     has_remnant = re.fullmatch(rf" ?[{EDGE}:,!] ?[^{PROSE}{EDGE}=;.,][^{PROSE}=]*", after.rstrip(f"{BLANK}{EDGE}.;"))
     sentence = f"{words_before} {words_after}"
-    is_cut_short = has_remnant or (after.lstrip(" ").startswith(PROSE) and STRAY_NAME.fullmatch(words_after))
-    hedged = HEDGES.search(sentence) or OPERATOR_WORDS.search(" ".join(touching)) or is_cut_short
-    hedged = hedged or _FACTOR_APART.search(plain, max(first, last - 40), last)
-    hedged = hedged or SPECIAL_CASE.search(text[first - len(before) : last + 3])
+    may_be_part = (
+        has_remnant
+        or _CUT_BEFORE.search(before)
+        or _CUT_AFTER.match(after)
+        or (after.lstrip(" ").startswith(PROSE) and STRAY_NAME.fullmatch(words_after))
+        or OPERATOR_WORDS.search(" ".join(touching))
+        or _FACTOR_APART.search(plain, max(first, last - 40), last)
+    )
+    hedged = may_be_part or HEDGES.search(sentence) or SPECIAL_CASE.search(text[first - len(before) : last + 3])
     return Statement(offset + first, offset + last, bool(hedged), bool(DEFINING.search(sentence)), is_loose)

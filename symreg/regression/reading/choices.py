@@ -9,6 +9,7 @@ class Choice(StrEnum):
     # The notation itself is open, and either reading will do.
     ANY_LETTER = auto()  # R², e or f on the left is the loss
     AS_LINE = auto()  # a line about y = Xβ speaks of a straight line
+    BRACES = auto()  # a{−b} is a product, or else a difference
     DECIMAL_COMMA = auto()  # 11,500 is 11.5
     DERIVATIVE_REACH = auto()  # ∂/∂a applies to one factor only
     DIVISOR = auto()  # plain var, cov and sd divide by n
@@ -60,6 +61,7 @@ class Choice(StrEnum):
     CALL_AS_SIGN = auto()
     FROM_ZERO = auto()
     INTERCEPT = auto()
+    LOG_LEFT_OUT = auto()
     LONG_DERIVATIVE = auto()
     LONG_SUM = auto()
     ONE_POINT = auto()
@@ -102,5 +104,6 @@ DOUBTFUL = (
     Choice.RESPONSE_FIRST,
     Choice.BAR_FOR_HAT,
     Choice.X_FOR_SCORE,
+    Choice.LOG_LEFT_OUT,
 )
 """A line that is right only under one of these is undecided. Each has its note in `messages/*/checking.toml`."""

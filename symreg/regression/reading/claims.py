@@ -13,7 +13,7 @@ from symreg.notation.reading.spelled import spelled
 from symreg.notation.reading.statements import statements
 from symreg.notation.reading.tree import Word, unwrapped
 from symreg.notation.reading.words import name_for
-from symreg.regression.decide import decide
+from symreg.regression.decide import Decision, decide
 from symreg.regression.problem import Problem
 from symreg.regression.reading.choices import DOUBTFUL, Choice
 from symreg.regression.reading.models.conventions import ModelVocabulary
@@ -25,7 +25,7 @@ __all__ = ["Claim", "read_claim", "read_notation", "scope_of"]
 
 
 def read_claim(problem: Problem, text: str) -> Claim:
-    """Where the notation is open, as it is about the divisor of `var`, a reading that is not false is preferred."""
+    """Where the notation is open, as it is about the divisor of `var`, a reading that is true is preferred."""
     if not isinstance(text, str):
         raise NotationError(f"A claim is text, such as 'SST = SSR + SSE', not {type(text).__name__}.")
     source, scope = spelled(text), scope_of(problem)
@@ -39,16 +39,15 @@ def read_claim(problem: Problem, text: str) -> Claim:
 
 
 def _likeliest(claims: Iterator[Claim]) -> Claim:
-    def is_refuted(claim: Claim) -> bool:
+    def decisions(claim: Claim) -> Iterator[Decision]:
         sides = (equation.args for chain in claim.chains for equation in chain.equations)
-        return any(
-            decide(claim.problem, *s, at_optimum=True, definitions=claim.definitions).counterexample for s in sides
-        )
+        return (decide(claim.problem, *pair, at_optimum=True, definitions=claim.definitions) for pair in sides)
 
     usual = next(claims)
-    if set(usual.asked) <= set(DOUBTFUL) or not is_refuted(usual):
+    if set(usual.asked) <= set(DOUBTFUL) or not any(decision.counterexample for decision in decisions(usual)):
         return usual
-    return next((claim for claim in claims if not claim.doubts and not is_refuted(claim)), usual)
+    true = (claim for claim in claims if not claim.doubts and all(d.proved or d.if_normal for d in decisions(claim)))
+    return next(true, usual)
 
 
 @lru_cache(maxsize=128)

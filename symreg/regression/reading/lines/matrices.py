@@ -15,7 +15,7 @@ from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.elementary import ELEMENTARY, function_name
 from symreg.regression.reading.lines.line import Line
 from symreg.regression.reading.lines.sums import general_term
-from symreg.regression.reading.products import Item, Prefix, is_matrix, multiplied, pseudo_inverse
+from symreg.regression.reading.products import Item, Prefix, is_matrix, multiplied, open_indexes, pseudo_inverse
 
 TRANSPOSES = ("t", "transpose")
 
@@ -33,7 +33,9 @@ def construction(line: Line, node: Node) -> Expr | None:
             return line.lexicon.mean(line.lower(item), line)
         case tree.Group(bracket="⟨", items=(first, second)):
             left, right = line.lower(first), line.lower(second)
-            return multiplied([transposed(line, left), right]) if is_matrix(left) else line.glossary.total(left, right)
+            if is_matrix(left):
+                return multiplied([transposed(line, left), right])
+            return line.glossary.total(left, right) if open_indexes(left + right) else ImmutableMatrix([left, right])
         case tree.Group(bracket="(" | "[", items=(_, _, *_)):
             rows = (x.items if isinstance(x, tree.Group) and x.bracket == "[" else (x,) for x in node.items)
             return _grid(line, tree.Grid(node.at, tuple(rows)))
@@ -42,6 +44,15 @@ def construction(line: Line, node: Node) -> Expr | None:
         case tree.Entry():
             return _entry(line, node)
     return None
+
+
+def ones(line: Line, node: Node) -> Expr | None:
+    """The 1s of `H 1 = 1` are columns: nobody writes a number so."""
+    if not line.model.is_matrix or node != tree.Number(0, "1"):
+        return None
+    factors = (factor for terms in line.all(tree.Terms) for _, product in terms.terms for factor in product[1:])
+    joined = [other for operator, other in factors if operator in ("", " ") and other == node]
+    return Ones(line.count) if joined and any(node is x for x in (*joined, *line.relation.members)) else None
 
 
 def transposed(line: Line, value: Expr) -> Expr:
@@ -119,8 +130,6 @@ def with_dot_products(line: Line, factors: Sequence[Factor], parts: list[Item | 
     for operator, node in factors[1:]:
         if operator == "⧵" and not line.model.is_matrix and not line.has(tree.Grid):
             raise line.error("A backslash divides by a matrix, and this is none.", node)
-        if line.model.is_matrix and operator in ("", " ") and node == tree.Number(0, "1"):
-            raise line.error("Is this 1 a column of ones? Write \\mathbf{1}.", node)
     for k in () if line.model.is_matrix else reversed(range(len(parts) - 1)):
         left, right = parts[k : k + 2]
         if isinstance(left, Item) and isinstance(right, Item) and _is_dot_product(line, factors[k][1], left, right):

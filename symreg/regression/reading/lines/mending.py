@@ -1,14 +1,17 @@
-"""Reads what a keyboard or a paste has damaged: a lost power, σ for Σ, x for ×, a comma in a number."""
+"""Reads what a keyboard or a paste has damaged: a lost power, σ for Σ, x for ×, a comma, a brace."""
 
+import re
 from itertools import pairwise
 
 from sympy import Expr
 
 from symreg.notation.numerals import numeral
 from symreg.notation.reading import tree
-from symreg.notation.reading.tree import Factor, Node, Word, is_plain, spelling
+from symreg.notation.reading.tree import Factor, Node, Word, is_plain, spelling, unwrapped
 from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.lines.line import Line
+
+_SIGNED, _SIGNED_BEFORE = re.compile(r"\{[ {]*[-+]"), re.compile(r"\{ *\+ *$")
 
 
 def number_with_comma(line: Line, node: Node) -> Expr | None:
@@ -16,6 +19,31 @@ def number_with_comma(line: Line, node: Node) -> Expr | None:
     if isinstance(node, tree.Number) and "," in node.text:
         return numeral(node.text.replace(",", "." if line.choose(Choice.DECIMAL_COMMA) else ""))
     return None
+
+
+def braced_term(line: Line, node: Node) -> Expr | None:
+    """LaTeX does not show braces, so a {−b} is a − b, as when a term has a colour. In plain text it is a product."""
+    for k, (sign, factors) in enumerate(node.terms if isinstance(node, tree.Terms) else ()):
+        for j, ((_, before), (operator, group)) in enumerate(pairwise(factors), start=1):
+            if (
+                operator in ("", " ")
+                and not isinstance(before, tree.Sign | tree.Derivative)
+                and _is_signed(line, group)
+            ):
+                if ("\\" in line.spelled.source) == line.choose(Choice.BRACES):
+                    return None
+                assert isinstance(node, tree.Terms)
+                inner = unwrapped(group)
+                *added, (last_sign, last) = inner.terms if isinstance(inner, tree.Terms) else [("+", (("", inner),))]
+                terms = (sign, factors[:j]), *added, (last_sign, last + factors[j + 1 :])
+                return line.lower(tree.Terms(node.at, (*node.terms[:k], *terms, *node.terms[k + 1 :])))
+    return None
+
+
+def _is_signed(line: Line, node: Node) -> bool:
+    """Whether it stands in braces that open with a plus or a minus."""
+    text = line.spelled.text
+    return bool(_SIGNED.match(text, node.at) or _SIGNED_BEFORE.search(text, max(0, node.at - 9), node.at))
 
 
 def mended(line: Line, factors: tuple[Factor, ...]) -> tuple[Factor, ...]:

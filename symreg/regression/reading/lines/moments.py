@@ -39,6 +39,8 @@ def operator(line: Line, node: Node) -> Expr | None:
         return None
     if name in (*_SPREADS, "bias") and word.flat != "S" and _is_estimate(line, node.group):
         return _of_estimate(line, node, name)
+    if name == "mse" and _is_estimate(line, node.group) and not line.words.keys().isdisjoint(("Var", "Bias", "bias")):
+        return _of_estimate(line, node, name)
     if name not in OPERATORS or word.flat in ("e", "v") or "." in word.stem or _is_loss(line, node):
         return None
     if node.group.given or not _is_about_samples(line):
@@ -88,7 +90,7 @@ def _moment(line: Line, node: Call, name: str) -> Expr:
 
 
 def _of_estimate(line: Line, node: Call, name: str) -> Expr:
-    """The bias or the standard error. Beside σ, that is the true one and not its estimate."""
+    """The bias, the mean squared error or the standard error. Beside σ, the last is the true one."""
     word = unwrapped(node.group.items[0])
     assert isinstance(word, Word)
     estimate = line.lower(replace(word, accent=HAT))
@@ -96,11 +98,12 @@ def _of_estimate(line: Line, node: Call, name: str) -> Expr:
     has_error = line.problem.kind == "linear" and not line.model.is_matrix
     if param not in line.model.params or not (name == "bias" or has_error):
         raise line.error("This is known only for one coefficient of a linear model.", node)
-    if name != "bias" and (name == "s" or "σ" not in line.words):
+    if name in _SPREADS and (name == "s" or "σ" not in line.words):
         return line.lexicon.standard_error(param, line)
     line.has_moments = True
-    if name == "bias":
-        return minus(Expectation(estimate), line.lexicon.sampling.true_value(param))
+    true = line.lexicon.sampling.true_value(param)
+    if name in ("bias", "mse"):
+        return minus(Expectation(estimate), true) if name == "bias" else Expectation(power(minus(estimate, true), 2))
     return power(Variance(estimate), S.Half)
 
 

@@ -7,7 +7,7 @@ from sympy import Expr, Integer
 from symreg.algebra.nodes import Array
 from symreg.algebra.trees import at_index
 from symreg.algebra.written import power
-from symreg.notation.names import BAR, HAT
+from symreg.notation.names import BAR, HAT, TILDE
 from symreg.notation.reading import tree
 from symreg.notation.reading.tree import Node, Word, base_of, factors_of, is_plain
 from symreg.notation.reading.words import name_for
@@ -31,7 +31,7 @@ def word(line: Line, word: Word) -> Expr:
         return line.count
     if meaning is None or ((value := meaning(line)).has(Array) and not line.model.is_matrix):
         raise line.unknown(word)
-    if word.stem in _OFTEN_OTHERS and word.accent != HAT and line.scope.is_usual(word) and not line.is_random:
+    if _is_guess(line, word):
         line.guesses.append(name_for(word))
     if (other := _in_other_role(line, word, value)) is not None:
         return other
@@ -39,6 +39,15 @@ def word(line: Line, word: Word) -> Expr:
     if is_numbered and f"{word.stem[:-1]}1" not in line.words and (line.has(tree.Sign) or "sum" in line.words):
         return power(value.base[line.index], value.indices[0])  # Σx² pasted as Σx2
     return value
+
+
+def _is_guess(line: Line, word: Word) -> bool:
+    """Away from any sum, an m may mark a mean (x_m, mx). A tilde may mark another estimator."""
+    has_sums = line.has(tree.Sign, tree.Dots) or "sum" in line.words
+    if word.accent == TILDE or (word.below == "m" and not has_sums and not line.scope.is_own(word)):
+        return True
+    is_open = word.stem in _OFTEN_OTHERS or (word.flat == "m" and not has_sums and not line.model.is_matrix)
+    return is_open and word.accent != HAT and line.scope.is_usual(word) and not line.is_random
 
 
 def _in_other_role(line: Line, word: Word, value: Expr) -> Expr | None:

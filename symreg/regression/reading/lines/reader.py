@@ -24,7 +24,9 @@ _OVERRIDES = (
     names.loss_at_head,
     names.raised_index,
     mending.number_with_comma,
+    mending.braced_term,
     programs.cells,
+    matrices.ones,
 )
 """These read what plain arithmetic would read otherwise."""
 

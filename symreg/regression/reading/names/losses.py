@@ -77,14 +77,26 @@ class LossNames:
         """L is the likelihood where its logarithm has a name of its own."""
         has_likelihood = not self.model.is_matrix and (self.problem.loss.logistic or "σ" in setting.words)
         if has_likelihood and setting.choose(Choice.LIKELIHOOD) != bool(setting.words.keys() & {"l", "ℓ", "LL"}):
-            return self.glossary.define(exp(self.log_likelihood), "Lambda" if self.glossary.loss.name == "L" else "L")
+            return self.likelihood
         return self._likelihood(setting)
 
     def _likelihood(self, setting: Setting, may_be_negated: bool = False) -> Expr:
         if not self.problem.loss.logistic and "σ" in setting.words:
             return self.log_likelihood
+        is_stated = setting.subject in ("", "l", "ℓ") and not (setting.differentiating or self.model.is_matrix)
+        if (
+            self.problem.loss.logistic
+            and is_stated
+            and "L" not in setting.words
+            and setting.choose(Choice.LOG_LEFT_OUT)
+        ):
+            return self.likelihood
         is_of_big_l = self.problem.loss.logistic and may_be_negated and "L" in setting.words
         return self.log_likelihood if is_of_big_l else self.loss(setting, may_be_negated)
+
+    @cached_property
+    def likelihood(self) -> Expr:
+        return self.glossary.define(exp(self.log_likelihood), "Lambda" if self.glossary.loss.name == "L" else "L")
 
     @cached_property
     def log_likelihood(self) -> Expr:

@@ -40,6 +40,7 @@ def estimates(known: Quantities) -> Entries:
         if known.slopes == [param] and not model.is_matrix:
             names += ["slope", "Slope", "기울기", f"{name}yx"]
         yield _joined(labelled + names, ("", HAT)), partial(known.estimate, param)
+        yield name + TILDE, partial(known.estimate, param)
         if problem.kind == "linear" and not model.is_matrix:
             yield _joined(("SE", "se", "s"), (name, f"⏞{name}", *names)), partial(known.standard_error, param)
             yield f"σ{name} σ⏞{name}", partial(_true_error, known, param)
