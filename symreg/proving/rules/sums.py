@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial, reduce
 from math import prod
 
-from sympy import Expr, S, Sum
+from sympy import Expr, Indexed, S, Sum
 
 from symreg.algebra.layout import factors_of, product_of, sum_of
 from symreg.algebra.trees import free, outermost
@@ -107,6 +107,6 @@ def _factors(term: Expr) -> list[Expr]:
 
 @lru_cache(maxsize=1 << 14)
 def _brackets(expr: Expr, depth: int = 0) -> int:
-    """A count of the sums of terms, which changes when one is opened, or moved out of a Σ."""
-    own = len(expr.args) * (1 + 100 * depth) if expr.is_Add else 0
+    """A count of the brackets around data, which changes when one is opened, or moved out of a Σ."""
+    own = len(expr.args) * (1 + 100 * depth) if expr.is_Add and expr.has(Indexed) else 0
     return own + sum(_brackets(part, depth + isinstance(expr, Sum)) for part in parts_of(expr))
