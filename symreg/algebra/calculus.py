@@ -1,6 +1,7 @@
 """Replaces names by what they stand for, and carries out derivatives."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from sympy import Derivative, Expr, Function, MatrixBase, Product, S, Subs, Sum, log, sign
 from sympy.functions import Abs
@@ -65,6 +66,7 @@ def _is_name(expr: Expr) -> bool:
     return bool(expr.is_Symbol or expr.is_Indexed or isinstance(expr, Array))
 
 
+@lru_cache(maxsize=4096)
 def differentiate(expr: Expr, variable: Expr) -> Expr:
     """The derivative of a written expression. By one point's value, such as `yhat[i]`, a sum leaves its i-th term."""
     if isinstance(variable, Array):

@@ -8,7 +8,7 @@ from operator import add, mul
 from typing import Any, cast
 
 import mpmath
-from sympy import Expr, Function, NumberSymbol, Product, Sum
+from sympy import Expr, Function, IndexedBase, NumberSymbol, Product, Sum
 
 from symreg.algebra.calculus import Definitions, resolve
 from symreg.algebra.failures import OutOfReach, Undefined
@@ -85,6 +85,7 @@ class Evaluator:
 
     def __init__(self, values: Values) -> None:
         self.values = values
+        self.columns = {name.name: column for name, column in values.items() if isinstance(name, IndexedBase)}
         self.indexes: dict[Expr, int] = {}
         self.known: dict[object, tuple[Any, bool]] = {}
         self.inexact = False
@@ -96,14 +97,14 @@ class Evaluator:
         return cast(Value, _each(value, Approximate if self.inexact else Fraction))
 
     def value(self, expr: Expr) -> Any:
+        if expr.is_Indexed:
+            return self._entry(expr)
+        if expr.is_Rational:
+            return Fraction(expr.p, expr.q)
         if expr in self.indexes:
             return Fraction(self.indexes[expr])
         if expr in self.values:
             return _each(self.values[expr], self._given)
-        if expr.is_Rational:
-            return Fraction(expr.p, expr.q)
-        if expr.is_Indexed:
-            return self._entry(expr)
         if expr.is_Add:
             return self._added([self.value(term) for term in expr.args])
         if expr.is_Mul:
@@ -121,17 +122,19 @@ class Evaluator:
         return number if type(number) is Fraction else Fraction(number)
 
     def _entry(self, expr: Expr) -> Fraction:
-        column: Any = self.values.get(expr.base)
-        if column is None or len(expr.indices) > 1:
+        column: Any = self.columns.get(expr.args[0].name)
+        if column is None or len(expr.args) > 2:
             raise OutOfReach(f"no value for {expr}")
-        place = self._whole(expr.indices[0])
+        place = self._whole(expr.args[1])
         if not 1 <= place <= len(column):
             raise Undefined(f"there is no point {place}")
         return self._given(column[place - 1])
 
     def _whole(self, expr: Expr) -> int:
-        value = self.indexes[expr] if expr in self.indexes else self.value(expr)
-        if not isinstance(value, int | Fraction) or value.denominator != 1:
+        if (place := self.indexes.get(expr)) is not None:
+            return place
+        value = self.value(expr)
+        if not isinstance(value, Fraction) or value.denominator != 1:
             raise Undefined(f"{expr} is not a whole number")
         return int(value)
 

@@ -16,7 +16,6 @@ from symreg.algebra.nodes import Covariance, Expectation, Moment, Variance
 from symreg.algebra.trees import at_index, free, outermost, rebuilt, replaced
 from symreg.algebra.written import minus, negative, plus, power, times, total
 
-OPERATORS = (Expectation, Variance, Covariance)
 _HIGHEST_DEGREE = 4
 _MOST_LEFT_OUT = 4
 _EVERY = Symbol("_every", integer=True)

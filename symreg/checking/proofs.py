@@ -15,7 +15,7 @@ from sympy import Derivative, Expr, IndexedBase, Mul, S, Sum, Symbol, factor
 
 from symreg.algebra.calculus import Definitions, resolve
 from symreg.algebra.equality import Algebra, Facts, proves
-from symreg.algebra.expectation import OPERATORS
+from symreg.algebra.nodes import Moment
 from symreg.algebra.normal import bound_index
 from symreg.algebra.trees import at_index, free, outermost, rebuilt, replaced
 from symreg.algebra.written import Chain, minus, tidy, times, total
@@ -24,7 +24,7 @@ from symreg.checking.terms import ALGEBRA_FAILURES, loss_variables, resolved, wi
 from symreg.checking.verdict import Report
 from symreg.regression.decide import decide
 from symreg.regression.moments import worked_out
-from symreg.regression.reading.claims import Claim
+from symreg.regression.reading.readings import Claim
 
 
 class Stage(IntEnum):
@@ -116,7 +116,7 @@ def _trusted(goal: Step, steps: list[Step]) -> list[Step]:
 
 
 def _has_moments(step: Step) -> bool:
-    return any(side.has(*OPERATORS) for side in step.sides)
+    return any(side.has(Moment) for side in step.sides)
 
 
 def _is_by_laws(step: Step) -> bool:
@@ -125,7 +125,7 @@ def _is_by_laws(step: Step) -> bool:
     observed = {name: known[name] for name in known if name.is_Indexed and problem.model.target in free(known[name])}
     sides = [resolve(side, observed) for side in step.sides]
     hides_a_mean = any(each.function.has(Sum) for side in sides for each in side.atoms(Sum))
-    moments = [each for side in sides for each in side.atoms(*OPERATORS)]
+    moments = [each for side in sides for each in side.atoms(Moment)]
     hides_an_estimate = any(each.has(*problem.model.params) or len(each.atoms(Sum)) > 1 for each in moments)
     return not (hides_a_mean or hides_an_estimate) and proves(*worked_out(problem, sides, {}).sides)
 
@@ -133,7 +133,7 @@ def _is_by_laws(step: Step) -> bool:
 def _is_routine_with_moments(step: Step) -> bool:
     """It has no moment, or puts an equal quantity inside one, or works one out by the laws."""
     left, right = step.sides
-    if isinstance(left, OPERATORS) and type(left) is type(right):
+    if isinstance(left, Moment) and type(left) is type(right):
         return all(Step(*pair, step.claim).holds(at_optimum=True) for pair in zip(left.args, right.args, strict=True))
     return not _has_moments(step) or _is_by_laws(step)
 
@@ -174,7 +174,7 @@ class _Surface:
         return self.letters.setdefault(meaning, f"_letter{len(self.letters)}")
 
     def _without_operators(self, expr: Expr) -> Expr:
-        operators = expr.atoms(Derivative, *OPERATORS)
+        operators = expr.atoms(Derivative, Moment)
         return replaced(expr, {each: Symbol(self._letter(each)) for each in operators})
 
     def _without_sums(self, expr: Expr) -> Expr:

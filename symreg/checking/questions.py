@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from sympy import Derivative, Expr, MatrixBase
 
-from symreg.algebra.nodes import Covariance, Expectation, Variance
+from symreg.algebra.nodes import Moment
 from symreg.algebra.trees import free
 from symreg.checking.milestones import is_solved, is_worked_out
 from symreg.checking.terms import is_loss, resolved, unknowns_in, without_hats
@@ -78,9 +78,7 @@ class Question:
             return not unknowns_in(claim, member)
         if self.is_for_loss or target.has(Derivative):
             return is_worked_out(claim, member)
-        return not member.has(target, Derivative, Expectation, Variance, Covariance) and not (
-            target.is_Pow and member.has(target.base)
-        )
+        return not member.has(target, Derivative, Moment) and not (target.is_Pow and member.has(target.base))
 
 
 def _restates(line: Claim, goal: Claim, place: int) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 HAT = "\N{COMBINING CIRCUMFLEX ACCENT}"
 BAR = "\N{COMBINING MACRON}"
@@ -21,13 +22,14 @@ class Name:
     accent: str = ""
     below: str = ""
 
-    @classmethod
-    def of(cls, name: str) -> "Name":
+    @staticmethod
+    @lru_cache(maxsize=4096)
+    def of(name: str) -> "Name":
         """Only a letter has a subscript: `temp_f` and `pm25` are whole words."""
         parts = _NAME.fullmatch(name)
         if parts and (parts["accent"] or is_letter(parts["stem"])):
-            return cls(parts["stem"], parts["accent"], parts["below"] or parts["digits"] or "")
-        return cls(name)
+            return Name(parts["stem"], parts["accent"], parts["below"] or parts["digits"] or "")
+        return Name(name)
 
     def __str__(self) -> str:
         return self.stem + self.accent + (f"_{self.below}" if self.below else "")

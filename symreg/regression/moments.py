@@ -11,10 +11,10 @@ from functools import lru_cache
 from sympy import Expr, Indexed, S, Sum
 
 from symreg.algebra.calculus import Definitions, resolve
-from symreg.algebra.expectation import OPERATORS, Moments
+from symreg.algebra.expectation import Moments
 from symreg.algebra.failures import OutOfReach
 from symreg.algebra.layout import product_of, sum_of
-from symreg.algebra.nodes import Array, Inverted
+from symreg.algebra.nodes import Array, Inverted, Moment
 from symreg.algebra.random_vectors import RandomVector
 from symreg.algebra.trees import at_index, free
 from symreg.algebra.written import minus, plus, power, tidy, times
@@ -44,7 +44,7 @@ def worked_out(problem: Problem, sides: Iterable[Expr], definitions: Definitions
     """Resolves the names and removes E, Var and Cov. Raises `OutOfReach` or `Undefined`."""
     names = plain_names(definitions)
     resolved = tuple(resolve(side, names) for side in sides)
-    if not any(side.has(*OPERATORS, InverseEntry) for side in resolved):
+    if not any(side.has(Moment, InverseEntry) for side in resolved):
         return WorkedOut(resolved, {})
     sampling = _sampling(problem)
     if problem.model.is_matrix:

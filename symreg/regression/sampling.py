@@ -207,8 +207,8 @@ class Sampling:
             return over(right[0], own[param])
         place, shared = list(own).index(param), self.cross(*self.slopes.values())
         other = list(own.values())[1 - place]
-        determinant = self.named(minus(times(*own.values()), power(shared, 2)), "D", "Delta")
-        return over(minus(product_of(other, right[place]), product_of(shared, right[1 - place])), determinant)
+        determinant = self.named(minus(times(*own.values()), product_of(power(shared, 2))), "D", "Delta")
+        return over(sum_of([product_of(other, right[place]), product_of(-1, shared, right[1 - place])]), determinant)
 
     @cached_property
     def gram(self) -> list[list[Expr]]:

@@ -10,7 +10,7 @@ from symreg.checking import questions
 from symreg.checking.checker import Checker, checker_of
 from symreg.classroom.inputs.assignment import Question
 from symreg.regression.problem import Problem
-from symreg.regression.reading.claims import Claim
+from symreg.regression.reading.readings import Claim
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ from symreg.messages import Text, listed, say
 from symreg.notation.printing import math
 from symreg.regression.glossary import Glossary
 from symreg.regression.problem import Problem
-from symreg.regression.reading.claims import Claim
+from symreg.regression.reading.readings import Claim
 
 
 def values(named: Mapping[str, Fraction], lang: str) -> Text:

@@ -21,8 +21,6 @@ from symreg.regression.reading.names.scope import Scope
 from symreg.regression.reading.products import open_indexes
 from symreg.regression.reading.readings import Claim, lowered, readings
 
-__all__ = ["Claim", "read_claim", "read_notation", "scope_of"]
-
 
 def read_claim(problem: Problem, text: str) -> Claim:
     """Where the notation is open, as it is about the divisor of `var`, a reading that is true is preferred."""
