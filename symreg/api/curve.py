@@ -1,8 +1,12 @@
 """The least-squares fit of a model that is not linear in its unknowns."""
 
 import math
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
+from sympy import Symbol
 
 from symreg.api.linear import LeastSquaresFit
 from symreg.api.run import Run
@@ -19,15 +23,26 @@ class CurveFit(LeastSquaresFit):
     def __init__(self, run: Run, minimum: Place) -> None:
         self.problem, self._data, self.run, self._surface = run.problem, run.data, run, run.surface
         self.df = run.data.weighed - len(minimum.params)
-        self.values, self._residuals = refined(run.data, run.surface, minimum)
-        self.params = {param.name: float(value) for param, value in self.values.items()}
-        self._place = minimum.params
-        # The information of SSE is 2JᵀWJ.
-        self._root = math.sqrt(2) * minimum.root
-        sd = self.residual_sd
-        self.stderr = {
-            name: None if sd is None else sd * math.hypot(*self._root[:, k]) for k, name in enumerate(self.params)
-        }
+        self._place, self._sse = minimum.params, minimum.value
+        estimates = minimum.params.tolist()
+        if exact := refined(run.data, run.surface, minimum):
+            self.values, self._residuals = exact
+            estimates = list(map(float, self.values.values()))
+        if exact or run.surface.is_penalised:
+            self._sse = float(self._surface.weighted(self._residuals**2).sum())
+        self.params = dict(zip(run.surface.names, estimates, strict=True))
+        self._root = math.sqrt(2) * minimum.root  # the information of SSE is 2JᵀWJ
+        sd, columns = self.residual_sd, zip(self.params, self._root.T.tolist(), strict=True)
+        self.stderr = {name: None if sd is None else sd * math.hypot(*column) for name, column in columns}
+
+    @cached_property
+    def values(self) -> Mapping[Symbol, Fraction]:  # type: ignore[override]
+        return dict(zip(self._data.problem.model.params, map(Fraction, self._place.tolist()), strict=True))
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _residuals(self) -> Floats:
+        return self._surface.observed - self._surface.fitted(self._place)
 
     @property
     def fitted(self) -> Floats:
@@ -40,11 +55,11 @@ class CurveFit(LeastSquaresFit):
 
     @property
     def sse(self) -> float:
-        return float(self._surface.weighted(self._residuals**2).sum())
+        return self._sse
 
     @property
     def residual_sd(self) -> float | None:
-        return math.sqrt(self.sse / self.df) if self.df and not self._surface.penalties.any() else None
+        return math.sqrt(self.sse / self.df) if self.df and not self._surface.is_penalised else None
 
     @property
     def r_squared(self) -> float | None:

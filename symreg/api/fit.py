@@ -9,8 +9,8 @@ from symreg.api.linear import LinearFit
 from symreg.errors import DataError, ModelError
 from symreg.fitting import formulas
 from symreg.fitting.data import Gathered, gather, written_out
-from symreg.fitting.few import Few, solve_few
 from symreg.fitting.linear import Solution, solve
+from symreg.fitting.shortcut import Shortcut, shortcut
 from symreg.regression.problem import Problem
 
 __all__ = ["Fit", "fit", "fit_many", "source"]
@@ -19,16 +19,16 @@ if TYPE_CHECKING:
     from symreg.api.many import Fits
 
 
-class _FewPointsFit(LinearFit):
+class _ShortcutFit(LinearFit):
     """Has its estimates and standard errors, and works out the rest when that is asked for."""
 
-    def __init__(self, problem: Problem, few: Few) -> None:
+    def __init__(self, problem: Problem, found: Shortcut) -> None:
         self.problem = problem
-        self._columns, self.params, self.stderr, self.df = few
+        self._columns, self.params, self.stderr, self.df = found
 
     @cached_property
     def solution(self) -> Solution:  # type: ignore[override]
-        return solve(self._data)
+        return solve(self._data, quickly=True)
 
     @cached_property
     def _data(self) -> Gathered:  # type: ignore[override]
@@ -51,9 +51,9 @@ def fit(
         gathered = gather(problem, data, columns, constants, drop_missing)
         return iterative.fit(problem, gathered, start=start, method=method)
     named = columns if data is None else None if columns or type(data) is not dict else data
-    if named and constants is None and (few := solve_few(problem, named)):
-        return _FewPointsFit(problem, few)
-    return LinearFit(problem, solve(gather(problem, data, columns, constants, drop_missing, borrow=True)))
+    if named and constants is None and (found := shortcut(problem, named)):
+        return _ShortcutFit(problem, found)
+    return LinearFit(problem, solve(gather(problem, data, columns, constants, drop_missing, borrow=True), quickly=True))
 
 
 def fit_many(

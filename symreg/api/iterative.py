@@ -1,6 +1,5 @@
 """`Derivation.iterate`, and `Derivation.fit` wherever it takes steps."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -25,6 +24,9 @@ from symreg.fitting.rationals import Floats, nearest
 from symreg.regression.problem import Problem
 
 __all__ = ["Run", "fit", "iterate", "steps_on"]
+
+_NEWTON = Newton()
+_TRIAL_STEPS = 100
 
 
 # A step may overflow. That is seen in its loss, and so needs no warning.
@@ -77,14 +79,7 @@ def _start(problem: Problem, surface: Surface, start: Any) -> Floats | None:
         return None
     what = "This model is not linear in its unknowns, so `start`" if start is None else "`start`"
     values = read_values(problem, surface.problem, {} if start is None else start, what, None if is_curve else 0)
-    point = np.array([nearest(value) for value in values.values()])
-    if not math.isfinite(surface.value(point)):
-        raise FitError(
-            f"The fit cannot converge from {surface.describe(point)}: at some point the model has no value there, or "
-            "one too large for a float.\nChoose a start whose curve passes near the data, or measure a large "
-            "predictor (a year, a time stamp) from its first value."
-        )
-    return point
+    return np.array([nearest(value) for value in values.values()])
 
 
 def _best(problem: Problem, data: Gathered, surface: Surface, start: Floats | None) -> tuple[Fit, Floats]:
@@ -93,26 +88,27 @@ def _best(problem: Problem, data: Gathered, surface: Surface, start: Floats | No
         solution = linear.solve(data)
         return LinearFit(problem, solution), np.array(solution.floats())
     if problem.kind == "logistic":
-        path, optimum = _newton(data, surface, head_start(surface) if start is None else start, Newton().steps)
-        if start is not None and path.outcome == "stopped":
-            return _best(problem, data, surface, None)  # there is only one minimum, so any start will do
+        first = head_start(surface) if start is None else start
+        path, optimum = _newton(data, surface, first, _NEWTON.steps if first is None else _TRIAL_STEPS)
+        if first is not None and path.outcome == "stopped":  # there is only one minimum, so any start will do
+            path, optimum = _newton(data, surface, None, _NEWTON.steps)
         if optimum is None:
             raise separation_error(surface) if path.outcome == "separated" else _unfinished(surface, path)
-        place = np.array([nearest(value) for value in optimum.params])
-        return LogisticFit(Run(problem, data, surface, path, Newton(), place), optimum), place
-    if not surface.penalties.any():
+        place = optimum.estimates().floats()
+        return LogisticFit(Run(problem, data, surface, path, _NEWTON, place), optimum), place
+    if not surface.is_penalised:
         rank.check_count(data)
     assert start is not None
     path, minimum = curves.search(surface, start)
-    return CurveFit(Run(problem, data, surface, path, Newton(), minimum.params), minimum), minimum.params
+    return CurveFit(Run(problem, data, surface, path, _NEWTON, minimum.params), minimum), minimum.params
 
 
 def _newton(
     data: Gathered, surface: Surface, start: Floats | Optimum | None, steps: int
 ) -> tuple[Path, Optimum | None]:
-    def require_rank() -> None:
-        if not surface.penalties.any():
-            least_squares_on(data)
+    def require_rank(points: Any) -> None:
+        if not surface.is_penalised:
+            least_squares_on(data.part(points))
 
     return newton(surface, start, steps, require_rank)
 
@@ -138,6 +134,8 @@ def _run(
 
 def _path(data: Gathered, surface: Surface, start: Floats | None, method: Method) -> Path:
     first = np.zeros(len(surface.names)) if start is None else start
+    if start is not None:
+        surface.value_at_start(start)
     if isinstance(method, GradientDescent):
         return descent.descend(surface, first, method)
     if surface.problem.kind == "logistic":
@@ -153,6 +151,7 @@ def _unfinished(surface: Surface, path: Path) -> FitError:
     nearly = " The classes may be very nearly separated." if surface.problem.loss.logistic and path.steps > 20 else ""
     return FitError(
         f"Newton's method did not converge: step {path.steps} ends at {surface.describe(path.points[-1])}, which is "
-        f"not the optimum.{nearly}\nAllow more steps, as in symreg.Newton(steps={max(200, 5 * path.steps)}), or choose "
-        "another start. To look at the steps wherever they end, call `iterate` in place of `fit`."
+        f"not the optimum.{nearly}\nAllow more steps, as in symreg.Newton(steps={max(200, 5 * path.steps)}), choose "
+        "another start, or look for an extreme value in the data. To look at the steps wherever they end, call "
+        "`iterate` in place of `fit`."
     )

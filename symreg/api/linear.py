@@ -84,13 +84,13 @@ class LinearFit(LeastSquaresFit):
 
     @cached_property
     def exact(self) -> dict[str, Fraction | None]:
-        solution = self.solution.exactly()
+        solution = self.solution.closest.exactly()
         if self.problem.straightened is not None:
             return {name: each.value if each.is_exact else None for name, each in self._curve(solution).items()}
         return dict(zip(self.params, solution.estimates, strict=True)) if solution.is_exact else super().exact
 
     def _exact_at_hand(self) -> Mapping[str, Fraction | None]:
-        return self.exact if self.solution.is_exact else dict.fromkeys(self.params)
+        return self.exact if self.solution.closest.is_exact else dict.fromkeys(self.params)
 
     def coefficients(self, level: float = 0.95) -> list[Coefficient]:
         """An unknown that was mapped back from a straight model, as a = exp(A) is, has no test against zero."""
@@ -155,12 +155,12 @@ class LinearFit(LeastSquaresFit):
         if not self.solution.sse and data.weighed == data.n:
             return np.zeros(data.n)
         model = data.problem.model
-        return values_of(minus(model.response, model.prediction), data, self.solution.values)
+        return values_of(minus(model.response, model.prediction), data, self.solution.closest.values)
 
     @property
     def fitted(self) -> Floats:
         """The model's right side at each point."""
-        return values_of(self._data.problem.model.prediction, self.data, self.solution.values)
+        return values_of(self._data.problem.model.prediction, self.data, self.solution.closest.values)
 
     @property
     def source(self) -> str:
@@ -172,8 +172,8 @@ class LinearFit(LeastSquaresFit):
         model = self._data.problem.model
         return self.data if model.prediction.has(Sum) or not model.response.is_Indexed else self._data
 
-    def _is_exact(self) -> bool:
-        return self.solution.is_exact
+    def _exact_values(self) -> Mapping[Symbol, Fraction] | None:
+        return self.solution.closest.values if self.solution.closest.is_exact else None
 
     def _leverages(self, points: Gathered) -> Floats:
         return bands.leverages(self.solution, self._base(), points)
@@ -181,7 +181,7 @@ class LinearFit(LeastSquaresFit):
     def worked(self) -> Shown:
         from symreg.pages.worked import worked
 
-        return Page(worked(self.problem, self.solution))
+        return Page(worked(self.problem, self.solution.closest))
 
     def document(self) -> Document:
         from symreg.pages.fit import summary

@@ -1,11 +1,15 @@
 """The fit of a logistic regression."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property, lru_cache
+from itertools import starmap
 from typing import Any
 
 import numpy as np
+from sympy import Symbol
 
 from symreg.api.fitted import Fit
 from symreg.api.given import TIE, Odds, growth
@@ -19,7 +23,7 @@ from symreg.fitting.iterative.formulas import logistic
 from symreg.fitting.iterative.newton import Optimum
 from symreg.fitting.iterative.predictors import Straight
 from symreg.fitting.linear import beyond_floats, solve
-from symreg.fitting.rationals import Floats, nearest
+from symreg.fitting.rationals import Floats
 from symreg.regression.losses import LOSSES
 from symreg.regression.problem import Problem
 
@@ -30,14 +34,17 @@ class LogisticFit(Odds, Fit):
     def __init__(self, run: Run, optimum: Optimum) -> None:
         self.problem, self._data, self.run, self.df = run.problem, run.data, run, None
         self._surface, self._optimum = run.surface, optimum
-        self.values = dict(zip(run.data.problem.model.params, optimum.params, strict=True))
-        self._root = None if run.surface.penalties.any() else optimum.root @ optimum.frame.matrix
-        self.params = {param.name: nearest(value) for param, value in self.values.items()}
-        self.stderr = {
-            name: None if self._root is None else math.hypot(*self._root[:, k]) for k, name in enumerate(self.params)
-        }
+        self._root = None if run.surface.is_penalised else optimum.root.dot(optimum.frame.matrix)
+        self.params = dict(zip(run.surface.names, optimum.estimates().floats().tolist(), strict=True))
+        self.stderr = dict.fromkeys(self.params)
+        if self._root is not None:
+            self.stderr |= zip(self.params, starmap(math.hypot, self._root.T.tolist()), strict=True)
         if not all(math.isfinite(value or 0) for value in (*self.params.values(), *self.stderr.values())):
             raise beyond_floats()
+
+    @cached_property
+    def values(self) -> Mapping[Symbol, Fraction]:  # type: ignore[override]
+        return dict(zip(self._data.problem.model.params, self._optimum.estimates().exact().fractions(), strict=True))
 
     @property
     def fitted_log_odds(self) -> Floats:
@@ -117,7 +124,9 @@ class LogisticFit(Odds, Fit):
 
 def least_squares_on(data: Gathered, posed: Problem | None = None) -> LinearFit:
     """Refuses collinear terms and too few points, as any linear fit does."""
-    return LinearFit(_unsquashed(posed or data.problem), solve(replace(data, problem=_unsquashed(data.problem))))
+    return LinearFit(
+        _unsquashed(posed or data.problem), solve(replace(data, problem=_unsquashed(data.problem)), quickly=True)
+    )
 
 
 @lru_cache(maxsize=256)

@@ -36,13 +36,14 @@ class Reading:
         This is not the regression of x on y, which minimises the errors in x and gives another line.
         """
         base, name = self._base(), self._predictor(name)
-        expr = solved_for(base, self.values, name)
+        exact = self._exact_values()
+        expr = solved_for(base, exact or self.values, name)
         if columns:
             points, single = self._known(name, columns)
             return as_asked(values_of(expr, points, fitted=base), single)
         sums = expr.atoms(Sum) | (expr.free_symbols & {base.problem.model.n})
         expr = tidy(unindexed(expr.xreplace({part: Rational(value_of(part, base)) for part in sums}))).expand()
-        return Eq(Symbol(name), expr if self._is_exact() else expr.evalf(ALL_DIGITS))
+        return Eq(Symbol(name), expr if exact else expr.evalf(ALL_DIGITS))
 
     def _predictor(self, name: str | None) -> str:
         names = [column.name for column in self._data.problem.model.predictors]
@@ -63,8 +64,8 @@ class Reading:
         """The data, from which a mean in the model is taken."""
         return self._data
 
-    def _is_exact(self) -> bool:
-        return False
+    def _exact_values(self) -> Mapping[Symbol, Fraction] | None:
+        return None
 
 
 def as_asked(values: Floats, single: bool) -> float | Floats:

@@ -14,9 +14,12 @@ from numpy.typing import NDArray
 
 from symreg.errors import DataError
 from symreg.fitting import numerals
-from symreg.fitting.decimals import as_decimals, as_printed
+from symreg.fitting.decimals import Decimals, as_printed, long_decimals, short_decimals
 from symreg.fitting.pairs import PAIR_ERROR, Pair
 from symreg.fitting.rationals import Floats, Rationals, nearest
+
+FEW = 50
+"""Up to this many rows, whole numbers of any length are about as quick as floats."""
 
 SHORT = 10_000
 """Up to this many rows, every float counts as the decimal that Python prints for it."""
@@ -52,23 +55,31 @@ class Column:
         """The values as typed. A long column that is not one of short decimals gives its floats' binary values."""
         if self.given is not None:
             return Rationals.of([value.as_integer_ratio() for value in self.given.tolist()])
-        if len(self.values) > SHORT and as_decimals(self.values) is None:
-            return Rationals.of_floats(self.values)
-        return as_printed(self.values)
+        if len(self.values) > FEW and (found := short_decimals(self.values)):
+            return Rationals(found[0].high.astype(np.int64).astype(object), found[1])
+        return as_printed(self.values) if len(self.values) <= SHORT else Rationals.of_floats(self.values)
+
+    def decimals(self) -> Decimals | None:
+        """The same values as `exact`, if they are floats that count as decimals."""
+        if self.given is not None:
+            return None
+        return short_decimals(self.values) or (long_decimals(self.values) if len(self.values) <= SHORT else None)
 
     def pair(self) -> Pair:
-        """The same values as `exact`, for a long column."""
+        """The same values as `exact`, to twice the precision of a float."""
         if self.given is not None and self.given.dtype != object:
             return Pair.sum_of((self.given >> 32 << 32).astype(float), (self.given & 0xFFFFFFFF).astype(float))
         if self.given is not None:
             rests = [float(value - Fraction(high)) for value, high in zip(self.given, self.values, strict=True)]
             return Pair(self.values, np.array(rests), PAIR_ERROR)
-        scaled = as_decimals(self.values)
-        if scaled is None or scaled[1] == 0:
-            return Pair(self.values)
-        scale = 10.0 ** scaled[1]
-        product = Pair(self.values) * Pair(np.array([scale]))
-        return Pair(self.values, ((scaled[0] - product.high) - product.rest) / scale, PAIR_ERROR)
+        if (found := self.decimals()) is None:
+            is_typed = len(self.values) <= SHORT and np.isfinite(self.values).all()
+            return Pair.of(self.exact()) if is_typed else Pair(self.values)
+        whole, scale = found
+        if scale == 1 and whole.low is None:
+            return whole
+        product = Pair(self.values) * Pair.constant(Fraction(scale))
+        return Pair(self.values, ((whole.high - product.high) + (whole.rest - product.rest)) / float(scale), PAIR_ERROR)
 
 
 def place(label: str, row: int, file: str = "") -> str:
@@ -129,8 +140,8 @@ def _flat(label: str, source: Any) -> NDArray[Any]:
 def _widened(array: NDArray[np.floating[Any]]) -> Floats:
     """The float32 0.1 is one tenth too, unless its column uses more digits than can have been typed."""
     values, finite = array.astype(np.float64), np.isfinite(array)
-    if scaled := as_decimals(array[finite]):
-        values[finite] = scaled[0] / 10.0 ** scaled[1]
+    if found := short_decimals(array[finite]):
+        values[finite] = found[0].high / float(found[1])
     return values
 
 

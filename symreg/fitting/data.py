@@ -209,7 +209,9 @@ def read_constants(problem: Problem, constants: Mapping[str, Any] | None, given:
 
 def exact_number(value: Any, what: str) -> Fraction:
     """A single number, as typed. `what` begins the message if it is none."""
-    number = number_of(value, lambda _: what)
+    if type(value) is int:
+        return Fraction(value)
+    number = value if type(value) is float else number_of(value, lambda _: what)
     if isinstance(number, float) and not math.isfinite(number):
         raise DataError(f"{what} is {value}, but it must be a finite number.")
     return Fraction(Decimal(repr(number))) if isinstance(number, float) else number

@@ -1,8 +1,8 @@
-"""Recovers the decimals that floats were typed as: 0.1 is one tenth, not 0.1000000000000000055…"""
+"""Floats as the decimals that were typed: 0.1 is one tenth, not 0.1000000000000000055…"""
 
-import math
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
 from itertools import repeat
 from operator import add
 from typing import Any
@@ -14,80 +14,88 @@ from numpy.typing import NDArray
 from symreg.fitting.pairs import Pair
 from symreg.fitting.rationals import Floats, Rationals
 
-FEW = 160
-"""Up to so many values, reading their printed digits is quicker than arithmetic on arrays."""
+Decimals = tuple[Pair, int]
+"""Whole numbers, and the power of ten that they are divided by."""
 
-_SAMPLE = 32
 _MOST_PLACES = 22  # 10²² is the last power of ten that is a float
 _WIDEST = 13  # powers of ten between the values of a column whose numerators fit a pair
-_TENS = [10**places for places in range(24)]
-_FLOAT_TENS = np.array(_TENS, float)
-_STEPS = _FLOAT_TENS[:3, None]
+_FINEST = 250
+_STEPS = np.array([[1.0], [10.0], [100.0]])
+_PROBES = 3
 
 
-@np.errstate(over="ignore")
-def as_decimals(values: NDArray[np.floating[Any]]) -> tuple[Floats, int] | None:
-    """Whole numbers and a count of decimal places, if these give the values in no more digits than their type keeps."""
-    limit, places = 10.0 ** np.finfo(values.dtype).precision, 0
-    scales = _FLOAT_TENS[: _MOST_PLACES + 1]
-
-    def is_held(some: NDArray[np.floating[Any]], scale: Any) -> Any:
-        return (np.rint(some.astype(np.float64, copy=False) * scale) / scale).astype(values.dtype, copy=False) == some
-
-    doubtful = values[:: len(values) // _SAMPLE + 1]
-    while len(doubtful):
-        largest = float(np.abs(doubtful).max())
-        allowed = scales[scales < limit / largest if largest else slice(None), None]
-        enough = np.flatnonzero(is_held(doubtful, allowed[places:]).all(axis=1))
-        if not len(enough):
+def short_decimals(values: NDArray[np.floating[Any]]) -> Decimals | None:
+    """`None` unless all values fit in the digits that their type keeps, with the same number of places."""
+    kind, digits = (float, 15) if values.itemsize == 8 else (values.dtype.type, np.finfo(values.dtype).precision)
+    places, probes = 0, values[-_PROBES:]
+    while True:
+        for value in probes.tolist():
+            if not abs(value) < 10**digits or kind(text := f"{value:.{digits}g}") != value:
+                return None
+            mantissa, _, exponent = text.partition("e")
+            places = max(places, len(mantissa.partition(".")[2]) - int(exponent or 0))
+        if places > _MOST_PLACES or not np.abs(values).max(initial=0) < 10.0 ** (digits - places):
             return None
-        places += int(enough[0])
-        doubtful = values[~is_held(values, scales[places])][:_SAMPLE]
-    whole = np.rint(values.astype(np.float64, copy=False) * scales[places])
-    return (whole, places) if np.abs(whole).max(initial=0) < limit else None
+        whole = np.rint(np.multiply(values, scale := 10.0**places, dtype=np.float64))
+        probes = values[(whole / scale).astype(values.dtype, copy=False) != values][:_PROBES]
+        if not len(probes):
+            return Pair(whole), 10**places
 
 
-def as_numerators(values: Floats) -> tuple[Pair, int] | None:
-    """The decimals that Python prints, as whole numbers and a count of places, if pairs of floats can hold them."""
-    if scaled := as_decimals(values):
-        return Pair(scaled[0]), scaled[1]
-    digits, places, is_found = _shortest(values)
-    if np.count_nonzero(is_found) < len(values) - FEW:
-        return None
-    for position in np.flatnonzero(~is_found).tolist():
+def long_decimals(values: Floats) -> Decimals | None:
+    """The decimals that Python prints, unless their sizes differ too widely, or one is not finite."""
+    digits, places, is_sure = _shortest(values)
+    for position in np.flatnonzero(~is_sure).tolist():
         number = Decimal(repr(float(values[position])))
+        if not number.is_finite():
+            return None
         places[position] = place = 16 - number.adjusted()
-        digits[position] = int(Fraction(number) * Fraction(10) ** place)
-    most = int(places.max())
-    if most < 0 or most - places.min() > _WIDEST:
+        digits[position] = Fraction(number) * Fraction(10) ** place
+    used = places[digits != 0]
+    if not 0 <= (most := int(used.max())) <= min(_FINEST, used.min() + _WIDEST):
         return None
-    factors = _FLOAT_TENS[most - places]
+    factors = _powers_of_ten().high[np.maximum(most - places, 0)]
     product = Pair((digits & -32).astype(float)) * Pair(factors)
-    return Pair(product.high, product.rest + (digits & 31) * factors), most
+    return Pair(product.high, product.rest + (digits & 31) * factors), 10**most
+
+
+@np.errstate(all="ignore")
+def _shortest(values: Floats) -> tuple[NDArray[np.int64], NDArray[np.intp], NDArray[np.bool_]]:
+    """For a whole array at once: 17 digits, their decimal places, and where these are sure to be what Python prints.
+
+    Each value is scaled to 17 digits. The nearest multiple of 100, of 10 or of 1 is then taken, whichever is the first
+    to lie within half the distance to the next float.
+    """
+    places = np.fmax(np.fmin(16 - np.floor(np.log10(np.abs(values))), _FINEST), 0).astype(np.intp)
+    scales, (fractions, exponents) = _powers_of_ten()[places], np.frexp(values)
+    scaled, reach = Pair(values) * scales, np.ldexp(scales.high, exponents - 54)
+    whole, sizes = scaled.high.astype(np.int64), np.abs(scaled.high)
+    hundreds = whole // 100 * 100
+    rest = (whole - hundreds) + scaled.rest
+    candidates = np.rint(rest / _STEPS) * _STEPS
+    distances = np.abs(candidates - rest)
+    nearest = np.where(distances[2] < reach, candidates[2], np.where(distances[1] < reach, *candidates[1::-1]))
+    is_sure = np.minimum(np.abs(distances - reach), _STEPS / 2 - distances).min(axis=0) > 1e-9  # no tie of any kind
+    is_sure &= (sizes > 1e16) & (sizes < 1e17) & (np.abs(fractions) != 0.5)
+    return hundreds + nearest.astype(np.int64), places, is_sure | (values == 0)
+
+
+@cache
+def _powers_of_ten() -> Pair:
+    return Pair.of(Rationals(10 ** np.arange(_FINEST + 1, dtype=object)))
+
+
+def digits_matter(values: Floats) -> bool:
+    """Whether a float's distance from the number typed would show, as it does in time stamps with milliseconds."""
+    sample = values[:: len(values) // 32].tolist()
+    return max(sample) - min(sample) < abs(sample[0]) / 64 and not all(map(float.is_integer, sample))
 
 
 def as_printed(values: Floats) -> Rationals:
     """Each value as the shortest decimal that gives it, which is the one that Python prints."""
-    if len(values) <= FEW:
-        return _from_text(values.tolist())
-    if scaled := as_decimals(values):
-        return Rationals(scaled[0].astype(np.int64).astype(object), _TENS[scaled[1]])
-    digits, places, is_found = _shortest(values)
-    most = int(places.max())
-    found = Rationals(digits.astype(object) * np.array(_TENS, object)[most - places], _TENS[most])
-    if is_found.all():
-        return found
-    others = _from_text(values[~is_found].tolist())
-    common = math.lcm(found.denominator, others.denominator)
-    numerators = found.over(common)
-    numerators[~is_found] = others.over(common)
-    return Rationals(numerators, common)
-
-
-def _from_text(values: list[float]) -> Rationals:
-    if printed := printed_digits(values):
+    if printed := printed_digits(values.tolist()):
         return Rationals(np.array(printed[0], object), printed[1])
-    return Rationals.of([Decimal(repr(value)).as_integer_ratio() for value in values])
+    return Rationals.of([Decimal(repr(value)).as_integer_ratio() for value in values.tolist()])
 
 
 def printed_digits(values: list[float]) -> tuple[list[int], int] | None:
@@ -97,28 +105,4 @@ def printed_digits(values: list[float]) -> tuple[list[int], int] | None:
         return None
     parts = text.replace(".", ",").split(",")
     places = max(map(len, parts[1::2]))
-    return list(map(int, map(add, parts[::2], map(str.ljust, parts[1::2], repeat(places), repeat("0"))))), _TENS[places]
-
-
-def _shortest(values: Floats) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.bool_]]:
-    """For a whole array at once: 17 digits, their decimal places, and where these are sure to be what Python prints.
-
-    Each value is scaled exactly to 17 digits. The nearest multiple of 100, of 10 or of 1 is then taken, whichever is
-    the first to lie within half the distance to the next float.
-    """
-    sizes = np.abs(values)
-    is_found = (sizes > 1e-5) & (sizes < 1e15)
-    sizes = np.where(is_found, sizes, 1.5)
-    places = 16 - np.floor(np.log10(sizes)).astype(np.int64)
-    scales = _FLOAT_TENS[places]
-    scaled, reach = Pair(sizes) * Pair(scales), np.spacing(sizes) * scales / 2
-    whole = scaled.high.astype(np.int64)
-    hundreds = whole // 100 * 100
-    rest = (whole - hundreds) + scaled.rest
-    is_found &= (scaled.high > 1e16) & (scaled.high < 1e17) & (np.frexp(sizes)[0] != 0.5)
-    candidates = np.rint(rest / _STEPS) * _STEPS
-    distances = np.abs(candidates - rest)
-    is_found &= np.minimum(np.abs(distances - reach), _STEPS / 2 - distances).min(axis=0) > 1e-9  # no tie of any kind
-    is_near = distances < reach
-    nearest = np.where(is_near[2], candidates[2], np.where(is_near[1], candidates[1], candidates[0]))
-    return (hundreds + nearest.astype(np.int64)) * np.sign(values).astype(np.int64), places, is_found
+    return list(map(int, map(add, parts[::2], map(str.ljust, parts[1::2], repeat(places), repeat("0"))))), 10**places

@@ -1,89 +1,93 @@
-"""The sums of a very long scatter of points about a line, in plain floats.
+"""The sums of a scatter of points about a line, in plain floats.
 
 Floats lose digits where large sums cancel. Taking a rough line out of the points first leaves nothing to cancel, and
-costs half as much as splitting each value. The rough line is then put back in exact arithmetic.
+costs half as much as cutting each value. The rough line is then put back in exact arithmetic.
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from symreg.fitting.blocks import BLOCK, DOT, Products, lowest_terms, workspace
+from symreg.fitting.blocks import DOT, dot_products
 from symreg.fitting.rationals import Floats
+from symreg.fitting.sums import SETTLED, Sums
 
 _ROUNDING = 2.0**-53
+_FIFTEEN_DIGITS = 1e-15
 _SAMPLE = 256
-_UNIT = 300  # all is counted in units of 2**-_UNIT
-_MODERATE = 2.0**60
+_MODERATE = 2.0**200
 
 
-@dataclass(frozen=True)
-class Levelled:
-    """The products of `[1, x, y]`, found from u = x − x0 and v = y − y0 − slope·u. `lengths` are those of 1, u, v."""
+class _Levelled(NamedTuple):
+    """The sums of u = x − x0 and v = y − y0 − slope·u."""
 
-    products: Products
     x0: float
     y0: float
     slope: float
-    lengths: tuple[float, ...]
+    n: float
+    u: float
+    v: float
+    uu: float
+    uv: float
+    vv: float
 
-    def doubt(self, places: Sequence[int], left: Sequence[float], right: Sequence[float]) -> float:
-        """Bounds the error in the sum of products of two combinations of the columns at `places`."""
-        (a, a_error), (b, b_error) = self._size(left, places), self._size(right, places)
-        return _ROUNDING * ((math.sqrt(DOT) + 1) * a * b + a_error * b + b_error * a)
+    def is_close(self, rows: int, x_rounded: bool, y_rounded: bool) -> bool:
+        """Whether a line through so many such points would have its estimates and SSE right to 15 digits.
 
-    def _size(self, factors: Sequence[float], places: Sequence[int]) -> tuple[float, float]:
-        """The length of a combination, and that of the roundings which went into its entries."""
-        one, x, y = (sum(f for f, place in zip(factors, places, strict=False) if place == k) for k in range(3))
-        parts = (one + x * self.x0 + y * self.y0, x + y * self.slope, y)
-        constant, u, v = (abs(part) * length for part, length in zip(parts, self.lengths, strict=True))
-        return constant + u + v, u + 2 * v + 3 * abs(y * self.slope) * self.lengths[1]
+        The bound is for roundings that all pull one way, and 13 digits must be left even then. Unrelated ones do √n
+        times less harm.
+        """
+        x0, y0, slope, n, u, v, uu, uv, vv = self
+        if not (1 / _MODERATE < vv < _MODERATE and 1 / _MODERATE < uu < _MODERATE and 4 * u * u < n * uu):
+            return False
+        turn = (uv - u * v / n) / (uu - u * u / n)
+        a, b = y0 + (v - turn * u) / n - (slope + turn) * x0, slope + turn
+        if not (a and b and 4 * (v * v / n + turn * turn * uu) < vv):
+            return False
+        spread, scatter = math.sqrt(uu / n), math.sqrt(vv / n)
+        x_error, y_error = x_rounded * math.hypot(x0, spread), y_rounded * math.hypot(y0, slope * spread)
+        point = math.hypot(2 * slope * spread, 2 * scatter, slope * x_error, y_error)
+        dot = math.sqrt(min(rows, DOT))
+        pull = (point + (dot + x_error / spread) * scatter) / spread
+        bound = max(pull / abs(b), pull * math.hypot(spread, x0) / abs(a), dot + 2 * point / scatter)
+        return _ROUNDING * bound < min(_FIFTEEN_DIGITS * math.sqrt(rows), SETTLED)
+
+    def sums(self) -> Sums:
+        """Those of `[1, x, y]`."""
+        ratios = [value.as_integer_ratio() for value in self]
+        one = max([bottom for _, bottom in ratios])
+        x0, y0, slope, n, u, v, uu, uv, vv = [top * (one // bottom) for top, bottom in ratios]
+        sx, w, uw = n * x0 + one * u, slope * u + one * v, slope * uu + one * uv  # where w = y − y0
+        sy, ww = n * y0 + w, slope * (uw + one * uv) + one * one * vv
+        xx, xy, yy = x0 * (sx + one * u) + one * one * uu, x0 * sy + one * (y0 * u + uw), y0 * (sy + w) + ww
+        n, sx, sy = n * one * one, sx * one, sy * one
+        return Sums([[n, sx, sy], [sx, xx, xy], [sy, xy, yy]], one**3, rounded=True)
 
 
-def levelled_products(x: Floats, y: Floats) -> Levelled | None:
-    """`None` where a sample shows that this would not be accurate enough, or a value is not finite."""
-    if (line := _rough_line(x[:: len(x) // _SAMPLE | 1], y[:: len(y) // _SAMPLE | 1])) is None:
+@np.errstate(all="ignore")
+def levelled_sums(x: Floats, y: Floats, x_rounded: bool = False, y_rounded: bool = False) -> Sums | None:
+    """`None` if they are not close enough. A rounded column stands for numbers up to one rounding from its floats."""
+    every = len(x) // _SAMPLE | 1
+    rough = _about_own_line(x[::every], y[::every])
+    if len(x) > DOT and not rough.is_close(len(x), x_rounded, y_rounded):
         return None
-    x0, y0, slope = line
-    dots = _dot_products(x, y, x0, y0, slope).tolist()
-    if not all(abs(sum(dot)) < _MODERATE**3 for dot in dots):
-        return None
-    su, uu, sv, uv, vv = map(math.fsum, dots)
-    gram: list[list[float]] = [[len(x), su, sv], [su, uu, uv], [sv, uv, vv]]
-    back: list[list[float]] = [[1, 0, 0], [x0, 1, 0], [y0, slope, 1]]
-    exact, turn = (np.array([[int(math.ldexp(v, _UNIT)) for v in row] for row in m], np.object_) for m in (gram, back))
-    lengths = tuple(map(math.sqrt, (len(x), uu, vv)))
-    return Levelled(lowest_terms(turn @ exact @ turn.T, 3 * _UNIT), x0, y0, slope, lengths)
+    x0, y0, slope = rough[:3]
+
+    def fill(rows: slice, out: Floats) -> None:
+        u, v = out[0], out[1]
+        np.subtract(y[rows], y0, v)
+        v -= slope * np.subtract(x[rows], x0, u)
+
+    dots = dot_products(range(len(x)), 2, fill)
+    (n, u, v), (_, uu, uv), (_, _, vv) = (dots[0] if len(dots) == 1 else dots.T.copy().sum(axis=2)).tolist()
+    levelled = _Levelled(x0, y0, slope, n, u, v, uu, uv, vv)
+    return levelled.sums() if levelled.is_close(len(x), x_rounded, y_rounded) else None
 
 
-def _rough_line(x: Floats, y: Floats) -> tuple[float, float, float] | None:
-    """A centre and a slope, if the points scatter about the line, and neither coefficient is lost in the scatter."""
-    x0, y0 = float(x.sum()) / len(x), float(y.sum()) / len(y)
+def _about_own_line(x: Floats, y: Floats) -> _Levelled:
+    x0, y0 = float(np.add.reduce(x)) / len(x), float(np.add.reduce(y)) / len(y)
     u, v = x - x0, y - y0
-    uu, uv, vv = float(u @ u), float(u @ v), float(v @ v)
-    if not all(1 / _MODERATE**2 < size < _MODERATE**2 for size in (uu, vv)):
-        return None
-    slope = uv / uu
-    scatter = math.sqrt(max(vv - slope * uv, 0))
-    reach = scatter * (len(x) ** -0.5 + abs(x0) / math.sqrt(uu))
-    is_clear = min(abs(slope) * math.sqrt(uu) / (scatter or 1), abs(y0 - slope * x0) / (reach or 1)) > 0.25
-    is_held = all(value == 0 or abs(value) > 2.0 ** (53 - _UNIT) for value in (x0, y0))
-    return (x0, y0, slope) if is_clear and is_held and math.sqrt(vv) < 50 * scatter else None
-
-
-def _dot_products(x: Floats, y: Floats, x0: float, y0: float, slope: float) -> Floats:
-    """Σu, Σu², Σv, Σuv and Σv² over each stretch of `DOT` rows."""
-    dots = np.empty((5, -(-len(x) // BLOCK), BLOCK // DOT))
-    flat = workspace(4)
-    parts = flat.reshape(4, -1, DOT)
-    for block, start in enumerate(range(0, len(x), BLOCK)):
-        if (rows := min(BLOCK, len(x) - start)) < BLOCK:
-            flat[:, rows:] = 0
-        _, u, v, rise = flat[:, :rows]
-        np.multiply(np.subtract(x[start : start + BLOCK], x0, u), slope, rise)
-        np.subtract(np.subtract(y[start : start + BLOCK], y0, v), rise, v)
-        np.vecdot(parts[:2], parts[1], dots[:2, block])
-        np.vecdot(parts[:3], parts[2], dots[2:, block])
-    return dots.reshape(5, -1)
+    uu, uv, vv = float(u.dot(u)), float(u.dot(v)), float(v.dot(v))
+    slope = uv / (uu or 1)
+    return _Levelled(x0, y0, slope, len(x), 0, 0, uu, 0, vv - slope * uv)

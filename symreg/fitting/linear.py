@@ -1,25 +1,28 @@
 """Least squares: the derived formulas on accurate sums, and every statistic that follows, as fractions."""
 
 import math
+from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
+from operator import mul
 
 import numpy as np
+from numpy.typing import NDArray
 from sympy import Symbol
 
 from symreg.errors import DataError
 from symreg.fitting import rank
-from symreg.fitting.columns import SHORT
-from symreg.fitting.data import Gathered
+from symreg.fitting.columns import FEW, SHORT
+from symreg.fitting.data import Gathered, scan
 from symreg.fitting.elimination import SWEEP_ERROR, Singular, sweep
 from symreg.fitting.formulas import formulas
 from symreg.fitting.pairs import PAIR_ERROR
 from symreg.fitting.rationals import nearest, quotient, root, square_root
-from symreg.fitting.sums import ROUNDED, Sums, ever_closer_sums, exact_sums, rounded_sums
+from symreg.fitting.summing import ROUNDED, exact_sums, quick_sums
+from symreg.fitting.sums import SETTLED, Sums
 from symreg.regression.problem import Problem
 
-_SETTLED = 2.0**-44
-"""The relative error that rounded sums may leave in an estimate, in SSE and in a variance."""
+_ONE_ROUNDING = 2.0**-53
 _TINIEST = 1e-310
 
 
@@ -39,22 +42,30 @@ class Solution:
             sums.entries = [[entry * scale for entry in row] for row in sums.entries]
             sums.denominator *= scale
         # A formula is a ratio of like powers of the sums, so their common denominator cancels and is left out.
-        self._arguments = [sums.entries[j][k] for j, k in made.places]
-        if problem.ridge is not None:
-            self._arguments += [int(self.penalty * sums.denominator), data.n]
-        rows = made.equations(*self._arguments)
+        totals = [sums.entries[j][k] for j, k in made.places]
+        ridge = [] if problem.ridge is None else [int(self.penalty * sums.denominator), data.n]
+        rows, self._closed = (
+            made.equations(*totals, *ridge),
+            made.estimates and partial(made.estimates, *totals, *ridge),
+        )
+        if (sums.rounded or sums.errors) and len(totals) < count * (count + 3) // 2:
+            # Σx² stands for both x·x and 1·x². Rounded, these differ, and the error bounds need each in its own place.
+            shared = made.equations(*totals, 0, data.n) if ridge else rows
+            rows = [
+                [x - y + z for x, y, z in zip(*each, strict=False)]
+                for each in zip(rows, shared, sums.entries, strict=False)
+            ]
+            self._closed = None
         self.swept = sweep([*rows, [*[row[count] for row in rows], sums.entries[count][count]]], count, exactly)
-        self.is_exact = not (sums.errors or sums.doubt or self.swept.rounded)
+        self.is_exact = not (sums.errors or sums.rounded or self.swept.rounded)
         if sums.errors or self.swept.rounded:
             self._clear_noise()
 
-    def _noise(self) -> Fraction:
+    def _noise(self) -> int:
         """The sum of squares of what the rounding of the terms adds to the residuals, times the determinant squared."""
-        errors = [max(error, SWEEP_ERROR) for error in self.sums.errors or [0.0] * (self.count + 1)]
+        bits = [-int(2 * math.log2(max(error, SWEEP_ERROR))) for error in self.sums.errors or [0] * (self.count + 1)]
         factors = [*self.swept.entries[-1][:-1], self.swept.determinant]
-        return sum(
-            (f**2 * self.sums.entries[k][k] * Fraction(errors[k]) ** 2 for k, f in enumerate(factors)), Fraction()
-        )
+        return sum(factor * factor * self.sums.entries[k][k] >> bits[k] for k, factor in enumerate(factors))
 
     def _clear_noise(self) -> None:
         """What is smaller than the rounding of the terms is zero, as SSE is for ln y on the points of y = 2ˣ."""
@@ -66,35 +77,43 @@ class Solution:
             entries[last][last] = 0
 
     def is_settled(self) -> bool:
-        """Whether the rounding of the sums and of the terms leaves all results right to 13 digits."""
-        return (not self.sums.errors or self._bears_rounded_terms()) and self._bears_rounded_sums()
+        """Whether the rounding of the sums and of the terms leaves all digits of the results, or 13 on long data."""
+        tolerance = _ONE_ROUNDING if self.data.n <= SHORT else SETTLED
+        return self._bears_rounded_sums(tolerance) and self._bears_rounded_terms(tolerance)
 
-    def _bears_rounded_terms(self) -> bool:
-        sums, entries, determinant, last = self.sums, self.swept.entries, self.swept.determinant, self.count
-        inflations = [Fraction(-entries[j][j] * sums.entries[j][j], determinant) for j in range(last)]
-        inflations.append(sums[last, last] / (self._centred(last, last) or sums[last, last] or 1))
-        if any(error**2 * abs(nearest(x)) > 4 * _SETTLED**2 for error, x in zip(sums.errors, inflations, strict=False)):
-            return False
-        # The rounding errors of the points are unrelated to their residuals, so in SSE they mostly cancel.
-        least = entries[last][last] * determinant
-        return not least or self._noise() <= least * SHORT * Fraction(_SETTLED) ** 2
-
-    def _bears_rounded_sums(self) -> bool:
-        sums, entries, determinant, last = self.sums, self.swept.entries, self.swept.determinant, self.count
-        if sums.doubt is None:
+    def _bears_rounded_terms(self, tolerance: float) -> bool:
+        if not self.sums.errors:
             return True
-        residual = [*[quotient(entry, determinant) for entry in entries[last][:last]], -1]
+        sums, entries, determinant, last = self.sums.entries, self.swept.entries, self.swept.determinant, self.count
+        inflations = [quotient(-entries[j][j] * sums[j][j], determinant) for j in range(last)]
+        squares = sums[last][last] * sums[-1][-1]
+        inflations.append(quotient(squares, squares - sums[last][-1] ** 2 or squares or 1))
+        inflated = max(error**2 * abs(x) for error, x in zip(self.sums.errors, inflations, strict=False) if error)
+        least, noise = entries[last][last] * determinant, self._noise()
+        if self.data.n > SHORT:
+            # The rounding errors of the points are unrelated to their residuals, so in SSE they mostly cancel.
+            return inflated <= 4 * tolerance**2 and (not least or 0 <= quotient(noise, least) <= SHORT * tolerance**2)
+        sizes = [least, *[entries[last][j] ** 2 * determinant // -entries[j][j] for j in range(last)]]
+        return min(sizes) > 0 and quotient(noise, min(sizes)) + inflated * quotient(least, min(sizes)) < tolerance**2
+
+    def _bears_rounded_sums(self, tolerance: float) -> bool:
+        sums, entries, determinant, last = self.sums, self.swept.entries, self.swept.determinant, self.count
+        if sums.reach is None:
+            return True
+        estimates = [quotient(entry, determinant) for entry in entries[last][:last]]
+        residual = sums.reach([*estimates, -1])
         claims = [(residual, residual, quotient(entries[last][last], determinant * sums.denominator))]
         for j in range(last):
             inverse = [quotient(-entry * sums.denominator, determinant) for entry in entries[j][:last]]
-            claims += [(inverse, residual, residual[j]), (inverse, inverse, inverse[j])]
-        return all(sums.doubt(left, right) <= _SETTLED * abs(result) < math.inf for left, right, result in claims)
+            reach = sums.reach(inverse)
+            claims += [(reach, residual, estimates[j]), (reach, reach, inverse[j])]
+        return all(sum(map(mul, left, right[::-1])) <= tolerance * abs(x) < math.inf for left, right, x in claims)
 
     def floats(self) -> list[float]:
         """The estimates. Python divides whole numbers with a single rounding."""
-        tops, closed = self.swept.entries[self.count][: self.count], formulas(self.data.problem).estimates
+        tops = self.swept.entries[self.count][: self.count]
         try:
-            values = [top / self.swept.determinant for top in tops] if closed is None else closed(*self._arguments)
+            values = self._closed() if self._closed else [top / self.swept.determinant for top in tops]
         except OverflowError:
             values = [0.0] * self.count
         if not all(abs(value) > _TINIEST for value, top in zip(values, tops, strict=True) if top):
@@ -150,7 +169,7 @@ class Solution:
             except Singular as singular:  # as a ridge fit may be
                 del kept[max(k for k, factor in enumerate(singular.combination) if factor)]
             else:
-                tolerance = 10 ** (14 if self.sums.doubt else 28)
+                tolerance = 10 ** (14 if self.sums.rounded else 28)
                 return swept.entries[-1][-1] * tolerance <= self.sums.entries[-1][-1] * swept.determinant
 
     @cached_property
@@ -188,6 +207,11 @@ class Solution:
         data = self.current_data()
         return Solution(data, exact_sums(data), exactly=True)
 
+    @cached_property
+    def closest(self) -> "Solution":
+        """For short data, the solution that `solve` gives when it need not be quick."""
+        return self if self.is_exact or not FEW < self.data.n <= SHORT else solve(self.data)
+
     @property
     def is_irrational(self) -> bool:
         """Whether a term, such as a logarithm, is known to have no exact value."""
@@ -198,7 +222,7 @@ class Solution:
         if self.data.borrowed:
             copied = self.data.copy()
             places = list(np.ndindex(np.shape(self.sums.entries)))
-            if not any(all(again[at] == self.sums[at] for at in places) for again in rounded_sums(copied)):
+            if not any(all(again[at] == self.sums[at] for at in places) for again in quick_sums(copied)):
                 raise DataError(
                     f"The arrays for {', '.join(copied.columns)} were changed after the fit, and were too long to have "
                     "been copied. The estimates hold for the old values; for anything more, fit again or pass copies."
@@ -226,21 +250,38 @@ def shrinkage(problem: Problem, penalty: Fraction, n: int) -> Fraction:
     return penalty * (n if problem.loss.mean else 1) / problem.loss.factor
 
 
-def solve(data: Gathered) -> Solution:
-    """The least-squares solution of a linear problem, with as much precision as its data turn out to need."""
+def solve(data: Gathered, quickly: bool = False) -> Solution:
+    """The least-squares solution of a linear problem. Short data are summed exactly, unless it is wanted `quickly`."""
     ridge = data.problem.ridge
     is_penalised = ridge is not None and data.constants[ridge.name] > 0
     if not is_penalised:
         rank.check_count(data)
-    for owned, sums, is_last in ever_closer_sums(data):
-        try:
-            solution = Solution(owned, sums)
-        except Singular as singular:
-            if is_last or not (sums.doubt or sums.errors):
-                raise rank.singular(owned, sums, singular.combination) from None
-            continue
-        if is_last or solution.is_settled():
+    for sums in quick_sums(data) if quickly or data.n > SHORT else ():
+        if (solution := _solution(data, sums, is_last=not (sums.rounded or sums.errors))) and solution.is_settled():
             break
-    if not is_penalised:
-        rank.check_rounding(solution.data, sums, solution.swept)
+    else:
+        if data.borrowed:
+            scan(data := data.copy())
+        solution = _solution(data, exact_sums(data), is_last=True)
+        assert solution is not None
+    fault = None if is_penalised else rank.rounding_fault(data, solution.sums, solution.swept)
+    # The rounding of one huge value can outweigh all that the other points show.
+    if fault and not _has_full_rank(data, rank.ordinary_rows(data)):
+        raise fault
     return solution
+
+
+def _has_full_rank(data: Gathered, rows: NDArray[np.bool_]) -> bool:
+    """Whether these rows, if they are not all, determine the unknowns by themselves."""
+    with suppress(DataError):
+        return not rows.all() and bool(solve(data.part(rows), quickly=True))
+    return False
+
+
+def _solution(data: Gathered, sums: Sums, is_last: bool) -> Solution | None:
+    try:
+        return Solution(data, sums)
+    except Singular as singular:
+        if is_last:
+            raise rank.singular(data, sums, singular.combination) from None
+        return None

@@ -111,6 +111,10 @@ class Pair:
     def stretched(self, rows: int) -> "Pair":
         return self if len(self.high) == rows else self[np.zeros(rows, np.intp)]
 
+    def exact(self) -> Rationals:
+        high = Rationals.of_floats(self.high)
+        return high if self.low is None else high + Rationals.of_floats(self.low)
+
     def floats(self) -> Floats:
         return self.high if self.low is None else self.high + self.low
 

@@ -9,11 +9,13 @@ import math
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from statistics import median
 from typing import Any
 
 import numpy as np
-from sympy import Expr, Indexed
+from numpy.typing import NDArray
+from sympy import Expr, Indexed, S
 
 from symreg.errors import DataError
 from symreg.fitting.columns import WHOLE, Column
@@ -22,8 +24,9 @@ from symreg.fitting.elimination import Swept
 from symreg.fitting.rationals import Floats, Rationals
 from symreg.fitting.sums import Sums
 from symreg.fitting.terms import Evaluator, summed_columns
+from symreg.regression.problem import Problem
 
-SUSPECT = 10**9  # a term's squared length over that of what the others leave of it
+_FAR = 1000
 _SAMPLE = 48
 _FEWEST_DIGITS = 6
 
@@ -38,12 +41,23 @@ def check_count(data: Gathered) -> None:
         )
 
 
-def check_rounding(data: Gathered, sums: Sums, swept: Swept) -> None:
-    """Refuses terms that are independent only by the rounding of the input, or by our own."""
+@lru_cache(maxsize=256)
+def most_inflation(problem: Problem) -> int:
+    """Up to this ratio of a term's squared length to that of what the others leave of it, the term is sure to count.
+
+    Powers of one column can only suffer from its last bit, but a second column may be a copy cut to six digits.
+    """
+    powers = [term.as_base_exp() for term in summed_columns(problem)[:-2] if term is not S.One]
+    is_polynomial = all(base.is_Indexed and power.is_Integer and abs(power) < 50 for base, power in powers)
+    return 10**24 if is_polynomial and len({base for base, _ in powers}) == 1 else 10**9
+
+
+def rounding_fault(data: Gathered, sums: Sums, swept: Swept) -> DataError | None:
+    """Names terms that are independent only by the rounding of the input, or by our own."""
     count = len(data.problem.model.params)
     for j in range(count):
         spread = -swept.entries[j][j]
-        if spread * sums.entries[j][j] > SUSPECT * swept.determinant:
+        if spread * sums.entries[j][j] > most_inflation(data.problem) * swept.determinant:
             combination = [Fraction(-entry, spread) for entry in swept.entries[j][:count]]
             remainder = Fraction(swept.determinant, spread * sums.denominator)
             sizes = [factor**2 * sums[k, k] for k, factor in enumerate(combination)]
@@ -52,7 +66,19 @@ def check_rounding(data: Gathered, sums: Sums, swept: Swept) -> None:
             if remainder <= ours:
                 raise _collinear(data, involved, exactly=True)
             if remainder <= _shaken(data, combination, involved):
-                raise _collinear(data, involved, exactly=False)
+                return _collinear(data, involved, exactly=False)
+    return None
+
+
+def ordinary_rows(data: Gathered) -> NDArray[np.bool_]:
+    """Those in which no predictor lies a thousand times as far from its median as is usual."""
+    rows = np.ones(data.n, bool)
+    for column in data.problem.model.predictors:
+        values = data.floats(column.name)
+        distances = np.abs(values / 2 - np.quantile(values, 0.5, method="lower") / 2)
+        if distances.any():
+            rows &= distances / _FAR <= np.quantile(distances[distances > 0], 0.5, method="lower")
+    return rows
 
 
 def singular(data: Gathered, sums: Sums, combination: Sequence[int]) -> DataError:

@@ -31,8 +31,8 @@ from symreg.algebra.nodes import Logistic
 from symreg.algebra.trees import free
 from symreg.algebra.written import tidy
 from symreg.errors import DataError
-from symreg.fitting.blocks import BLOCK, exact_products
-from symreg.fitting.columns import SHORT
+from symreg.fitting.blocks import BLOCK, cut_sums
+from symreg.fitting.columns import FEW, SHORT
 from symreg.fitting.data import Gathered
 from symreg.fitting.elementary import FUNCTIONS
 from symreg.fitting.pairs import Pair
@@ -42,6 +42,7 @@ from symreg.regression.problem import Problem
 Numbers = TypeVar("Numbers", Rationals, Pair)
 
 _HIGHEST_POWER = 64
+_PIECES = 5  # which hold all the digits of a pair
 _PERIODIC = (sin, cos, tan, cot)
 
 
@@ -126,14 +127,17 @@ class Evaluator(Generic[Numbers]):
         """The sum, and whether it is rounded."""
         data = self.fitted
         exactly = data.n <= SHORT or (self.kind is Rationals and self.data is data)
+
+        def summands_at(rows: slice) -> list[Pair]:
+            return [finite(Evaluator(Pair, data, rows=rows), whole.function)]
+
         if (key := (whole, exactly)) not in data.memo:
-            if exactly:
+            cut = None if exactly else cut_sums(data.n, summands_at, _PIECES)
+            if cut:
+                data.memo[key] = cut[0, 1], True
+            else:
                 summands = Evaluator(Rationals, data)(whole.function)
                 data.memo[key] = summands.total(data.n), summands.rounded
-            else:
-                pairs = (finite(evaluator, whole.function) for evaluator in blockwise(data))
-                entries, denominator = exact_products([Pair(np.ones(len(pair.high))), pair] for pair in pairs)
-                data.memo[key] = Fraction(entries[0][1], denominator), True
         total: tuple[Fraction, bool] = data.memo[key]
         return total
 
@@ -177,14 +181,13 @@ def blockwise(data: Gathered, fitted: Gathered | None = None) -> Iterator[Evalua
         yield Evaluator(Pair, data, fitted, slice(start, min(start + BLOCK, data.n)))
 
 
+@np.errstate(all="ignore")
 def finite(evaluator: Evaluator[Pair], expr: Expr) -> Pair:
     """The value at each point of a block. Where floats fail, exact arithmetic gives the value or the reason."""
-    with np.errstate(all="ignore"):
-        value = evaluator(expr)
+    value = evaluator(expr)
     if not np.isfinite(value.floats()).all():
-        exact = Evaluator(Rationals, evaluator.data.part(evaluator.rows), evaluator.fitted)(expr)
-        value = Pair.of(exact)
-    return value.stretched(evaluator.rows.stop - evaluator.rows.start)
+        value = Pair.of(Evaluator(Rationals, evaluator.data.part(evaluator.rows), evaluator.fitted)(expr))
+    return value.stretched(len(range(evaluator.data.n)[evaluator.rows]))
 
 
 def computed(data: Gathered, job: Callable[[Evaluator[Any]], Any], fitted: Gathered | None = None) -> Floats:
@@ -217,7 +220,7 @@ def value_of(expr: Expr, data: Gathered) -> Fraction:
 def pair_of(expr: Expr, data: Gathered, fitted: Gathered | None = None) -> Pair:
     """An expression of the data at every point, to twice the precision of a float."""
     tidied = tidied_once(expr)
-    if data.n <= SHORT:
+    if data.n <= FEW:
         return Pair.of(Evaluator(Rationals, data, fitted)(tidied)).stretched(data.n)
     blocks = [finite(evaluator, tidied) for evaluator in blockwise(data, fitted)]
     lows = [np.broadcast_to(block.rest, block.high.shape) for block in blocks]

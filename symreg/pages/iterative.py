@@ -55,7 +55,7 @@ def curve_summary(
     """`statistics` are SSE, the residual standard deviation and R²."""
     lang, model, df = problem.style.lang, problem.model, data.weighed - len(rows)
     notes = [say("iterative.note.local", lang)]
-    if not surface.penalties.any():
+    if not surface.is_penalised:
         notes.append(say("iterative.note.tangent" if df else "fit.note.no_freedom", lang))
     notes += scale_note(model, lang)
     blocks = [data_notes(data, lang), _equation(data, surface, values), coefficient_table(rows, df, lang)]
@@ -87,7 +87,7 @@ def _odds_table(odds_ratios: Mapping[str, float], lang: str) -> list[Block]:
 
 def _notes(data: Gathered, surface: Surface, notes: list[Text]) -> list[Block]:
     problem, lang = data.problem, data.problem.style.lang
-    if problem.ridge is not None and surface.penalties.any():
+    if problem.ridge is not None and surface.is_penalised:
         factor = math(chain(problem.ridge, decimal(data.constants[problem.ridge.name])))
         notes = [*notes, say("iterative.note.ridge", lang, factor=factor)]
     elif problem.loss.logistic and problem.weights is not None:

@@ -140,6 +140,14 @@ def test_a_cubic_in_time_stamps_is_not_collinear():
     assert (fit.params["d"], fit.sse, fit.predict(t=1_700_000_002)) == (1000, 0, 7980)
 
 
+def test_one_huge_value_does_not_make_terms_collinear():
+    x, y = [*X, 1e20], [*Y, 3]
+    fit = derive("y = a + b*x + c*x^2").fit(x=x, y=y)
+    assert list(fit.exact.values()) == least_squares([[typed(value) ** k for k in range(3)] for value in x], y)
+    with pytest.raises(DataError, match="collinear"):
+        derive("y = a + b*x1 + c*x2").fit(x1=x, x2=[value / 2.54 for value in x], y=y)
+
+
 def test_a_transformed_response_predicts_y_itself():
     fit = derive("ln(y) = a + b*x").fit(x=[0, 1, 2, 3], y=[1, 2, 4, 8])
     assert (fit.params, fit.sse, fit.predict(x=10)) == ({"a": 0, "b": math.log(2)}, 0, 1024)

@@ -1,6 +1,7 @@
-"""Long columns: the quick sums against whole-number arithmetic."""
+"""More than a few rows: the quick sums against whole-number arithmetic."""
 
 from fractions import Fraction
+from operator import mul
 
 import mpmath
 import numpy as np
@@ -10,13 +11,14 @@ from sympy.codegen.cfunctions import log10
 
 from symreg import DataError, derive
 from symreg.fitting import data
-from symreg.fitting.blocks import doubt, exact_products, split_products
-from symreg.fitting.decimals import as_printed
+from symreg.fitting.blocks import cut_sums
+from symreg.fitting.decimals import long_decimals
 from symreg.fitting.elementary import FUNCTION_ERROR, FUNCTIONS
-from symreg.fitting.levelled import levelled_products
-from symreg.fitting.linear import Solution
+from symreg.fitting.levelled import levelled_sums
+from symreg.fitting.linear import Solution, solve
 from symreg.fitting.pairs import Pair
-from symreg.fitting.sums import exact_sums
+from symreg.fitting.rationals import Rationals
+from symreg.fitting.summing import exact_sums
 
 N = 20_011
 RANDOM = np.random.default_rng(7)
@@ -36,6 +38,8 @@ LINE = "y = a + b*x"
         (LINE, (1.7e9 + STEPS / 1e3).round(3), STEPS / 1e3 + NOISE, {}),
         (LINE, 1_700_000_000_000_000_001 + 7 * STEPS, STEPS + NOISE, {}),
         (LINE, SPIKE, NOISE, {}),
+        ("y = a + b*x + c*x^2", NORMAL, 2.3 * NORMAL, {}),
+        ("y = a + b/x + c*x", UNIFORM, 3 + 2 * UNIFORM, {"weights": "w"}),
         (LINE, NORMAL * 1e200, NOISE * 1e150, {}),
         (LINE, NORMAL * 1e-200, NOISE * 1e-150, {}),
         (LINE, NORMAL, NORMAL + NOISE, {"weights": "w"}),
@@ -51,13 +55,14 @@ LINE = "y = a + b*x"
         ("y = a + b*exp(-x)", FEW_VALUES, 3 + 2 * np.exp(-FEW_VALUES) + 1e-9 * NOISE, {}),
     ],
 )
-def test_thirteen_digits_whatever_the_data(model, x, y, settings):
-    fit = derive(model, **settings).fit({"x": x, "y": y, "w": UNIFORM})
+@pytest.mark.parametrize(("rows", "error"), [(99, 1e-15), (N, 1e-13)])
+def test_all_digits_or_thirteen_whatever_the_data(model, x, y, settings, rows, error):
+    fit = derive(model, **settings).fit({"x": x[:rows], "y": y[:rows], "w": UNIFORM[:rows]})
     copy = fit.data.copy()
     exact = Solution(copy, exact_sums(copy))
-    np.testing.assert_allclose(list(fit.params.values()), exact.floats(), rtol=1e-13)
-    np.testing.assert_allclose(list(fit.stderr.values()), exact.standard_errors(), rtol=1e-13)
-    residuals = fit.residuals * np.sqrt(UNIFORM if settings else 1) / fit.residual_sd
+    np.testing.assert_allclose(list(fit.params.values()), exact.floats(), rtol=error)
+    np.testing.assert_allclose(list(fit.stderr.values()), exact.standard_errors(), rtol=error)
+    residuals = fit.residuals * np.sqrt(UNIFORM[:rows] if settings else 1) / fit.residual_sd
     assert residuals @ residuals == pytest.approx(fit.df, rel=1e-10)
 
 
@@ -69,41 +74,44 @@ def test_repeating_the_rows_changes_no_estimate():
     assert long.exact == short.exact
 
 
+def test_a_long_polynomial_takes_its_ridge_penalty():
+    x, y, ridge = FEW_VALUES[:40], NOISE[:40].round(4), derive("y = a + b*x + c*x^2", ridge="k", loss="mse")
+    short, long = ridge.fit(x=x, y=y, k=0.3), ridge.fit(x=np.tile(x, 300), y=np.tile(y, 300), k=0.3)
+    assert long.params == pytest.approx(short.params, rel=1e-13, abs=0)
+
+
 def test_a_perfect_line_of_decimals_is_perfect():
     fit = derive(LINE).fit(x=STEPS / 10, y=(STEPS * 0.03).round(2))
     assert (fit.params, fit.sse) == ({"a": 0, "b": 0.3}, 0)
 
 
-def test_sliced_products_are_exact():
-    columns = (
-        NORMAL[:9000] * np.exp(200 * UNIFORM[:9000] / 10 * np.sign(NOISE[:9000])),
-        np.r_[5e-324, 1e308, NOISE[:8998]],
-    )
-    entries, denominator = exact_products([[Pair(column) for column in columns]])
-    assert Fraction(entries[0][1], denominator) == sum(Fraction(u) * Fraction(v) for u, v in zip(*columns, strict=True))
-
-
+@pytest.mark.parametrize("pieces", [1, 4, 8])
+@pytest.mark.parametrize("rows", [100, 5000, N])
 @pytest.mark.parametrize("x", [NORMAL, np.full(N, 0.1), np.where(STEPS % 2, 0.1, 0.7), 1e9 + UNIFORM, SPIKE])
-def test_split_products_keep_within_their_bound(x):
-    columns = [Pair(np.ones(N)), Pair(x), Pair(UNIFORM)]
-    split = split_products(N, lambda rows: [column[rows] for column in columns[1:]])
-    (rough, bottom), (exact, denominator) = split.products, exact_products([columns])
+def test_cut_sums_keep_within_their_bound(x, rows, pieces):
+    columns = [Pair(x[:rows]), Pair(UNIFORM[:rows])]
+    sums = cut_sums(rows, lambda some: [column[some] for column in columns], pieces)
+    exact = [Rationals.of_floats(values) for values in (np.ones(rows), x[:rows], UNIFORM[:rows])]
+    reaches = [sums.reach(unit) if sums.rounded else [0] for unit in np.eye(3)]
     for j, k in np.ndindex(3, 3):
-        error = abs(Fraction(rough[j][k], bottom) - Fraction(exact[j][k], denominator))
-        assert error <= doubt(split.sizes([1], [j]), split.sizes([1], [k]))
+        assert abs(sums[j, k] - (exact[j] * exact[k]).total(rows)) <= sum(map(mul, reaches[j], reaches[k][::-1]))
+    assert pieces < 8 or not sums.rounded
 
 
 @pytest.mark.parametrize(
     "values",
     [
         NORMAL[:3000],
-        np.exp(12 * NOISE[:3000]),
+        np.exp(3 * NOISE[:3000]),
+        1e-40 * NORMAL[:3000],
         2**30 + STEPS[:3000] / 1024,
-        np.r_[0, 0.1 + 0.2, 2.0 ** np.arange(-40, 70)],
+        np.r_[0, 0.1 + 0.2, 2.0 ** np.arange(-20, 20)],
     ],
 )
 def test_whole_arrays_become_the_decimals_that_python_prints(values):
-    assert as_printed(values).fractions() == [Fraction(repr(value)) for value in values.tolist()]
+    whole, scale = long_decimals(values)
+    found = [(Fraction(high) + Fraction(low)) / scale for high, low in zip(whole.high, whole.low, strict=True)]
+    assert found == [Fraction(repr(value)) for value in values.tolist()]
 
 
 @pytest.mark.parametrize(
@@ -153,7 +161,7 @@ def test_functions_of_pairs_keep_within_their_error(function, precise, arguments
 
 
 def test_logarithms_of_time_stamps_need_no_exact_sums(monkeypatch):
-    monkeypatch.delattr("symreg.fitting.sums.exact_sums")
+    monkeypatch.delattr("symreg.fitting.linear.exact_sums")
     fit = derive("y = a + b*ln(x)").fit(x=1.7e9 + STEPS, y=NOISE)
     shifted = derive(LINE).fit(x=np.log1p(STEPS / 1.7e9), y=NOISE)
     assert fit.params["b"] == pytest.approx(shifted.params["b"], rel=1e-13)
@@ -179,7 +187,9 @@ def test_logarithms_of_time_stamps_need_no_exact_sums(monkeypatch):
 def test_ten_thousand_floats_count_as_printed(x):
     x, y = x[:10_000], NOISE[:10_000].round(2)
     typed = {"x": [Fraction(repr(value)) for value in x.tolist()], "y": y}
-    assert derive(LINE).fit(x=x, y=y).exact == derive(LINE).fit(typed).exact
+    fit, expected = derive(LINE).fit(x=x, y=y), derive(LINE).fit(typed)
+    assert fit.exact == expected.exact
+    assert fit.params == pytest.approx(expected.params, rel=1e-15, abs=0)
 
 
 @pytest.mark.parametrize(
@@ -187,30 +197,36 @@ def test_ten_thousand_floats_count_as_printed(x):
     [
         (UNIFORM, 3 + 2 * UNIFORM + NOISE),
         (np.sort(NORMAL), 1e6 - 7 * np.sort(NORMAL) + NOISE),
-        (STEPS % 4 + 0.1, 5.3 + 0.7 * (STEPS % 4) + (STEPS % 3) / 3),
-        (np.where(STEPS == 77, 1e6, NORMAL), 2 + NORMAL + NOISE),
+        (STEPS % 4 + 0.1, 5.3 + 0.7 * (STEPS % 4) + (STEPS % 7) / 7),
         (UNIFORM * 1e-12, 1e9 * (4 + UNIFORM + NOISE)),
     ],
 )
-def test_sums_about_a_rough_line_stay_within_their_bound(x, y):
-    levelled = levelled_products(x, y)
-    exact, scale = exact_products([[Pair(np.ones(N)), Pair(x), Pair(y)]])
-    rounded, denominator = levelled.products
-    errors = np.array(rounded, object) * Fraction(1, denominator) - np.array(exact, object) * Fraction(1, scale)
-    residual = [levelled.slope * levelled.x0 - levelled.y0, -levelled.slope, 1]
-    for left in ([1, 0, 0], [-levelled.x0, 1, 0], residual):
-        error = np.array([*map(Fraction, left)]) @ errors @ np.array([*map(Fraction, residual)])
-        assert abs(error) <= levelled.doubt([0, 1, 2], left, residual)
+@pytest.mark.parametrize("rows", [300, 10_000, N])
+def test_a_line_in_plain_floats_keeps_fifteen_digits(x, y, rows):
+    x, y = x[:rows], y[:rows]
+    fit = derive(LINE).fit(x=x, y=y)
+    exact = solve(fit.data).exactly()
+    assert levelled_sums(x, y).rounded
+    assert [*fit.params.values(), *fit.stderr.values()] == pytest.approx(
+        [*exact.floats(), *exact.standard_errors()], rel=1e-15 if len(set(x)) == rows else 1e-14, abs=0
+    )
+
+
+def test_what_is_shown_of_a_short_fit_is_exact():
+    x, y = np.arange(1, 61), FEW_VALUES[:60]
+    fit = derive("y = a + b*x", weights="w").fit(x=x, y=y, w=x / 10)
+    assert fit.to_dict()["exact"]["b"] == str(fit.exact["b"])
+    assert fit.solve_for("x").rhs.coeff(sympy.Symbol("y")) == 1 / fit.exact["b"]
 
 
 def test_half_a_million_points_keep_fourteen_digits():
     x = np.random.default_rng(1).uniform(0, 10, 500_001)
     y = 3 + 2 * x + np.random.default_rng(2).normal(size=len(x))
-    fit = derive(LINE).fit(x=x, y=y)
-    ((n, sx, sy), (_, xx, xy), (_, _, yy)), scale = exact_products([[Pair(np.ones(len(x))), Pair(x), Pair(y)]])
-    b = Fraction(n * xy - sx * sy, n * xx - sx * sx)
+    fit, exact = derive(LINE).fit(x=x, y=y), cut_sums(len(x), lambda rows: [Pair(x[rows]), Pair(y[rows])], 8)
+    n, sx, sy, xx, xy, yy = (exact[place] for place in zip(*np.triu_indices(3), strict=True))
+    b = (n * xy - sx * sy) / (n * xx - sx * sx)
     a = (sy - b * sx) / n
-    assert [*fit.params.values(), fit.sse] == pytest.approx([a, b, (yy - a * sy - b * xy) / scale], rel=1e-14, abs=0)
+    assert [*fit.params.values(), fit.sse] == pytest.approx([a, b, yy - a * sy - b * xy], rel=1e-14, abs=0)
     assert len(fit.residuals) == len(x)
     x[5] = np.nan
     with pytest.raises(DataError, match="row 6"):

@@ -84,6 +84,30 @@ def test_badly_scaled_data_keep_their_digits(x):
     assert list(fit.stderr.values()) == close(errors)
 
 
+@pytest.mark.parametrize("outliers", [[1e13], [1e30], [1e300], [1.7e308], [1e15, 1e30, 1e60], [1e30] * 20])
+def test_outliers_on_their_own_side_change_nothing(outliers):
+    fit, plain = LOGIT.fit(x=X + outliers, y=Y + [1] * len(outliers)), LOGIT.fit(x=X, y=Y)
+    assert [*fit.params.values(), *fit.stderr.values()] == close([*plain.params.values(), *plain.stderr.values()])
+
+
+@pytest.mark.parametrize("labels", [Y, [0] * 8 + [1] * 8])
+@pytest.mark.parametrize("outlier", [1e13, 1e30, 1e40])
+def test_an_outlier_on_the_wrong_side_pins_the_slope(outlier, labels):
+    fit = LOGIT.fit(x=[*X, outlier], y=[*labels, 0])
+    estimates, errors = precise([[1] * 17, [*X, outlier]], [*labels, 0], start_of(fit))
+    assert [fit.params["b"], *fit.stderr.values()] == close([estimates[1], *errors], 10)
+
+
+def test_an_outlier_does_not_hide_separation():
+    with pytest.raises(symreg.FitError, match="are separated"):
+        LOGIT.fit(x=[*X, 1e30], y=[0] * 8 + [1] * 9)
+
+
+def test_a_wrong_outlier_that_the_sample_misses_is_fitted():
+    fit = LOGIT.fit(x=[*X * 3200, 1e30], y=[*Y * 3200, 0])
+    assert fit.residuals[-1] * 1e30 == pytest.approx(-20 * 3200)
+
+
 def test_an_outlier_that_the_sample_misses_costs_no_digits():
     data = sample(60_000)
     data["x1"][1] = 1e6
@@ -169,11 +193,12 @@ def test_one_rare_group_of_a_single_class_separates_long_data(options):
         PLANE.fit(data, **options)
 
 
-def test_a_hair_decides_between_overlap_and_separation():
+@pytest.mark.parametrize("hair", [1e-7, 1e-9, 1e-13])
+def test_a_hair_decides_between_overlap_and_separation(hair):
     labels = [0, 0, 0, 1, 1, 1]
-    assert LOGIT.fit(x=[0, 1, 2, 2 - 1e-9, 4, 5], y=labels).predict(x=2) == pytest.approx(0.5)
+    assert LOGIT.fit(x=[0, 1, 2, 2 - hair, 4, 5], y=labels).predict(x=2) == pytest.approx(0.5)
     with pytest.raises(symreg.FitError, match="are separated"):
-        LOGIT.fit(x=[0, 1, 2, 2 + 1e-9, 4, 5], y=labels)
+        LOGIT.fit(x=[0, 1, 2, 2 + hair, 4, 5], y=labels)
 
 
 def test_collinear_columns_are_named():

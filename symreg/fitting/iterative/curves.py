@@ -6,18 +6,19 @@ reports, only `_settle` can declare a minimum.
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache, cached_property
 from typing import Literal
 
 import numpy as np
+from scipy.linalg import lapack
 from sympy import Symbol
 
 from symreg.algebra.written import minus
 from symreg.errors import DataError, FitError
 from symreg.fitting.data import Gathered
 from symreg.fitting.elementary import FUNCTION_ERROR
-from symreg.fitting.iterative.frames import EPSILON
+from symreg.fitting.iterative.frames import EPSILON, Factors
 from symreg.fitting.iterative.paths import Path
 from symreg.fitting.iterative.surface import LONG, SAMPLE, Surface
 from symreg.fitting.rationals import Floats
@@ -27,7 +28,7 @@ _SCALINGS: tuple[float | Literal["jac"], ...] = (1.0, "jac")
 _EVALUATIONS = 3000
 _FULL_STEPS = 40
 _EXACT_STEPS = 2
-_WELL_CONDITIONED = 1e-3
+_LITTLE_INFLATION = 1000
 _LEAST_SINGULAR_VALUE = 1e-11
 _NEAR = 0.1
 _SETTLED = 1e-7
@@ -36,35 +37,42 @@ _STEADY = 1e-4
 _NOTICEABLE = 1e-11
 
 
-@dataclass(frozen=True)
 class Place:
-    """The surface around `params`. RᵀR is the inverse information for R = `root`, whose last row is the least sure way.
+    """The surface around `params`. RᵀR is the inverse information for R = `root`.
 
-    `gradient` and `hessian` are in the coordinates that R makes round. `rounding` is the length of the rounding error
-    in the residuals, from their own size and from that of each unknown.
+    `gradient` is in the coordinates that R makes round. `rounding` is the length of the rounding error in the
+    residuals, from their own size and from that of each unknown.
     """
 
-    params: Floats
-    value: float
-    root: Floats
-    gradient: Floats
-    hessian: Floats
-    rounding: float
+    def __init__(self, surface: Surface, params: Floats) -> None:
+        self.params, (self.value, gradient, information, self._bends) = params, surface.expansion(params)
+        self.root = information_root(surface, params, information)
+        self.gradient: Floats = self.root.dot(gradient)
+        self.rounding = 4 * EPSILON * (surface.size + math.sqrt((params * params).dot(information.diagonal())))
 
-    @classmethod
-    def at(cls, surface: Surface, params: Floats) -> "Place":
-        value, gradient, information, bends = surface.expansion(params)
-        root = information_root(surface, params, information)
-        rounding = 4 * EPSILON * (surface.size + float(np.abs(params) @ np.sqrt(information.diagonal())))
-        return cls(params, value, root, root @ gradient, np.eye(len(params)) + root @ bends @ root.T, rounding)
+    @cached_property
+    def bowl(self) -> Floats | None:
+        """The Hessian in the same coordinates, if it is clearly positive definite."""
+        identity = _identity(len(self.params))
+        hessian: Floats = self.root.dot(self._bends).dot(self.root.T) + identity
+        lower, failed = lapack.dpotrf(hessian - _SETTLED * identity)
+        return None if failed or not math.isfinite(lower[-1, -1]) else hessian
 
     @property
-    def is_bowl(self) -> bool:
-        return bool(np.isfinite(self.hessian).all() and np.linalg.eigvalsh(self.hessian)[0] > _SETTLED)
+    def shows_rounding(self) -> bool:
+        return self.rounding > _NOTICEABLE * math.sqrt(self.value)
+
+    def move(self, gradient: Floats) -> Floats:
+        """Newton's, against a gradient in the same coordinates."""
+        assert self.bowl is not None
+        return -np.asarray(lapack.dposv(self.bowl, gradient)[1])
 
     def curves_like(self, other: "Place") -> bool:
-        ratios = np.linalg.norm(self.root, axis=0) / np.linalg.norm(other.root, axis=0)
-        return bool(np.abs(ratios - 1).max() <= _STEADY)
+        pairs = zip(self.root.T.tolist(), other.root.T.tolist(), strict=True)
+        return all(math.isclose(math.hypot(*own), math.hypot(*others), rel_tol=_STEADY) for own, others in pairs)
+
+
+_identity = cache(np.eye)
 
 
 def search(surface: Surface, start: Floats) -> tuple[Path, Place]:
@@ -72,9 +80,10 @@ def search(surface: Surface, start: Floats) -> tuple[Path, Place]:
     if len(surface.observed) >= LONG:
         with suppress(FitError):
             path = search(surface.thinned(SAMPLE), start)[0]
-            return _settle(surface, Path([start, path.points[-1]], [surface.value(start), math.nan]))
+            return _settle(surface, Path([start, path.points[-1]], [surface.value_at_start(start), math.nan]))
     with suppress(FitError):
         return _settle(surface, Path([start], [math.nan]))
+    surface.value_at_start(start)
     failures = []
     for scaling in _SCALINGS:
         try:
@@ -86,19 +95,19 @@ def search(surface: Surface, start: Floats) -> tuple[Path, Place]:
 
 def _settle(surface: Surface, path: Path) -> tuple[Path, Place]:
     """Goes on from the path's end by full steps: Gauss-Newton's from afar, and Newton's for the last digits."""
-    here = Place.at(surface, path.points[-1])
+    here = Place(surface, path.points[-1])
     path.values[-1] = here.value
     for _ in range(_FULL_STEPS):
         residual = math.sqrt(here.value)
-        is_near = math.hypot(*here.gradient) <= _NEAR * residual and here.is_bowl
-        move = -np.linalg.solve(here.hessian, here.gradient) if is_near else -here.gradient
-        there = Place.at(surface, here.params + move @ here.root)
+        is_near = math.hypot(*here.gradient.tolist()) <= _NEAR * residual and here.bowl is not None
+        move = here.move(here.gradient) if is_near else -here.gradient
+        there = Place(surface, here.params + move.dot(here.root))
         path.add(there.params, there.value)
-        if math.hypot(*move) <= _SETTLED * residual + here.rounding:
+        if math.hypot(*move.tolist()) <= _SETTLED * residual + here.rounding:
             _require_minimum(surface, here, there)
             path.outcome = "converged"
             return path, there
-        promised, noise = -(move @ here.gradient) / 2, here.rounding * (here.rounding + 2 * residual)
+        promised, noise = -float(move.dot(here.gradient)) / 2, here.rounding * (here.rounding + 2 * residual)
         if not there.value <= here.value * (1 + 1e-12) + noise - promised / 4:
             break
         here = there
@@ -107,32 +116,33 @@ def _settle(surface: Surface, path: Path) -> tuple[Path, Place]:
 
 def _require_minimum(surface: Surface, before: Place, place: Place) -> None:
     """Where the loss only levels off, as an unknown runs to infinity, the slightest move changes its curvature."""
-    if not place.is_bowl:
+    if place.bowl is None:
         raise _not_converged(surface, place.params, "the loss is level, but has no minimum")
     neighbours = [before]
-    if place.rounding > _NOTICEABLE * math.sqrt(place.value):
-        neighbours.append(Place.at(surface, place.params + place.rounding * place.root[-1]))
+    if place.shows_rounding:
+        neighbours.append(Place(surface, place.params + place.rounding * place.root.sum(axis=0)))
     if not all(map(place.curves_like, neighbours)):
         raise _not_converged(surface, place.params, "the loss is too flat to fix the unknowns")
 
 
-def refined(data: Gathered, surface: Surface, place: Place) -> tuple[dict[Symbol, Fraction], Floats]:
-    """The estimates and the residuals. If rounding shows in those, as in a nearly perfect fit, they are made exact."""
+def refined(data: Gathered, surface: Surface, place: Place) -> tuple[dict[Symbol, Fraction], Floats] | None:
+    """The estimates and the residuals in exact arithmetic, if rounding shows in them, as in a nearly perfect fit."""
+    if not place.shows_rounding:
+        return None
     model = data.problem.model
     values = dict(zip(model.params, map(Fraction, place.params.tolist()), strict=True))
-    if place.rounding > _NOTICEABLE * math.sqrt(place.value):
-        jacobian, residual = surface.predictor.jacobian(place.params), minus(model.response, model.prediction)
-        with suppress(DataError):  # floats pass through an overflow that exact arithmetic refuses
-            for _ in range(_EXACT_STEPS):
-                pull = jacobian @ surface.weighted(values_of(residual, data, values))
-                gradient = 2 * (surface.penalties * place.params - pull)
-                step = -np.linalg.solve(place.hessian, place.root @ gradient) @ place.root
-                values = {param: x + Fraction(dx) for (param, x), dx in zip(values.items(), step.tolist(), strict=True)}
-            residuals, noise = values_of(residual, data, values), place.rounding * FUNCTION_ERROR / EPSILON
-            floors = (noise * np.abs(place.root).max(axis=0)).tolist()
-            values = {param: x * (abs(x) > floor) for (param, x), floor in zip(values.items(), floors, strict=True)}
-            return values, residuals * (np.abs(residuals) > noise)
-    return values, surface.observed - surface.fitted(place.params)
+    jacobian, residual = surface.predictor.jacobian(place.params), minus(model.response, model.prediction)
+    try:
+        for _ in range(_EXACT_STEPS):
+            pull = jacobian @ surface.weighted(values_of(residual, data, values))
+            step = place.move(place.root @ (2 * (surface.penalties * place.params - pull))) @ place.root
+            values = {param: x + Fraction(dx) for (param, x), dx in zip(values.items(), step.tolist(), strict=True)}
+        residuals, noise = values_of(residual, data, values), place.rounding * FUNCTION_ERROR / EPSILON
+    except DataError:  # floats pass through an overflow that exact arithmetic refuses
+        return None
+    floors = (noise * np.abs(place.root).max(axis=0)).tolist()
+    values = {param: x * (abs(x) > floor) for (param, x), floor in zip(values.items(), floors, strict=True)}
+    return values, residuals * (np.abs(residuals) > noise)
 
 
 def _trust_regions(surface: Surface, start: Floats, scaling: float | Literal["jac"]) -> Path:
@@ -158,16 +168,14 @@ def _trust_regions(surface: Surface, start: Floats, scaling: float | Literal["ja
 
 def information_root(surface: Surface, params: Floats, information: Floats) -> Floats:
     """The R for which RᵀR is the inverse of the `information`. If that has lost digits, its factor is used instead."""
+    if (factors := Factors(information)).inflation <= _LITTLE_INFLATION:
+        return factors.inverse_root
     sizes = np.sqrt(information.diagonal())
     if not np.isfinite(sizes).all():
         raise _not_converged(surface, params, "the model has no finite value or slope")
     if not sizes.all():
         raise _not_converged(surface, params, f"{surface.names[sizes.argmin()]} has no effect on the fitted values")
-    squares, vectors = np.linalg.eigh(information / sizes / sizes[:, None])
-    if squares[0] >= _WELL_CONDITIONED:
-        values, ways = np.sqrt(squares[::-1]), vectors.T[::-1]
-    else:
-        _, values, ways = np.linalg.svd(surface.factor(params).T / sizes, full_matrices=False)
+    _, values, ways = np.linalg.svd(surface.factor(params).T / sizes, full_matrices=False)
     if values[-1] < _LEAST_SINGULAR_VALUE:
         tangled = [name for name, part in zip(surface.names, ways[-1], strict=True) if abs(part) > 1e-3]
         raise _not_converged(surface, params, f"these data cannot tell {' from '.join(tangled)}")

@@ -17,30 +17,34 @@ from symreg.regression.model import Model, counting_symbols
 from symreg.regression.objective import point_gradient, point_hessian
 from symreg.regression.problem import Problem
 
+_ZERO, _ONE = np.array(0.0), np.array(1.0)  # numpy takes these faster than floats
 
-def logistic(z: Floats) -> Floats:
-    """σ(z), to full relative accuracy. Where exp overflows, the quotient is rightly 0."""
-    with np.errstate(over="ignore"):
-        result: Floats = 1 / (1 + np.exp(-z))
+
+def _sigmoid(z: Floats) -> Floats:
+    result: Floats = np.reciprocal(_ONE + np.exp(-z))
     return result
+
+
+logistic = np.errstate(over="ignore")(_sigmoid)
+"""σ(z), to full relative accuracy. Where exp overflows, the quotient is rightly 0."""
 
 
 def softplus(z: Floats) -> Floats:
     """−ln(1 − σ(z)), in a form that neither overflows nor cancels."""
-    result: Floats = np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z)))
+    result: Floats = np.maximum(z, _ZERO) + np.log1p(np.exp(-np.abs(z)))
     return result
 
 
 @dataclass(frozen=True)
 class PointLoss:
-    """The loss of a point whose y is 0, and its two derivatives, as functions of the predictor.
+    """The loss of a point whose y is 0, alone and with its two derivatives, as functions of the predictor.
 
     That covers every y. A squared error depends on z − y alone, and the cross-entropy at y = 1 is that of −z at y = 0.
     Besides, it spares the cancellation in σ(z) − 1.
     """
 
     value: Callable[[Floats], Floats]
-    derivatives: Callable[[Floats], tuple[Floats, Floats]]
+    expansion: Callable[[Floats], tuple[Floats, Floats, Floats]]
 
 
 @cache
@@ -50,5 +54,5 @@ def point_loss(loss: Loss) -> PointLoss:
     formulas = problem.point_loss, point_gradient(problem)[0], point_hessian(problem)[0, 0]
     value, slope, curvature = (formula.subs(y[i], 0) for formula in formulas)
     value = value.subs(log(1 - Logistic(z)), -Function("softplus")(z))
-    modules = [{"Logistic": logistic, "softplus": softplus}, "numpy"]
-    return PointLoss(lambdify(z, value, modules), lambdify(z, (slope, curvature), modules, cse=True))
+    modules = [{"Logistic": _sigmoid, "softplus": softplus}, "numpy"]
+    return PointLoss(lambdify(z, value, modules), lambdify(z, (value, slope, curvature), modules, cse=True))

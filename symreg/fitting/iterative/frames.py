@@ -6,28 +6,35 @@ digits, it is carried out on pairs of floats, which hold about 32.
 """
 
 import math
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property, reduce
 from operator import add
 
 import numpy as np
+from scipy.linalg import lapack
 
 from symreg.fitting.pairs import Pair
 from symreg.fitting.rationals import Floats
 
 EPSILON = float(np.finfo(np.float64).eps)
-_WELL_CONDITIONED = 300
+_LITTLE_INFLATION = 150
 _SAFE_IN_FLOATS = 300
+_SHARES = EPSILON * 10.0 ** np.arange(1, 17, 3)
+_FAINT = 1e-280
 
 
 @dataclass(frozen=True)
 class Design:
-    """One row for each unknown: what it multiplies at each point. `leftover` gives what rounding took from `rows`."""
+    """One row for each unknown: what it multiplies at each point. `leftover` is what rounding took from `rows`."""
 
     rows: Floats
-    leftover: Callable[[], Floats]
+    find_leftover: Callable[[], Floats]
+
+    @cached_property
+    def leftover(self) -> Floats:
+        return self.find_leftover()
 
 
 @dataclass(frozen=True)
@@ -35,66 +42,61 @@ class Frame:
     """The design is seen as `mix @ (units * rows)`. `cancelled` bounds the factor by which that magnifies rounding."""
 
     units: Floats
-    mix: Pair
+    mix: Pair | None = None
     cancelled: float = 1.0
 
     @classmethod
     def scaled(cls, sizes: Floats) -> "Frame":
         """Units that bring rows of these sizes near 1. They are powers of two, and so round nothing."""
-        return cls(np.ldexp(1.0, -np.maximum(np.frexp(sizes)[1], -1000)), Pair(np.eye(len(sizes))))
+        return cls(np.array([2.0 ** -max(math.frexp(size)[1], -1000) for size in sizes.tolist()]))
 
     @cached_property
     def matrix(self) -> Floats:
         """Takes a gradient into this frame. Its transpose takes a point out of it."""
-        return self.mix.floats() * self.units
+        return np.diag(self.units) if self.mix is None else self.mix.floats() * self.units
 
     def view(self, design: Design) -> Floats:
         units = self.units[:, None]
+        if self.mix is None:
+            return units * design.rows
         if self.cancelled <= _SAFE_IN_FLOATS:
-            return units * design.rows if self.cancelled == 1 else self.matrix @ design.rows
-        return _product(self.mix, Pair(units * design.rows, units * design.leftover())).floats()
+            return self.matrix @ design.rows
+        return _product(self.mix, Pair(units * design.rows, units * design.leftover)).floats()
 
-    def unseen(self, point: Floats) -> list[Fraction]:
+    def unseen(self, point: Floats) -> Pair:
         """A point of this frame in the model's own unknowns."""
-        if self.cancelled == 1:
-            return [Fraction(x) * Fraction(unit) for x, unit in zip(point.tolist(), self.units.tolist(), strict=True)]
+        if self.mix is None:
+            return Pair(point * self.units)
         mixed = _product(Pair(point[None]), self.mix)
-        parts = zip(mixed.high[0], mixed.rest[0], self.units, strict=True)
-        return [(Fraction(high) + Fraction(low)) * Fraction(unit) for high, low, unit in parts]
+        return Pair(mixed.high[0] * self.units, mixed.rest[0] * self.units)
 
-    def straightened(self, hessian: "Spectrum") -> tuple["Frame", Floats] | None:
-        """A frame that suits `hessian` better, and the matrix that takes points into it; `None` if this one will do."""
-        condition = hessian.values[-1] / hessian.values[0]
-        if condition <= _WELL_CONDITIONED:
+    def straightened(self, hessian: "Factors") -> "Frame | None":
+        """A frame in which `hessian` is the identity, or `None` if this one will do. Its root takes points there."""
+        if hessian.is_round:
             return None
-        mix = _product(Pair(hessian.inverse_root), self.mix)
-        return Frame(self.units, mix, self.cancelled * math.sqrt(condition)), hessian.root
+        mix = Pair(hessian.inverse_root) if self.mix is None else _product(Pair(hessian.inverse_root), self.mix)
+        return Frame(self.units, mix, self.cancelled * math.sqrt(2 * hessian.inflation))
 
 
-@dataclass(frozen=True)
-class Spectrum:
-    """A Hessian as the roots of its diagonal, and the eigenvalues and vectors with those divided out."""
+class Factors:
+    """RᵀR is a symmetric matrix for R = `root`, and its inverse for R = `inverse_root`.
 
-    sizes: Floats
-    values: Floats
-    vectors: Floats
+    A matrix that is singular to within rounding, or by underflow, is first given a slightly larger diagonal.
+    """
 
-    @classmethod
-    def of(cls, hessian: Floats) -> "Spectrum":
-        """No eigenvalue falls below rounding."""
-        sizes = np.sqrt(np.maximum(hessian.diagonal(), 1e-280))
-        values, vectors = np.linalg.eigh(np.fmin(hessian / sizes / sizes[:, None], 1))
-        return cls(sizes, np.maximum(values, EPSILON), vectors)
-
-    @property
-    def root(self) -> Floats:
-        """The R for which RᵀR is the Hessian."""
-        return np.asarray((self.vectors * np.sqrt(self.values)).T * self.sizes)
-
-    @property
-    def inverse_root(self) -> Floats:
-        """The R for which RᵀR is its inverse."""
-        return np.asarray((self.vectors / np.sqrt(self.values)).T / self.sizes)
+    def __init__(self, matrix: Floats) -> None:
+        diagonal = matrix.diagonal()
+        lower, failed = lapack.dpotrf(matrix, True)
+        for share in _SHARES if failed or min(diagonal.tolist()) < sys.float_info.min else ():
+            diagonal = np.maximum(diagonal, _FAINT)
+            lower, failed = lapack.dpotrf(matrix + np.diag(share * diagonal), True)
+            if not failed:
+                break
+        self.root: Floats = lower.T
+        self.inverse_root: Floats = lapack.dtrtri(lower, True)[0]
+        self.inflation = float(np.vdot(self.inverse_root * diagonal, self.inverse_root))
+        """The sum of the variance inflation factors: about how many times over rounding shows in the inverse."""
+        self.is_round = self.inflation <= _LITTLE_INFLATION + 2 * len(matrix)
 
 
 def _product(left: Pair, right: Pair) -> Pair:

@@ -14,7 +14,7 @@ MOST_STEPS = 1_000_000
 class Newton:
     """At most `steps` Newton steps, each halved until the loss falls. For a curve they are Gauss-Newton steps."""
 
-    steps: int = 200
+    steps: int = 1000
     tolerance: ClassVar[float] = 1e-6
 
     def __post_init__(self) -> None:

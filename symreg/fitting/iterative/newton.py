@@ -4,18 +4,21 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
-from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from symreg.errors import FitError
-from symreg.fitting.iterative.frames import EPSILON, Design, Frame, Spectrum
+from symreg.errors import DataError, FitError
+from symreg.fitting.iterative.frames import EPSILON, Design, Factors, Frame
 from symreg.fitting.iterative.paths import Path
 from symreg.fitting.iterative.predictors import Straight
 from symreg.fitting.iterative.separation import is_separated
-from symreg.fitting.iterative.surface import BLOCK, LONG, SAMPLE, Surface
+from symreg.fitting.iterative.surface import BLOCK, LONG, SAMPLE, Surface, added
+from symreg.fitting.pairs import Pair
 from symreg.fitting.rationals import Floats
+
+RequireRank = Callable[[Any], None]
+"""Raises a `DataError` unless the points that a mask or a slice picks determine the unknowns."""
 
 _NEAR = 1e-4
 """After a step this short, rounding may hide the fall in the loss."""
@@ -36,27 +39,20 @@ class Optimum:
     point: Floats
     root: Floats
 
-    @cached_property
-    def params(self) -> list[Fraction]:
-        """With more digits than a float has: on time stamps, a prediction needs them. Mere rounding is 0."""
-        noise = 8 * EPSILON * np.abs(self.root).max(axis=0)
-        return self.frame.unseen(self.point * (np.abs(self.point) > noise))
+    def estimates(self) -> Pair:
+        """With more digits than a float has: on time stamps, a prediction needs them."""
+        return self.frame.unseen(self.point)
 
     def spread(self, design: Design) -> Floats:
         """A column for each point, whose length is the standard error of its predictor."""
         return self.root @ self.frame.view(design)
 
 
-@dataclass(frozen=True)
-class _Spot:
+class _Spot(NamedTuple):
     point: Floats
     value: float
     gradient: Floats
     hessian: Floats
-
-    @cached_property
-    def spectrum(self) -> Spectrum:
-        return Spectrum.of(self.hessian)
 
 
 class _View:
@@ -69,46 +65,49 @@ class _View:
         self.rows = frame.view(straight.design)
         self.rows *= surface.signs
         self.base = None if straight.offset is None else surface.misses(straight.offset)
-        self.penalty = frame.matrix * np.sqrt(surface.penalties)
-        self.stiffness = 2 * self.penalty @ self.penalty.T
+        self.penalty = frame.matrix * np.sqrt(2 * surface.penalties) if surface.is_penalised else None
         self.blocks = [slice(first, first + BLOCK) for first in range(0, len(surface.observed), BLOCK)]
 
     def misses(self, point: Floats, block: slice) -> Floats:
-        misses = point @ self.rows[:, block]
+        misses: Floats = point @ self.rows[:, block]
         return misses if self.base is None else misses + self.base[block]
-
-    def weighted(self, values: Floats, block: slice) -> Floats:
-        return values if self.surface.weights is None else values * self.surface.weights[block]
 
     def at(self, point: Floats) -> _Spot:
         """One pass over the data, in blocks that stay in the cache."""
-        loss, shrunk = self.surface.loss, point @ self.penalty
-        value, gradient, hessian = shrunk @ shrunk, 2 * self.penalty @ shrunk, self.stiffness.copy()
+        loss, weights, parts = self.surface.loss, self.surface.weights, []
         for block in self.blocks:
-            rows, misses = self.rows[:, block], self.misses(point, block)
-            slope, curvature = loss.derivatives(misses)
-            value += self.weighted(loss.value(misses), block).sum()
-            gradient += rows @ self.weighted(slope, block)
-            hessian += (rows * self.weighted(curvature, block)) @ rows.T
-        return _Spot(point, float(value), gradient, hessian)
+            rows, (values, slope, curvature) = self.rows[:, block], loss.expansion(self.misses(point, block))
+            if weights is not None:
+                values, slope, curvature = (each * weights[block] for each in (values, slope, curvature))
+            parts.append((float(np.add.reduce(values)), rows @ slope, (rows * curvature) @ rows.T))
+        if self.penalty is not None:
+            shrunk = point @ self.penalty
+            parts.append((float(shrunk @ shrunk) / 2, self.penalty @ shrunk, self.penalty @ self.penalty.T))
+        return _Spot(point, *added(parts))
 
     def gram(self) -> Floats:
         """The Hessian if every point's loss had the curvature 1."""
-        gram = self.stiffness.copy()
-        for block in self.blocks:
-            gram += self.weighted(self.rows[:, block].copy(), block) @ self.rows[:, block].T
-        return gram
+        weighted = self.surface.weighted(self.rows)
+        gram: Floats = np.add.reduce([weighted[:, block].copy() @ self.rows[:, block].T for block in self.blocks])
+        return gram if self.penalty is None else gram + self.penalty @ self.penalty.T
 
     def reach(self, point: Floats, step: Floats) -> float:
         """The most that a step moves any point's predictor, in proportion where that is large."""
         moves = (np.abs(step @ self.rows[:, block]) / (1 + np.abs(self.misses(point, block))) for block in self.blocks)
-        return float(np.max([move.max() for move in moves]))
+        return float(np.maximum.reduce([move.max() for move in moves]))
+
+    def without_noise(self, point: Floats, root: Floats) -> Floats:
+        """What is mere rounding is 0: far below its standard error, and of no account even to an outlier."""
+        is_noise = np.abs(point) <= 8 * EPSILON * np.abs(root).max(axis=0)
+        if np.count_nonzero(is_noise):
+            is_noise &= np.abs(point) * np.abs(self.rows).max(axis=1) < _NEGLIGIBLE
+        return np.where(is_noise, 0, point)
 
 
 def head_start(surface: Surface) -> Optimum | None:
     """For long data, the estimates from a sample of them. If the sample has any, so has the whole."""
 
-    def give_up() -> None:
+    def give_up(_: Any) -> None:
         raise FitError
 
     if len(surface.observed) >= LONG:
@@ -118,7 +117,7 @@ def head_start(surface: Surface) -> Optimum | None:
 
 
 def newton(
-    surface: Surface, start: Floats | Optimum | None, steps: int, require_rank: Callable[[], None]
+    surface: Surface, start: Floats | Optimum | None, steps: int, require_rank: RequireRank
 ) -> tuple[Path, Optimum | None]:
     """The path of at most `steps` steps, and the optimum if it got there. `start` may be a `head_start`."""
     is_ahead, is_free_start = isinstance(start, Optimum), isinstance(start, np.ndarray)
@@ -128,46 +127,56 @@ def newton(
         view, point = _first_view(surface, start, require_rank)
     first_rows, spot = view.rows, view.at(point)
     level = view.at(0 * point).value if is_free_start else spot.value
-    path, size = Path(), np.inf
+    path, length = Path(), math.inf
     path.add(0 * point if start is None else start, spot.value)
+
+    def closer(points: Any) -> Floats | None:
+        with suppress(DataError):
+            require_rank(points)
+            return _View(surface, _first_view(surface.part(points), None, lambda _: None)[0].frame).rows
+        return None
+
     while True:
-        if spot.value <= level and (better := view.frame.straightened(spot.spectrum)):
-            view = _View(surface, better[0])
-            spot = view.at(better[1] @ spot.point)
-        root = spot.spectrum.inverse_root
-        slopes = root @ spot.gradient
-        step, last, size = -slopes @ root, size, float(math.hypot(*slopes.tolist()) / np.sqrt(spot.value))
-        allowed = _SETTLED if last <= _SETTLED else _NEGLIGIBLE * is_ahead
-        settled = size <= allowed and view.reach(spot.point, step) <= allowed
-        stuck = path.steps == steps or not np.isfinite(step).all() or view.frame.cancelled > _MOST_CANCELLATION
+        hessian = Factors(spot.hessian)
+        if spot.value <= level and (better := view.frame.straightened(hessian)):
+            view = _View(surface, better)
+            spot = view.at(hessian.root @ spot.point)
+            hessian = Factors(spot.hessian)
+        root = hessian.inverse_root
+        slopes = root.dot(spot.gradient)
+        step, size = -slopes.dot(root), math.hypot(*slopes.tolist()) / (math.sqrt(spot.value) or math.nan)
+        last, length = length, max(size, view.reach(spot.point, step)) if size <= _SETTLED else size
+        settled = length <= (_SETTLED if last <= _SETTLED else _NEGLIGIBLE * is_ahead)
+        is_lost = not all(map(math.isfinite, step.tolist())) or view.frame.cancelled > _MOST_CANCELLATION
+        stuck = path.steps == steps or is_lost
         # From zero, separated points gain about 1 a step, so they cannot sink below rounding before it is noticed.
-        doubtful = path.steps == _SUSPICIOUS_STEPS or (is_free_start if settled else stuck)
-        if doubtful and not is_ahead and is_separated(surface, first_rows, view.misses(spot.point, slice(None))):
+        doubtful = not is_ahead and (path.steps == _SUSPICIOUS_STEPS or (is_free_start if settled else stuck))
+        if doubtful and is_separated(surface, first_rows, view.misses(spot.point, slice(None)), closer):
             path.outcome = "separated"
             return path, None
         if settled:
             path.outcome = "converged"
-            return path, Optimum(view.frame, spot.point + step, root)
+            return path, Optimum(view.frame, view.without_noise(spot.point + step, root), root)
         if stuck:
             return path, None
         spot = _lower(view, spot, step, near=size <= _NEAR, astray=is_free_start and spot.value > level)
-        path.add(spot.point @ view.frame.matrix, spot.value)
+        path.add(spot.point.dot(view.frame.matrix), spot.value)
 
 
-def _first_view(surface: Surface, start: Floats | None, require_rank: Callable[[], None]) -> tuple[_View, Floats]:
+def _first_view(surface: Surface, start: Floats | None, require_rank: RequireRank) -> tuple[_View, Floats]:
     """A frame that suits the design itself, and the start in it."""
     zero = np.zeros(len(surface.names))
     rows = surface.predictor.jacobian(zero)
-    frame = Frame.scaled(np.max([rows.max(axis=1), -rows.min(axis=1), np.sqrt(surface.penalties)], axis=0))
+    frame = Frame.scaled(np.maximum(np.maximum(rows.max(axis=1), -rows.min(axis=1)), np.sqrt(surface.penalties)))
     point, checked = zero if start is None else start / frame.units, False
     while True:
         view = _View(surface, frame)
-        better = frame.straightened(Spectrum.of(view.gram()))
-        if better is None or frame.cancelled > _MOST_CANCELLATION:
+        gram = Factors(view.gram())
+        if frame.cancelled > _MOST_CANCELLATION or not (better := frame.straightened(gram)):
             return view, point
-        frame, point = better[0], better[1] @ point
+        frame, point = better, gram.root @ point
         if frame.cancelled > _SUSPICIOUS_CANCELLATION and not checked:
-            require_rank()
+            require_rank(slice(None))
             checked = True
 
 

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from itertools import combinations_with_replacement
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sympy import DiracDelta, Expr, S, Symbol, lambdify
 
 from symreg.algebra.trees import free, rebuilt
@@ -21,13 +21,16 @@ from symreg.regression.problem import Problem
 
 _NUDGE = 2.0**-17
 
+Expansion = tuple[Floats, Floats, Callable[[Floats], Floats]]
+"""The values, the Jacobian, and what sums the second derivatives over the points with given factors."""
+
 
 def floats_of(expr: Expr, points: Gathered, fitted: Gathered | None = None) -> Floats:
     """An expression of the data at every point. A mean in it is that of the `fitted` data."""
     if expr.is_Indexed:
         return points.floats(expr.base.name)
-    if tidied_once(expr).is_Integer:
-        return np.broadcast_to(float(tidied_once(expr)), points.n)
+    if (tidied := tidied_once(expr)).is_Integer:
+        return np.full(points.n, float(tidied.p))
     return pair_of(expr, points, fitted).floats()
 
 
@@ -42,14 +45,13 @@ class Straight:
     def on(cls, points: Gathered, fitted: Gathered | None = None) -> "Straight":
         terms = points.problem.terms
         assert terms is not None
-        rows = np.stack([floats_of(term, points, fitted) for term in terms.basis])
+        rows = np.array([floats_of(term, points, fitted) for term in terms.basis])
 
-        @cache
         def leftover() -> Floats:
             pairs = [pair_of(term, points, fitted) for term in terms.basis]
             return np.stack([(pair.high - row) + pair.rest for pair, row in zip(pairs, rows, strict=True)])
 
-        return cls(Design(rows, leftover), None if terms.offset == 0 else floats_of(terms.offset, points, fitted))
+        return cls(Design(rows, leftover), None if terms.offset is S.Zero else floats_of(terms.offset, points, fitted))
 
     def values(self, params: Floats) -> Floats:
         combined = params @ self.design.rows
@@ -58,19 +60,25 @@ class Straight:
     def jacobian(self, params: Floats) -> Floats:
         return self.design.rows
 
-    def part(self, points: slice) -> "Straight":
-        design = Design(self.design.rows[:, points], lambda: self.design.leftover()[:, points])
+    def expansion(self, params: Floats) -> Expansion:
+        return self.values(params), self.design.rows, lambda _: np.zeros((len(params), len(params)))
+
+    def part(self, points: Any) -> "Straight":
+        design = Design(self.design.rows[:, points], lambda: self.design.leftover[:, points])
         return Straight(design, None if self.offset is None else self.offset[points])
 
 
 @dataclass(frozen=True)
 class _Compiled:
-    """Each function takes the unknowns and then the `parts`, the pieces of the model that hold no unknown."""
+    """Each function takes the unknowns and then the `parts`, the pieces of the model that hold no unknown.
+
+    `expansion` gives the value, each slope, and the second derivatives that `places` arranges as a matrix.
+    """
 
     parts: tuple[Expr, ...]
     value: Callable[..., Any]
-    slopes: Callable[..., Any]
-    bends: Callable[..., Any]
+    expansion: Callable[..., Any]
+    places: NDArray[np.intp]
 
 
 @lru_cache(maxsize=256)
@@ -86,11 +94,15 @@ def _compiled(problem: Problem) -> _Compiled:
 
     value = tidy(renamed(problem.predictor))
     slopes = [value.diff(unknown) for unknown in unknowns.values()]
-    bends = [slope.diff(other) for k, slope in enumerate(slopes) for other in list(unknowns.values())[k:]]
-    bends = [bend.replace(DiracDelta, lambda *_: S.Zero) for bend in bends]
+    bends = [
+        slope.diff(other).replace(DiracDelta, lambda *_: S.Zero) for slope in slopes for other in unknowns.values()
+    ]
+    places = np.reshape(range(len(bends)), (len(slopes), -1))
+    distinct = list(dict.fromkeys(bends[k] for k in np.minimum(places, places.T).flat))
+    places = np.reshape([distinct.index(bends[k]) for k in np.minimum(places, places.T).flat], places.shape)
     arguments, modules = [*unknowns.values(), *parts.values()], [{"Logistic": logistic}, "numpy"]
-    functions = (lambdify(arguments, formula, modules, cse=True) for formula in (value, slopes, bends))
-    return _Compiled(tuple(parts), *functions)
+    functions = (lambdify(arguments, formula, modules, cse=True) for formula in (value, [value, *slopes, *distinct]))
+    return _Compiled(tuple(parts), next(functions), next(functions), places)
 
 
 @dataclass(frozen=True)
@@ -106,34 +118,30 @@ class Curve:
         compiled = _compiled(points.problem)
         return cls(compiled, [floats_of(part, points, fitted) for part in compiled.parts], points.n)
 
-    def part(self, points: slice) -> "Curve":
-        return Curve(self.compiled, [part[points] for part in self.parts], len(range(self.count)[points]))
+    def part(self, points: Any) -> "Curve":
+        return Curve(self.compiled, [part[points] for part in self.parts], len(np.broadcast_to(0, self.count)[points]))
 
     def values(self, params: Floats) -> Floats:
         values: Floats = self.compiled.value(*params, *self.parts)
         return values if self.parts else np.full(self.count, values)
 
     def jacobian(self, params: Floats) -> Floats:
-        """Where a formula gives 0·∞, as xᵇ ln x does at x = 0, a difference quotient gives its limit."""
-        rows = np.empty((len(params), self.count))
-        for row, slope in zip(rows, self.compiled.slopes(*params, *self.parts), strict=True):
-            row[:] = slope
-        if not math.isnan(rows.sum()):
-            return rows
-        for k in np.flatnonzero(np.isnan(rows).any(axis=1)):
-            nudge = np.eye(len(params))[k] * _NUDGE * (abs(params[k]) or 1)
-            quotient = (self.values(params + nudge) - self.values(params - nudge)) / (2 * nudge[k])
-            rows[k] = np.where(np.isnan(rows[k]), quotient, rows[k])
-        return rows
+        return self.expansion(params)[1]
 
-    def bends(self, params: Floats, factors: Floats) -> Floats:
-        """The second derivatives, each summed over the points with these factors."""
-        sums = np.empty((len(params), len(params)))
-        places = combinations_with_replacement(range(len(params)), 2)
-        for (j, k), bend in zip(places, self.compiled.bends(*params, *self.parts), strict=True):
-            total = bend @ factors if isinstance(bend, np.ndarray) else bend and bend * factors.sum()
-            sums[j, k] = sums[k, j] = np.nansum(bend * factors) if math.isnan(total) else total
-        return sums
+    def expansion(self, params: Floats) -> Expansion:
+        """Where a slope's formula gives 0·∞, as xᵇ ln x does at x = 0, a difference quotient gives its limit."""
+        formulas = self.compiled.expansion(*params, *self.parts)
+        table = np.empty((len(formulas), self.count))
+        for row, values in enumerate(formulas):
+            table[row] = values
+        rows, bends = table[1 : 1 + len(params)], table[1 + len(params) :]
+        if math.isnan(np.maximum.reduce(table, None)):
+            bends[np.isnan(bends)] = 0
+            for k in np.flatnonzero(np.isnan(rows).any(axis=1)):
+                nudge = np.eye(len(params))[k] * _NUDGE * (abs(params[k]) or 1)
+                quotient = (self.values(params + nudge) - self.values(params - nudge)) / (2 * nudge[k])
+                rows[k] = np.where(np.isnan(rows[k]), quotient, rows[k])
+        return table[0], rows, lambda factors: bends.dot(factors)[self.compiled.places]
 
 
 def predictor_on(points: Gathered, fitted: Gathered | None = None) -> Straight | Curve:

@@ -1,27 +1,43 @@
 """Tells whether a boundary separates the classes, in which case no finite estimate exists."""
 
+from collections.abc import Callable
+
 import numpy as np
+from numpy.typing import NDArray
 
 from symreg.errors import FitError
 from symreg.fitting.iterative.surface import Surface
 from symreg.fitting.rationals import Floats
 
-_ON_THE_BOUNDARY = 1e-12
+Mask = NDArray[np.bool_]
+
+_MOST_LOOKS = 20
+_CLEAR = 1e-6
 _SOLVER_SLACK = 1e-8
 _POINTS_A_ROUND = 200
 
 
-def is_separated(surface: Surface, rows: Floats, misses: Floats) -> bool:
+def is_separated(surface: Surface, rows: Floats, misses: Floats, closer: Callable[[Mask], Floats | None]) -> bool:
     """`rows` is the design in a well-conditioned frame, with each point turned so that its miss is `params @ rows`.
+
+    Beside an outlier, all other points seem to lie on a boundary. So `closer` gives the rows again, in a frame that
+    suits some of the points, unless those do lie in one plane.
 
     `misses` are those of the latest step. If all are negative, that step is itself a boundary.
     """
-    if surface.penalties.any():
+    if surface.is_penalised:
         # Only an intercept can be free of the penalty, and it runs off only if there is just one class.
         return not surface.penalties.all() and len(_classes(surface)) == 1
     if surface.problem.terms and surface.problem.terms.offset == 0 and (misses < 0).all():
         return True
-    return _has_boundary(rows if surface.weights is None else rows[:, surface.weights > 0])
+    counts = np.full(len(misses), True) if surface.weights is None else surface.weights > 0
+    for _ in range(_MOST_LOOKS):
+        if (touching := _touching_a_boundary(np.where(counts, rows, 0))) is None:
+            return False
+        if (nearer := closer(touching & counts)) is None:
+            break
+        rows = nearer
+    return True
 
 
 def separation_error(surface: Surface) -> FitError:
@@ -43,12 +59,14 @@ def _classes(surface: Surface) -> Floats:
     return np.unique(surface.observed if surface.weights is None else surface.observed[surface.weights > 0])
 
 
-def _has_boundary(rows: Floats) -> bool:
-    """Whether some direction lowers a point's miss and raises none: a linear program, on the points that matter."""
+def _touching_a_boundary(rows: Floats) -> Mask | None:
+    """If a linear program finds a direction that lowers some miss and raises none, the points it hardly moves."""
     from scipy.optimize import linprog
 
-    lengths = np.linalg.norm(rows, axis=0)
-    points = (rows[:, lengths > 0] / lengths[lengths > 0]).T
+    if not np.isfinite(rows).all():
+        return None
+    lengths = np.abs(rows).max(axis=0)
+    points = (rows / np.where(lengths, lengths, 1)).T
     total = points.sum(axis=0)
     chosen = np.zeros(len(points), dtype=bool)
     chosen[:: 1 + len(points) // _POINTS_A_ROUND] = True
@@ -56,12 +74,9 @@ def _has_boundary(rows: Floats) -> bool:
         limits = points[chosen], np.zeros(chosen.sum())
         program = linprog(total, *limits, bounds=(-1, 1), options={"primal_feasibility_tolerance": 1e-10})
         if program.x is None:
-            return False
+            return None
         misses = points @ program.x
         wrong = np.flatnonzero((misses > _SOLVER_SLACK) & ~chosen)
         if not wrong.size:
-            # The solver is content with nearly: move the boundary exactly onto the points that it touches.
-            touching = misses > -_SOLVER_SLACK
-            misses -= points @ np.linalg.lstsq(points[touching], misses[touching], rcond=_ON_THE_BOUNDARY / 10)[0]
-            return bool(misses.max() <= _ON_THE_BOUNDARY and misses.min() < -1e-6)
+            return misses > -_SOLVER_SLACK if misses.min() < -_CLEAR else None
         chosen[wrong[np.argsort(-misses[wrong])[:_POINTS_A_ROUND]]] = True

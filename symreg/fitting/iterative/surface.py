@@ -1,20 +1,23 @@
 """The loss on given data, as a function of the unknowns."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symreg.errors import DataError
+from symreg.errors import DataError, FitError
 from symreg.fitting.data import Gathered
-from symreg.fitting.iterative.formulas import PointLoss, logistic, point_loss
+from symreg.fitting.iterative.formulas import logistic, point_loss
 from symreg.fitting.iterative.predictors import Curve, Straight, floats_of, predictor_on
 from symreg.fitting.linear import shrinkage
 from symreg.fitting.rationals import Floats
 from symreg.regression.problem import Problem
+
+Parts = TypeVar("Parts", bound=tuple[Any, ...])
 
 LONG = 50_000
 """From this many points on, a fit starts from the estimates for a `SAMPLE` of them."""
@@ -23,7 +26,7 @@ BLOCK = 8192
 """So many points stay in the cache while they are worked on."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Surface:
     """`Σ weight·loss + Σ penalty·θ²`, which is always minimised. The problem's own loss is `scale` times that."""
 
@@ -44,36 +47,35 @@ class Surface:
         ridge = (
             0.0 if problem.ridge is None else abs(float(shrinkage(problem, data.constants[problem.ridge.name], data.n)))
         )
-        penalties = np.array([ridge * (param in problem.penalised) for param in model.params])
+        penalties = np.array([ridge and ridge * (param in problem.penalised) for param in model.params])
         weights = None if data.weights is None else data.weights.values
         return cls(problem, predictor_on(data), observed, weights, penalties, scale)
 
+    def __post_init__(self) -> None:
+        self.is_penalised = any(self.penalties.tolist())
+        self.names, self.loss = [param.name for param in self.problem.model.params], point_loss(self.problem.loss)
+
     def thinned(self, count: int) -> "Surface":
         """A stand-in made of about `count` evenly spaced points, weighted up to the whole."""
-        sample = self._part(slice(None, None, len(self.observed) // count | 1))
+        sample = self.part(slice(None, None, len(self.observed) // count | 1))
         share = np.full(len(sample.observed), len(self.observed) / len(sample.observed))
         return replace(sample, weights=sample.weighted(share))
 
-    def _part(self, points: slice) -> "Surface":
+    def part(self, points: Any) -> "Surface":
         weights = None if self.weights is None else self.weights[points]
         return replace(self, predictor=self.predictor.part(points), observed=self.observed[points], weights=weights)
 
-    @cached_property
     def _blocks(self) -> list["Surface"]:
-        return [self._part(slice(first, first + BLOCK)) for first in range(0, len(self.observed), BLOCK)]
+        return [self] if len(self.observed) <= BLOCK else self._parts
+
+    @cached_property
+    def _parts(self) -> list["Surface"]:
+        return [self.part(slice(first, first + BLOCK)) for first in range(0, len(self.observed), BLOCK)]
 
     @cached_property
     def size(self) -> float:
         """The weighted length of the observed values."""
         return math.sqrt(np.einsum("i,i", self.weighted(self.observed), self.observed))
-
-    @cached_property
-    def names(self) -> tuple[str, ...]:
-        return tuple(param.name for param in self.problem.model.params)
-
-    @cached_property
-    def loss(self) -> PointLoss:
-        return point_loss(self.problem.loss)
 
     @cached_property
     def signs(self) -> NDArray[np.signedinteger[Any]] | float:
@@ -92,16 +94,25 @@ class Surface:
         return logistic(predictor) if self.problem.loss.logistic else predictor
 
     def value(self, params: Floats) -> float:
-        losses = self.loss.value(self._misses_at(params))
-        return float(self.weighted(losses).sum() + (self.penalties * params) @ params)
+        losses = (block.weighted(self.loss.value(block._misses_at(params))) for block in self._blocks())
+        return float(sum(map(np.add.reduce, losses)) + (self.penalties * params).dot(params))
+
+    def value_at_start(self, start: Floats) -> float:
+        if not math.isfinite(value := self.value(start)):
+            raise FitError(
+                f"The fit cannot converge from {self.describe(start)}: at some point the model has no value there, or "
+                "one too large for a float.\nChoose a start whose curve passes near the data, or measure a large "
+                "predictor (a year, a time stamp) from its first value."
+            )
+        return value
 
     def gradient(self, params: Floats) -> Floats:
-        slope = self._derivatives(self._misses_at(params))[0]
+        slope = self._losses(self._misses_at(params))[1]
         return self.predictor.jacobian(params) @ slope + 2 * self.penalties * params
 
     def factor(self, params: Floats) -> Floats:
         """The F for which FFᵀ is the `information`."""
-        rows = self.predictor.jacobian(params) * np.sqrt(self._derivatives(self._misses_at(params))[1])
+        rows = self.predictor.jacobian(params) * np.sqrt(self._losses(self._misses_at(params))[2])
         return np.hstack([rows, np.diag(np.sqrt(2 * self.penalties))])
 
     def expansion(self, params: Floats) -> tuple[float, Floats, Floats, Floats]:
@@ -110,17 +121,15 @@ class Surface:
         The first part, the information, is all that Gauss-Newton takes. The second has the predictor's own second
         derivatives.
         """
-        value, gradient = (self.penalties * params) @ params, 2 * self.penalties * params
-        information, bends = np.diag(2 * self.penalties), np.zeros((len(params), len(params)))
-        for block in self._blocks:
-            misses, rows = block._misses_at(params), block.predictor.jacobian(params)
-            slope, curvature = block._derivatives(misses)
-            value += block.weighted(self.loss.value(misses)).sum()
-            gradient += rows @ slope
-            information += (rows * curvature) @ rows.T
-            if isinstance(block.predictor, Curve):
-                bends += block.predictor.bends(params, slope)
-        return float(value), gradient, information, bends
+        parts = []
+        for block in self._blocks():
+            predictor, rows, bends = block.predictor.expansion(params)
+            values, slope, curvature = block._losses(block.misses(predictor))
+            parts.append((float(np.add.reduce(values)), rows.dot(slope), (rows * curvature).dot(rows.T), bends(slope)))
+        if self.is_penalised:
+            pull = self.penalties * params
+            parts.append((float(pull @ params), 2 * pull, np.diag(2 * self.penalties), np.zeros(())))
+        return added(parts)
 
     def information(self, params: Floats) -> Floats:
         return self.expansion(params)[2]
@@ -128,18 +137,27 @@ class Surface:
     def _misses_at(self, params: Floats) -> Floats:
         return self.misses(self.predictor.values(params))
 
-    def _derivatives(self, misses: Floats) -> tuple[Floats, Floats]:
-        """Of each point's weighted loss, by its predictor."""
-        slope, curvature = self.loss.derivatives(misses)
-        return self.weighted(self.signs * slope if self.problem.loss.logistic else slope), self.weighted(curvature)
+    def _losses(self, misses: Floats) -> tuple[Floats, Floats, Floats]:
+        """Each point's weighted loss, and its two derivatives by the predictor."""
+        value, slope, curvature = self.loss.expansion(misses)
+        if self.problem.loss.logistic:
+            slope = self.signs * slope
+        if self.weights is None:
+            return value, slope, curvature
+        return value * self.weights, slope * self.weights, curvature * self.weights
 
     def describe(self, params: Floats) -> str:
         return ", ".join(f"{name} = {value:.6g}" for name, value in zip(self.names, params, strict=True))
 
 
+def added(parts: Sequence[Parts]) -> Parts:
+    """Tuples of numbers and arrays, member by member."""
+    return parts[0] if len(parts) == 1 else cast(Parts, tuple(map(sum, zip(*parts, strict=True))))
+
+
 def _require_labels(data: Gathered, labels: Floats) -> None:
     others = (labels != 0) & (labels != 1)
-    if others.any():
+    if np.count_nonzero(others):
         name, position = data.problem.model.target.name, int(others.argmax())
         raise DataError(
             f"{data.columns[name].place(position)}: {labels[position]:g} is no label for logistic regression. Every "

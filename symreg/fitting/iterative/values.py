@@ -17,23 +17,26 @@ def read_values(posed: Problem, problem: Problem, given: Any, what: str, default
     """By name, or as a list in the model's order. `problem` is `posed` written out, and `what` begins each message."""
     params = problem.model.params
     names = [param.name for param in params]
-    example = "{" + ", ".join(f'"{name}": 1' for name in names[:4]) + ", ..." * (len(names) > 4) + "}"
     given = vector_in(posed, given)
     if not isinstance(given, Mapping):
         values = np.ravel(np.asarray(given, dtype=object))
         if len(values) != len(names):
-            raise DataError(f"{what} must give a value for each of {', '.join(names)}, as in {example}.")
+            raise DataError(f"{what} must give a value for each of {', '.join(names)}, as in {_example(names)}.")
         given = dict(zip(names, values, strict=True))
     keys, entries = [str(key).removeprefix("\\") for key in given], list(given.values())
     found = {name: positions[0] for name, positions in matches(names, keys).items()}
     if strays := [key for k, key in enumerate(keys) if k not in found.values()]:
         raise DataError(f'{what} has "{strays[0]}", which is no unknown. The unknowns are {", ".join(names)}.')
     if default is None and (absent := [name for name in names if name not in found]):
-        raise DataError(f"{what} must give a value for {', '.join(absent)}, as in {example}.")
+        raise DataError(f"{what} must give a value for {', '.join(absent)}, as in {_example(names)}.")
     return {
         param: exact_number(entries[found[name]] if name in found else default, f"{what}: {name}")
         for param, name in zip(params, names, strict=True)
     }
+
+
+def _example(names: list[str]) -> str:
+    return "{" + ", ".join(f'"{name}": 1' for name in names[:4]) + ", ..." * (len(names) > 4) + "}"
 
 
 def vector_in(posed: Problem, given: Any) -> Any:
