@@ -217,9 +217,9 @@ class NormalForms:
             groups[tuple(moving)][tuple(constant)] = c
         divisors = Mul(*(generators.expression(factor) ** -power for factor, power in inside.items()))
         result = generators.number(0)
-        for moving, factor in groups.items():
-            if (key := (moving, divisors, index, n)) not in self.sums:
-                self.sums[key] = _named_sum(generators.monomial(moving) * divisors, index, n)
+        for powers, factor in groups.items():
+            if (key := (powers, divisors, index, n)) not in self.sums:
+                self.sums[key] = _named_sum(generators.monomial(powers) * divisors, index, n)
             result += Ratio(generators, generators.ring.dtype(factor), fixed) * self._generator(self.sums[key])
         return result
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
+from sympy import Expr
+
 from symreg.checking.datasets import DataSet
 from symreg.checking.numbers import Precision
 from symreg.checking.questions import Question
@@ -40,6 +42,8 @@ class Context:
     habits: frozenset[Choice] = frozenset()
     last_loss: Slips | None = None
     """The loss as it was last written, perhaps with an estimate put in. It is that form which is differentiated."""
+    assumed: tuple[Expr, ...] = ()
+    """What the work has supposed to be zero, as in "let x̄ = 0"."""
     point: Mapping[str, Node] = field(default_factory=dict)
     """The values of the predictors at which the work has said that it predicts."""
 

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from itertools import chain
 
-from symreg.algebra.written import Chain
+from symreg.algebra.equality import Algebra
+from symreg.algebra.written import Chain, minus
 from symreg.checking.context import Context, Mark, Thread
 from symreg.checking.datasets import DataSet
 from symreg.checking.mistakes.tags import OTHER, STRAY_INDEX, mistake_in
@@ -13,6 +14,7 @@ from symreg.checking.terms import ALGEBRA_FAILURES, is_loss, resolved, unknowns_
 from symreg.checking.truth import Demands, Finding, judged, judged_pair, pairs_of
 from symreg.checking.verdict import Status, Verdict
 from symreg.notation.reading.tree import Relation
+from symreg.regression.glossary import Glossary
 from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.readings import Claim, lowered
 
@@ -96,11 +98,26 @@ def _rejected(context: Context, line: Relation, findings: dict[Claim, Finding], 
     for claim in false:
         if _follows(context, claim, demands):
             return _with_number(replace(context, thread=thread).mark(Status.FOLLOWS, "follows", claim))
+    if context.assumed and _holds_as_assumed(context, usual, demands):
+        return context.undecided("assumed", usual)
     verdict = _refuted(context, usual, finding)
     if usual.guesses and verdict.mistake in (OTHER, STRAY_INDEX):
         return context.undecided("guessed", usual, name=usual.guesses[0])
     slips = context.slips.after(usual, finding.pair, context.data is not None)
     return _with_number(Mark(verdict, replace(context, thread=thread, slips=slips), line.members[place].at))
+
+
+def supposing(context: Context, false: Verdict) -> Context:
+    """The context in which a false equation between a quantity and a number is a standing assumption."""
+    if false.claim is None or false.sides is None or false.claim.is_random or not false.sides.members[1].is_Number:
+        return context
+    return replace(context, assumed=(*context.assumed, resolved(false.claim, minus(*false.sides.members))))
+
+
+def _holds_as_assumed(context: Context, claim: Claim, demands: Demands) -> bool:
+    facts = Glossary(claim.problem).facts(at_optimum=True, definitions=dict(claim.definitions))
+    algebra = Algebra(replace(facts, zeros=(*context.assumed, *facts.zeros)))
+    return all(algebra.proves(pair.left, pair.right) for pair in pairs_of(claim, demands))
 
 
 def _with_number(mark: Mark) -> Mark:

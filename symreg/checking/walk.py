@@ -9,6 +9,7 @@ from itertools import islice
 from symreg.checking.answers import predictor_set_in
 from symreg.checking.context import Context, Mark, Thread
 from symreg.checking.guesses import Guess, first_guess, other_guesses
+from symreg.checking.judging import supposing
 from symreg.checking.marking import mark
 from symreg.checking.naming import is_free_letter, name_before
 from symreg.checking.truth import Demands
@@ -102,7 +103,7 @@ class Walk:
         if first.status == Status.UNREADABLE and (rule := _general_rule(context, statement, demands)):
             return rule
         if statement.hedged and first.status == Status.INCORRECT:
-            return context.undecided("hedged", first.verdict.claim)
+            return supposing(context, first.verdict).undecided("hedged", first.verdict.claim)
         return first
 
     def _guesses(self, statement: Statement, status: Status, place: int) -> Iterator[Guess]:
