@@ -20,11 +20,11 @@ print(sm.OLS(table["y"], sm.add_constant(table[["x"]])).fit().summary())
 
 
 def peers(terms: np.ndarray, y: np.ndarray) -> dict[str, Job]:
-    """Each gets its matrix ready-made. scikit-learn gives no standard errors."""
+    """Each gets its matrix ready-made, and keeps fewer digits: none of the standard errors of a nearly perfect fit."""
     design = sm.add_constant(terms)
     jobs: dict[str, Job] = {
         "statsmodels": lambda: sm.OLS(y, design).fit().bse,
-        "scikit-learn": lambda: LinearRegression().fit(terms, y),
+        "scikit-learn (no standard errors)": lambda: LinearRegression().fit(terms, y),
     }
     if terms.shape[1] == 1:
         x = np.ascontiguousarray(terms[:, 0])
@@ -32,21 +32,25 @@ def peers(terms: np.ndarray, y: np.ndarray) -> dict[str, Job]:
     return jobs
 
 
-def fit_case(name: str, model: str, columns: dict, terms: list, goal: float | None = None) -> Case:
+def fit_case(name: str, model: str, columns: dict, terms: list) -> Case:
     derivation, is_short = symreg.derive(model), len(columns["y"]) <= 10**5
     others = peers(np.column_stack(terms), columns["y"])
-    return Case(name, lambda: derivation.fit(**columns).stderr, others, goal, 200 if is_short else 9)
+    return Case(name, lambda: derivation.fit(**columns).stderr, others, 2, 200 if is_short else 9)
 
 
 def cases() -> Iterator[Case]:
     random = np.random.default_rng(1)
-    for n, goal in ((20, 2), (1000, None), (10**5, None), (10**6, 2), (10**7, 2)):
+    for n in (20, 100, 1000, 10**4, 10**5, 10**6, 10**7):
         x = random.uniform(0, 10, n)
         y = 3 + 2 * x + random.normal(size=n)
-        yield fit_case(f"A line on {n:,} points", "y = a + b*x", {"x": x, "y": y}, [x], goal)
-        if n <= 1000:
+        yield fit_case(f"A line on {n:,} points", "y = a + b*x", {"x": x, "y": y}, [x])
+        if n in (1000, 10**6):
+            for kind, other in (("through the origin", y - 3), ("nearly perfect", 3 + 2 * x + 1e-9 * np.sin(y))):
+                yield fit_case(f"A line on {n:,} points, {kind}", "y = a + b*x", {"x": x, "y": other}, [x])
+            yield fit_case(f"A logarithm on {n:,} points", "y = a + b*ln(x)", {"x": x, "y": y}, [np.log(x)])
+        if n in (20, 1000):
             typed = {"x": x.round(1), "y": y.round(2)}
-            yield fit_case(f"A line on {n:,} points of short decimals", "y = a + b*x", typed, [typed["x"]], goal)
+            yield fit_case(f"A line on {n:,} points of short decimals", "y = a + b*x", typed, [typed["x"]])
 
     n = 10**6
     noise, x = random.normal(size=n), random.uniform(1, 10, n)
@@ -58,7 +62,7 @@ def cases() -> Iterator[Case]:
     five = {f"x{k}": random.normal(k, 2, n) for k in range(1, 6)}
     model = "y = b0 + " + " + ".join(f"b{k}*x{k}" for k in range(1, 6))
     columns = five | {"y": 1 + sum(five.values()) + noise}
-    yield fit_case("Five predictors on 1,000,000 points", model, columns, list(five.values()), 2)
+    yield fit_case("Five predictors on 1,000,000 points", model, columns, list(five.values()))
 
     line = symreg.derive("y = a + b*x")
     for points in (20, 200):

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
+from itertools import product, starmap
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy.optimize import curve_fit
 from sklearn.linear_model import LogisticRegression
 
 import symreg
-from benchmarks.harness import Case, command, python
+from benchmarks.harness import Case, Job, command, python
 
 MODEL = "y = logistic(b0 + b1*x1 + b2*x2 + b3*x3)"
 PEER_SCRIPT = (
@@ -32,25 +33,42 @@ def logistic(rows: int) -> Case:
     design = sm.add_constant(x)
     peers = {
         "statsmodels": lambda: sm.Logit(y, design).fit(disp=0).bse,
-        "scikit-learn, lbfgs": lambda: LogisticRegression(C=1e300).fit(x, y),
-        "scikit-learn, newton-cholesky": lambda: LogisticRegression(C=1e300, solver="newton-cholesky").fit(x, y),
+        "scikit-learn, lbfgs (3 digits, no standard errors)": lambda: LogisticRegression(C=1e300).fit(x, y),
+        "scikit-learn, newton-cholesky (3 digits, no standard errors)": lambda: LogisticRegression(
+            C=1e300, solver="newton-cholesky"
+        ).fit(x, y),
     }
     name = f"Logistic fit, three predictors, {rows:,} rows"
-    return Case(name, lambda: derivation.fit(data).stderr, peers, goal=2, rounds=15)
+    return Case(name, lambda: derivation.fit(data).stderr, peers, goal=2, rounds=100 if rows < 1000 else 15)
 
 
-def curve(rows: int) -> Case:
+def curve(rows: int, is_strict: bool) -> Case:
     x = np.linspace(0, 4, rows)
     y = 2 * np.exp(0.5 * x) + np.random.default_rng(0).normal(size=rows)
     derivation = symreg.derive("y = a*exp(b*x)")
-    peers = {"scipy curve_fit": lambda: curve_fit(lambda x, a, b: a * np.exp(b * x), x, y, [1, 1])}
+
+    def value(x: np.ndarray, a: float, b: float) -> np.ndarray:
+        return a * np.exp(b * x)
+
+    def slopes(x: np.ndarray, a: float, b: float) -> np.ndarray:
+        return np.array([growth := np.exp(b * x), a * x * growth]).T
+
+    def peer(**settings: object) -> Job:
+        return lambda: np.sqrt(curve_fit(value, x, y, [1, 1], **settings)[1].diagonal())
+
+    if is_strict:
+        peers = {"curve_fit, tightest settings (8 to 10 digits)": peer(jac=slopes, ftol=1e-15, xtol=1e-15)}
+    else:
+        peers = {"curve_fit (5 to 7 digits)": peer()}
     name = f"Fit of a·exp(bx), {rows:,} rows"
-    return Case(name, lambda: derivation.fit(x=x, y=y, start=[1, 1]).stderr, peers, goal=2, rounds=9)
+    return Case(
+        name, lambda: derivation.fit(x=x, y=y, start=[1, 1]).stderr, peers, goal=2, rounds=100 if rows < 1000 else 15
+    )
 
 
 def cases() -> Iterator[Case]:
     yield from map(logistic, (100, 200_000))
-    yield from map(curve, (50, 200_000))
+    yield from starmap(curve, product((50, 200_000), (False, True)))
     with tempfile.TemporaryDirectory() as folder:
         file, data = Path(folder) / "labels.csv", labelled(1000)
         np.savetxt(file, np.column_stack(list(data.values())), "%.6g", ",", header=",".join(data), comments="")

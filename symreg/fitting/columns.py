@@ -97,7 +97,7 @@ def column_of(label: str, source: Any) -> Column:
             f'Column "{label}" is {_excerpt(source)}, which is no column. Give a list or an array with a number for '
             "each point."
         )
-    if not hasattr(source, "__len__"):
+    if not hasattr(source, "__getitem__"):
         source = list(source)
     if isinstance(source, np.ma.MaskedArray):
         source = source.tolist() if source.dtype.kind != "f" else source.filled(np.nan)

@@ -100,9 +100,9 @@ def as_printed(values: Floats) -> Rationals:
 
 def printed_digits(values: list[float]) -> tuple[list[int], int] | None:
     """Numerators and a power of ten, if all values print as plain decimals, with no exponent."""
-    text = orjson.dumps(values).decode()[1:-1]  # the digits that `repr` gives, ten times as fast
-    if not values or "e" in text or "n" in text:
+    text = orjson.dumps(values)  # the digits that `repr` gives, ten times as fast
+    if not values or b"e" in text or b"n" in text:
         return None
-    parts = text.replace(".", ",").split(",")
-    places = max(map(len, parts[1::2]))
-    return list(map(int, map(add, parts[::2], map(str.ljust, parts[1::2], repeat(places), repeat("0"))))), 10**places
+    parts = text[1:-1].replace(b".", b",").split(b",")
+    places = max(map(len, fractions := parts[1::2]))
+    return list(map(int, map(add, parts[::2], map(bytes.ljust, fractions, repeat(places), repeat(b"0"))))), 10**places

@@ -48,7 +48,7 @@ class _Levelled(NamedTuple):
         spread, scatter = math.sqrt(uu / n), math.sqrt(vv / n)
         x_error, y_error = x_rounded * math.hypot(x0, spread), y_rounded * math.hypot(y0, slope * spread)
         point = math.hypot(2 * slope * spread, 2 * scatter, slope * x_error, y_error)
-        dot = math.sqrt(min(rows, DOT))
+        dot = math.sqrt(min(rows, DOT))  # in roundings, as is the error of a point's v
         pull = (point + (dot + x_error / spread) * scatter) / spread
         bound = max(pull / abs(b), pull * math.hypot(spread, x0) / abs(a), dot + 2 * point / scatter)
         return _ROUNDING * bound < min(_FIFTEEN_DIGITS * math.sqrt(rows), SETTLED)
@@ -58,11 +58,9 @@ class _Levelled(NamedTuple):
         ratios = [value.as_integer_ratio() for value in self]
         one = max([bottom for _, bottom in ratios])
         x0, y0, slope, n, u, v, uu, uv, vv = [top * (one // bottom) for top, bottom in ratios]
-        sx, w, uw = n * x0 + one * u, slope * u + one * v, slope * uu + one * uv  # where w = y − y0
-        sy, ww = n * y0 + w, slope * (uw + one * uv) + one * one * vv
-        xx, xy, yy = x0 * (sx + one * u) + one * one * uu, x0 * sy + one * (y0 * u + uw), y0 * (sy + w) + ww
-        n, sx, sy = n * one * one, sx * one, sy * one
-        return Sums([[n, sx, sy], [sx, xx, xy], [sy, xy, yy]], one**3, rounded=True)
+        back = np.array([[one, 0, 0], [x0, one, 0], [y0, slope, one]], object)
+        sums = back.dot(np.array([[n, u, v], [u, uu, uv], [v, uv, vv]], object)).dot(back.T)
+        return Sums(sums.tolist(), one**3, rounded=True)
 
 
 @np.errstate(all="ignore")
@@ -75,9 +73,8 @@ def levelled_sums(x: Floats, y: Floats, x_rounded: bool = False, y_rounded: bool
     x0, y0, slope = rough[:3]
 
     def fill(rows: slice, out: Floats) -> None:
-        u, v = out[0], out[1]
-        np.subtract(y[rows], y0, v)
-        v -= slope * np.subtract(x[rows], x0, u)
+        u, v = np.subtract(x[rows], x0, out[0]), np.subtract(y[rows], y0, out[1])
+        v -= slope * u
 
     dots = dot_products(range(len(x)), 2, fill)
     (n, u, v), (_, uu, uv), (_, _, vv) = (dots[0] if len(dots) == 1 else dots.T.copy().sum(axis=2)).tolist()

@@ -4,7 +4,6 @@ import math
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
-from operator import mul
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,15 +13,15 @@ from symreg.errors import DataError
 from symreg.fitting import rank
 from symreg.fitting.columns import FEW, SHORT
 from symreg.fitting.data import Gathered, scan
-from symreg.fitting.elimination import SWEEP_ERROR, Singular, sweep
+from symreg.fitting.elimination import Singular, sweep
 from symreg.fitting.formulas import formulas
 from symreg.fitting.pairs import PAIR_ERROR
-from symreg.fitting.rationals import nearest, quotient, root, square_root
+from symreg.fitting.rationals import nearest, root, square_root
+from symreg.fitting.settling import clear_noise, is_settled
 from symreg.fitting.summing import ROUNDED, exact_sums, quick_sums
-from symreg.fitting.sums import SETTLED, Sums
+from symreg.fitting.sums import Sums
 from symreg.regression.problem import Problem
 
-_ONE_ROUNDING = 2.0**-53
 _TINIEST = 1e-310
 
 
@@ -44,70 +43,16 @@ class Solution:
         # A formula is a ratio of like powers of the sums, so their common denominator cancels and is left out.
         totals = [sums.entries[j][k] for j, k in made.places]
         ridge = [] if problem.ridge is None else [int(self.penalty * sums.denominator), data.n]
-        rows, self._closed = (
-            made.equations(*totals, *ridge),
-            made.estimates and partial(made.estimates, *totals, *ridge),
-        )
+        rows = made.equations(*totals, *ridge)
+        self._closed = made.estimates and partial(made.estimates, *totals, *ridge)
         if (sums.rounded or sums.errors) and len(totals) < count * (count + 3) // 2:
             # Σx² stands for both x·x and 1·x². Rounded, these differ, and the error bounds need each in its own place.
-            shared = made.equations(*totals, 0, data.n) if ridge else rows
-            rows = [
-                [x - y + z for x, y, z in zip(*each, strict=False)]
-                for each in zip(rows, shared, sums.entries, strict=False)
-            ]
-            self._closed = None
+            penalties = np.subtract(rows, made.equations(*totals, 0, data.n), dtype=object) if ridge else 0
+            rows, self._closed = (np.array(sums.entries, object)[:count, :-1] + penalties).tolist(), None
         self.swept = sweep([*rows, [*[row[count] for row in rows], sums.entries[count][count]]], count, exactly)
         self.is_exact = not (sums.errors or sums.rounded or self.swept.rounded)
         if sums.errors or self.swept.rounded:
-            self._clear_noise()
-
-    def _noise(self) -> int:
-        """The sum of squares of what the rounding of the terms adds to the residuals, times the determinant squared."""
-        bits = [-int(2 * math.log2(max(error, SWEEP_ERROR))) for error in self.sums.errors or [0] * (self.count + 1)]
-        factors = [*self.swept.entries[-1][:-1], self.swept.determinant]
-        return sum(factor * factor * self.sums.entries[k][k] >> bits[k] for k, factor in enumerate(factors))
-
-    def _clear_noise(self) -> None:
-        """What is smaller than the rounding of the terms is zero, as SSE is for ln y on the points of y = 2ˣ."""
-        entries, determinant, last, noise = self.swept.entries, self.swept.determinant, self.count, 4 * self._noise()
-        for j in range(last):
-            if entries[last][j] ** 2 * determinant <= -entries[j][j] * noise:
-                entries[j][last] = entries[last][j] = 0
-        if entries[last][last] * determinant <= noise:
-            entries[last][last] = 0
-
-    def is_settled(self) -> bool:
-        """Whether the rounding of the sums and of the terms leaves all digits of the results, or 13 on long data."""
-        tolerance = _ONE_ROUNDING if self.data.n <= SHORT else SETTLED
-        return self._bears_rounded_sums(tolerance) and self._bears_rounded_terms(tolerance)
-
-    def _bears_rounded_terms(self, tolerance: float) -> bool:
-        if not self.sums.errors:
-            return True
-        sums, entries, determinant, last = self.sums.entries, self.swept.entries, self.swept.determinant, self.count
-        inflations = [quotient(-entries[j][j] * sums[j][j], determinant) for j in range(last)]
-        squares = sums[last][last] * sums[-1][-1]
-        inflations.append(quotient(squares, squares - sums[last][-1] ** 2 or squares or 1))
-        inflated = max(error**2 * abs(x) for error, x in zip(self.sums.errors, inflations, strict=False) if error)
-        least, noise = entries[last][last] * determinant, self._noise()
-        if self.data.n > SHORT:
-            # The rounding errors of the points are unrelated to their residuals, so in SSE they mostly cancel.
-            return inflated <= 4 * tolerance**2 and (not least or 0 <= quotient(noise, least) <= SHORT * tolerance**2)
-        sizes = [least, *[entries[last][j] ** 2 * determinant // -entries[j][j] for j in range(last)]]
-        return min(sizes) > 0 and quotient(noise, min(sizes)) + inflated * quotient(least, min(sizes)) < tolerance**2
-
-    def _bears_rounded_sums(self, tolerance: float) -> bool:
-        sums, entries, determinant, last = self.sums, self.swept.entries, self.swept.determinant, self.count
-        if sums.reach is None:
-            return True
-        estimates = [quotient(entry, determinant) for entry in entries[last][:last]]
-        residual = sums.reach([*estimates, -1])
-        claims = [(residual, residual, quotient(entries[last][last], determinant * sums.denominator))]
-        for j in range(last):
-            inverse = [quotient(-entry * sums.denominator, determinant) for entry in entries[j][:last]]
-            reach = sums.reach(inverse)
-            claims += [(reach, residual, estimates[j]), (reach, reach, inverse[j])]
-        return all(sum(map(mul, left, right[::-1])) <= tolerance * abs(x) < math.inf for left, right, x in claims)
+            clear_noise(sums, self.swept)
 
     def floats(self) -> list[float]:
         """The estimates. Python divides whole numbers with a single rounding."""
@@ -256,14 +201,14 @@ def solve(data: Gathered, quickly: bool = False) -> Solution:
     is_penalised = ridge is not None and data.constants[ridge.name] > 0
     if not is_penalised:
         rank.check_count(data)
-    for sums in quick_sums(data) if quickly or data.n > SHORT else ():
-        if (solution := _solution(data, sums, is_last=not (sums.rounded or sums.errors))) and solution.is_settled():
-            break
-    else:
+    solution = _quick_solution(data) if quickly or data.n > SHORT else None
+    if solution is None:
         if data.borrowed:
             scan(data := data.copy())
-        solution = _solution(data, exact_sums(data), is_last=True)
-        assert solution is not None
+        try:
+            solution = Solution(data, sums := exact_sums(data))
+        except Singular as singular:
+            raise rank.singular(data, sums, singular.combination) from None
     fault = None if is_penalised else rank.rounding_fault(data, solution.sums, solution.swept)
     # The rounding of one huge value can outweigh all that the other points show.
     if fault and not _has_full_rank(data, rank.ordinary_rows(data)):
@@ -278,10 +223,12 @@ def _has_full_rank(data: Gathered, rows: NDArray[np.bool_]) -> bool:
     return False
 
 
-def _solution(data: Gathered, sums: Sums, is_last: bool) -> Solution | None:
-    try:
-        return Solution(data, sums)
-    except Singular as singular:
-        if is_last:
-            raise rank.singular(data, sums, singular.combination) from None
-        return None
+def _quick_solution(data: Gathered) -> Solution | None:
+    for sums in quick_sums(data):
+        try:
+            if is_settled(sums, (solution := Solution(data, sums)).swept, data.n):
+                return solution
+        except Singular as singular:
+            if not (sums.rounded or sums.errors):
+                raise rank.singular(data, sums, singular.combination) from None
+    return None

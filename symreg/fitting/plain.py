@@ -49,12 +49,16 @@ def _of_digits(columns: Sequence[Floats]) -> Sums | None:
     if (printed := printed_digits(values)) is None:
         return None
     digits, one = printed
-    lists, entries = [], [[n * one * one]]
+    lists: list[list[int]] = []
+    entries = [[n * one * one]]
     for start in range(0, len(digits), n):
         lists.append(own := digits[start : start + n])
-        entries.append([one * sum(own), *[sum(map(mul, own, other)) for other in lists]])
-        for row, entry in zip(entries[:-1], entries[-1]):  # noqa: B905
-            row.append(entry)
+        row = [one * sum(own)]
+        for other in lists:
+            row.append(sum(map(mul, own, other)))
+        for k, above in enumerate(entries):
+            above.append(row[k])
+        entries.append(row)
     return Sums(entries, one * one)
 
 

@@ -152,6 +152,7 @@ def _matrix_columns(matrix: str, source: Any) -> dict[str, Any]:
     if hasattr(source, "columns"):
         table = _MemoryTable(source)
         return {f"{matrix}[{k}]": column for k, column in enumerate(table.columns(range(len(table.labels))))}
+    source = source.toarray() if hasattr(source, "toarray") else source  # a sparse matrix
     array = source if isinstance(source, np.ma.MaskedArray) else np.asarray(source, getattr(source, "dtype", object))
     if array.ndim not in (1, 2) or (array.ndim == 1 and len(array) and np.ndim(array[0])):
         raise DataError(f"{matrix} must be a table of numbers with a row for each point, all rows equally long.")

@@ -16,7 +16,7 @@ from symreg.fitting.pairs import PAIR_ERROR, Pair
 from symreg.fitting.plain import plain_sums
 from symreg.fitting.rationals import BITS, Rationals
 from symreg.fitting.sums import Sums
-from symreg.fitting.terms import Evaluator, finite, summed_columns
+from symreg.fitting.terms import Evaluator, finite, job_of, summed_columns
 from symreg.regression.problem import Problem
 
 ROUNDED = 2.0 ** (20 - BITS)
@@ -29,12 +29,12 @@ _FEW_FOR_POWERS = 400
 class Layout:
     """`places` are those of the summed columns in `[1, *terms]`. Terms that are all just columns have `names`.
 
-    Up to `few` rows, other terms are no quicker in floats than exactly.
+    Up to `few` rows, cutting the terms is no quicker than exact arithmetic.
     """
 
     terms: list[Expr]
     places: list[int]
-    names: list[str] | None
+    names: list[str]
     is_line: bool
     few: int
 
@@ -46,8 +46,8 @@ def layout_of(problem: Problem) -> Layout:
     is_plain = problem.weights is None and all(term.is_Indexed for term in terms[1:])
     is_line = places in ([0, 1, 2, 0], [1, 0, 2, 0]) and problem.ridge is None
     is_polynomial = all(term.is_polynomial(*term.atoms(Indexed)) for term in terms)
-    names = [term.base.name for term in terms[1:]] if is_plain else None
-    return Layout(terms[1:], places, names, is_line, _FEW_FOR_POWERS if is_polynomial else FEW)
+    few = SHORT if is_plain else _FEW_FOR_POWERS if is_polynomial else FEW
+    return Layout(terms[1:], places, [term.base.name for term in terms[1:] if is_plain], is_line, few)
 
 
 def exact_sums(data: Gathered) -> Sums:
@@ -62,10 +62,8 @@ def exact_sums(data: Gathered) -> Sums:
         left = values if weights is None else (weights.numerators * columns[j].numerators).tolist()
         for k in range(j + 1):
             entries[j][k] = entries[k][j] = _dot(left, lists[k], data.n) * factors[j] * factors[k]
-    errors = [ROUNDED * column.rounded for column in columns]
-    return Sums(
-        entries, common * common * (1 if weights is None else weights.denominator), errors if any(errors) else ()
-    )
+    sums = Sums(entries, common * common * (1 if weights is None else weights.denominator))
+    return sums.with_errors([ROUNDED * column.rounded for column in columns])
 
 
 def _dot(left: list[int], right: list[int], rows: int) -> int:
@@ -76,66 +74,49 @@ def _dot(left: list[int], right: list[int], rows: int) -> int:
 
 
 def quick_sums(data: Gathered) -> Iterator[Sums]:
-    """The sums by floats, in ever slower and closer ways."""
+    """The sums by floats, in ever slower and closer ways. The first for long data takes floats as they come."""
     layout = layout_of(data.problem)
-    ways: Iterator[Sums | None] = iter(())
-    if layout.names:
-        ways = _sums_of_columns([data.columns[name] for name in layout.names], layout.is_line)
-    elif data.n > layout.few:
-        ways = _sums_of_terms(data, layout.terms)
-    return (sums.of_columns(layout.places) for sums in ways if sums)
-
-
-def _sums_of_columns(columns: list[Column], is_line: bool) -> Iterator[Sums | None]:
-    """In a long column, a float at first counts as its binary value. Later, decimals are summed as whole numbers."""
-    rows, ladder = len(columns[0].values), iter(_PIECES)
-    if all(column.given is None for column in columns):
-        yield plain_sums([column.values for column in columns], is_line)
-    if rows <= SHORT:
-        return
-    if all(map(_may_be_binary, columns)):
-        yield cut_sums(rows, partial(_rows_of, [Pair(column.values) for column in columns]), next(ladder))
-    pairs, scales = zip(*[column.decimals() or (column.pair(), 1) for column in columns], strict=True)
-    errors = [0.0, *[pair.error for pair in pairs]]
-    for pieces in ladder:
-        if not (sums := cut_sums(rows, partial(_rows_of, pairs), pieces)):
+    columns = [data.columns[name] for name in layout.names]
+    are_floats = columns and all(column.given is None for column in columns)
+    if are_floats and (sums := plain_sums([column.values for column in columns], layout.is_line)):
+        yield sums.of_columns(layout.places)
+    for pieces in _PIECES if data.n > layout.few else ():
+        is_rough = pieces == 1 and data.n > SHORT
+        sums = _of_columns(columns, pieces, is_rough) if columns else _of_terms(data, layout.terms, pieces, is_rough)
+        if sums is None:
             return
-        sums.errors = errors if any(errors) else ()
-        yield sums.divided([1, *scales])
+        yield sums.of_columns(layout.places)
 
 
-def _sums_of_terms(data: Gathered, exprs: list[Expr]) -> Iterator[Sums]:
+def _of_columns(columns: list[Column], pieces: int, is_rough: bool) -> Sums | None:
+    """Decimals are summed as whole numbers, so that their sums can be exact."""
+    forms = [
+        (pair, 1) if is_rough and (pair := _binary(column)) else column.decimals() or (column.pair(), 1)
+        for column in columns
+    ]
+    pairs, scales = zip(*forms, strict=True)
+    sums = cut_sums(len(columns[0].values), partial(_rows_of, pairs), pieces)
+    return sums and sums.with_errors([0.0, *[pair.error for pair in pairs]]).divided([1, *scales])
+
+
+def _of_terms(data: Gathered, terms: list[Expr], pieces: int, is_rough: bool) -> Sums | None:
     if data.borrowed:
         scan(data)  # a term such as 1/x would hide an infinite x
-    for pieces in _PIECES:
-        terms = _Terms(data, exprs, is_rough=pieces == 1 and data.n > SHORT)
-        block_at = terms.at if data.n > BLOCK else partial(_rows_of, terms.at(slice(0, data.n)))
-        if not (sums := cut_sums(data.n, block_at, pieces)):
-            return
-        sums = sums if data.problem.weights is None else _weighted(sums)
-        sums.errors = terms.errors if any(terms.errors) else ()
-        yield sums
+    problem, is_weighted = data.problem, data.problem.weights is not None
+    binary = {base[problem.model.i]: _binary(data.columns[base.name]) for base in problem.columns if is_rough}
+    jobs = [*map(job_of, terms), *[job_of(problem.weight * term) for term in (S.One, *terms) if is_weighted]]
+    errors = [PAIR_ERROR * is_weighted] * (1 + len(terms))
 
-
-class _Terms:
-    """Evaluates terms, and notes the `errors` of `[1, *terms]`. Rough ones take floats and functions as they come."""
-
-    def __init__(self, data: Gathered, terms: list[Expr], is_rough: bool) -> None:
-        self.data, self.terms, self.is_rough = data, terms, is_rough
-        self.errors = [0.0 if data.problem.weights is None else PAIR_ERROR] * (1 + len(terms))
-        columns = {base[data.problem.model.i]: data.columns[base.name] for base in data.problem.columns if is_rough}
-        self.binary = {expr: Pair(column.values) for expr, column in columns.items() if _may_be_binary(column)}
-
-    def at(self, rows: slice) -> list[Pair]:
-        """With weights, the terms are followed by `[1, *terms]` times the weight."""
-        evaluator, problem = Evaluator(Pair, self.data, rows=rows), self.data.problem
-        if self.is_rough:
-            evaluator.known, evaluator.precise = {expr: pair[rows] for expr, pair in self.binary.items()}, {}
-        pairs = [finite(evaluator, term) for term in self.terms]
-        self.errors[1:] = map(max, self.errors[1:], [pair.error for pair in pairs])
-        if problem.weights is not None:
-            pairs += [finite(evaluator, problem.weight * term) for term in (S.One, *self.terms)]
+    def block_at(rows: slice) -> list[Pair]:
+        evaluator = Evaluator(Pair, data, rows=rows)
+        if is_rough:
+            evaluator.known, evaluator.precise = {expr: pair[rows] for expr, pair in binary.items() if pair}, {}
+        pairs = [finite(evaluator, job) for job in jobs]
+        errors[1:] = map(max, errors[1:], [pair.error for pair in pairs])
         return pairs
+
+    sums = cut_sums(data.n, block_at if data.n > BLOCK else partial(_rows_of, block_at(slice(None))), pieces)
+    return sums and (_weighted(sums) if is_weighted else sums).with_errors(errors)
 
 
 def _weighted(both: Sums) -> Sums:
@@ -151,5 +132,6 @@ def _rows_of(pairs: Sequence[Pair], rows: slice) -> list[Pair]:
     return [pair[rows] for pair in pairs]
 
 
-def _may_be_binary(column: Column) -> bool:
-    return column.given is None and not digits_matter(column.values)
+def _binary(column: Column) -> Pair | None:
+    """A long column's floats themselves, unless the digits that were typed would show."""
+    return Pair(column.values) if column.given is None and not digits_matter(column.values) else None

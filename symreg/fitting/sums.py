@@ -1,7 +1,7 @@
 """Sums of products of columns, as whole numbers over one denominator, with what is known of their errors."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from operator import mul, truediv
@@ -26,6 +26,9 @@ class Sums:
 
     def __getitem__(self, place: tuple[int, int]) -> Fraction:
         return Fraction(self.entries[place[0]][place[1]], self.denominator)
+
+    def with_errors(self, errors: Sequence[float]) -> "Sums":
+        return replace(self, errors=errors) if any(errors) else self
 
     def of_columns(self, places: Sequence[int]) -> "Sums":
         """The sums of the columns at these places."""

@@ -40,6 +40,7 @@ from symreg.fitting.rationals import BITS, Floats, Rationals, Undefined
 from symreg.regression.problem import Problem
 
 Numbers = TypeVar("Numbers", Rationals, Pair)
+Job = Callable[["Evaluator[Any]"], Any]
 
 _HIGHEST_POWER = 64
 _PIECES = 5  # which hold all the digits of a pair
@@ -129,7 +130,7 @@ class Evaluator(Generic[Numbers]):
         exactly = data.n <= SHORT or (self.kind is Rationals and self.data is data)
 
         def summands_at(rows: slice) -> list[Pair]:
-            return [finite(Evaluator(Pair, data, rows=rows), whole.function)]
+            return [finite(Evaluator(Pair, data, rows=rows), job_of(whole.function))]
 
         if (key := (whole, exactly)) not in data.memo:
             cut = None if exactly else cut_sums(data.n, summands_at, _PIECES)
@@ -176,40 +177,37 @@ def _numeric(function: Any, count: int, precise: bool) -> Callable[..., Any]:
     return with_slopes
 
 
-def blockwise(data: Gathered, fitted: Gathered | None = None) -> Iterator[Evaluator[Pair]]:
-    for start in range(0, data.n, BLOCK):
-        yield Evaluator(Pair, data, fitted, slice(start, min(start + BLOCK, data.n)))
-
-
 @np.errstate(all="ignore")
-def finite(evaluator: Evaluator[Pair], expr: Expr) -> Pair:
-    """The value at each point of a block. Where floats fail, exact arithmetic gives the value or the reason."""
-    value = evaluator(expr)
+def finite(evaluator: Evaluator[Pair], job: Job) -> Pair:
+    """What `job` gives for each point of a block. Where floats fail, exact arithmetic gives the value or the reason."""
+    value: Pair = job(evaluator)
     if not np.isfinite(value.floats()).all():
-        value = Pair.of(Evaluator(Rationals, evaluator.data.part(evaluator.rows), evaluator.fitted)(expr))
+        value = Pair.of(
+            job(Evaluator(Rationals, evaluator.data.part(evaluator.rows), evaluator.fitted, evaluator.rows))
+        )
     return value.stretched(len(range(evaluator.data.n)[evaluator.rows]))
 
 
-def computed(data: Gathered, job: Callable[[Evaluator[Any]], Any], fitted: Gathered | None = None) -> Floats:
+def job_of(expr: Expr, values: Mapping[Symbol, Fraction] | None = None) -> Job:
+    return lambda evaluator: evaluator.given(values or {})(tidied_once(expr))
+
+
+def _blocks(data: Gathered, job: Job, fitted: Gathered | None) -> list[Pair]:
+    return [finite(Evaluator(Pair, data, fitted, slice(k, k + BLOCK)), job) for k in range(0, data.n, BLOCK)]
+
+
+def computed(data: Gathered, job: Job, fitted: Gathered | None = None) -> Floats:
     """What `job` makes of an evaluator, rounded once, for every point of `data`."""
     if data.n <= SHORT:
         return np.resize(job(Evaluator(Rationals, data, fitted)).floats(), data.n)
-    values = np.empty(data.n)
-    for evaluator in blockwise(data, fitted):
-        with np.errstate(all="ignore"):
-            values[evaluator.rows] = job(evaluator).floats()
-        if not np.isfinite(values[evaluator.rows]).all():
-            exact = Evaluator(Rationals, data.part(evaluator.rows), evaluator.fitted, evaluator.rows)
-            values[evaluator.rows] = job(exact).floats()
-    return values
+    return np.concatenate([block.floats() for block in _blocks(data, job, fitted)])
 
 
 def values_of(
     expr: Expr, data: Gathered, values: Mapping[Symbol, Fraction] | None = None, fitted: Gathered | None = None
 ) -> Floats:
     """Any expression of the model at every point, with `values` for its unknowns."""
-    tidied = tidied_once(expr)
-    return computed(data, lambda evaluator: evaluator.given(values or {})(tidied), fitted)
+    return computed(data, job_of(expr, values), fitted)
 
 
 def value_of(expr: Expr, data: Gathered) -> Fraction:
@@ -219,10 +217,9 @@ def value_of(expr: Expr, data: Gathered) -> Fraction:
 
 def pair_of(expr: Expr, data: Gathered, fitted: Gathered | None = None) -> Pair:
     """An expression of the data at every point, to twice the precision of a float."""
-    tidied = tidied_once(expr)
     if data.n <= FEW:
-        return Pair.of(Evaluator(Rationals, data, fitted)(tidied)).stretched(data.n)
-    blocks = [finite(evaluator, tidied) for evaluator in blockwise(data, fitted)]
+        return Pair.of(job_of(expr)(Evaluator(Rationals, data, fitted))).stretched(data.n)
+    blocks = _blocks(data, job_of(expr), fitted)
     lows = [np.broadcast_to(block.rest, block.high.shape) for block in blocks]
     low = None if all(block.low is None for block in blocks) else np.concatenate(lows)
     return Pair(np.concatenate([block.high for block in blocks]), low, max(block.error for block in blocks))

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy import sparse
 
 from symreg import DataError, derive
 
@@ -165,3 +166,9 @@ def test_a_small_true_difference_is_not(step):
     nudges = np.array([0, 1, 0, 0, -1, 0])
     fit = THREE.fit(x1=CENTIMETRES, x3=(CENTIMETRES + step * nudges).round(10), **OTHERS)
     assert fit.params["d"] * step == pytest.approx(THREE.fit(x1=CENTIMETRES, x3=nudges, **OTHERS).params["d"])
+
+
+def test_a_sparse_matrix_and_a_view_of_a_dict_are_data():
+    design, y = [[1, 0], [1, 1], [1, 0], [1, 2]], {"a": 2, "b": 3, "c": 5, "d": 4}
+    model = derive("y = X*beta", matrix=True)
+    assert model.fit(X=sparse.csr_matrix(design), y=y.values()).exact == model.fit(X=design, y=[2, 3, 5, 4]).exact
