@@ -9,7 +9,7 @@ from sympy import Expr, ImmutableMatrix, MatrixBase, S, Symbol
 
 from symreg.algebra.evaluation import Approximate, same
 from symreg.algebra.written import Chain, minus, partial
-from symreg.checking.terms import first_entry, places, resolved, value_of
+from symreg.checking.terms import first_entry, places, resolved, unknowns_in, value_of
 from symreg.notation.reading.spelled import Spelled
 from symreg.notation.reading.tree import Relation, Terms, Word, unwrapped
 from symreg.regression.reading.names.lexicon import lexicon_of
@@ -23,7 +23,7 @@ RATE = Symbol("alpha", positive=True)
 _LIMIT = r"(?: *_ *(?:\{(?:[^{}]|\{[^{}]*\})*\}|\w(?:_\w)?))?"
 _AIM = re.compile(r" *[=→] ?\{? ?(?:[mM]in|[mM]ax)")
 _EXTREME = re.compile(
-    rf"(?:\{{ *)?(?<![A-Za-z])(arg[ {{}}]*)?(?:min|max)(?:imi[sz]e)?(?![A-Za-z])(?(1) *\}}*|){_LIMIT}"
+    rf"(?:\{{ *)*(?<![A-Za-z])(arg[ {{}}]*)?(?:min|max)(?:imi[sz]e)?(?![A-Za-z])(?(1) *\}}*|){_LIMIT}"
 )
 
 
@@ -99,10 +99,14 @@ def without_extremes(source: Spelled, start: int, end: int) -> tuple[Spelled, st
 
 
 def as_stationary(claim: Claim) -> Claim:
-    """`β̂ = argmin f`, like a bare `min f`, holds only if the derivatives of f vanish at the optimum."""
-    functions = [member for member in claim.chains[0].members if not _is_unknowns(claim, member)]
+    """`β̂ = argmin f = v`, like a bare `min f`, holds only if the derivatives of f vanish at the optimum, and β̂ is v."""
     params = claim.problem.model.params
-    return replace(claim, chains=tuple(Chain((partial(f, param), S.Zero)) for f in functions for param in params))
+    members = [member for member in claim.chains[0].members if not _is_unknowns(claim, member)]
+    estimates = next((member for member in claim.chains[0].members if member not in members), None)
+    estimates = (params[0] if len(params) == 1 else ImmutableMatrix(params)) if estimates is None else estimates
+    values = [member for member in members[1:] if not unknowns_in(claim, member)]
+    chains = [Chain((partial(f, param), S.Zero)) for f in members if f not in values for param in params]
+    return replace(claim, chains=(*chains, *(Chain((estimates, value)) for value in values)))
 
 
 def _is_unknowns(claim: Claim, member: Expr) -> bool:

@@ -8,7 +8,8 @@ from functools import lru_cache
 from sympy import Derivative, Expr, S
 
 from symreg.algebra.evaluation import same
-from symreg.algebra.failures import OutOfReach, Undefined
+from symreg.algebra.failures import OutOfReach, ShapeMismatch, Undefined
+from symreg.algebra.grids import Grid
 from symreg.algebra.trees import free
 from symreg.algebra.written import Chain
 from symreg.checking.relations import decide_relation
@@ -16,6 +17,7 @@ from symreg.checking.terms import is_loss, is_zero, loss_variables, places, reso
 from symreg.regression.decide import Counterexample, decide
 from symreg.regression.reading.names.meanings import FreeLetter
 from symreg.regression.reading.readings import Claim
+from symreg.regression.samples import samples
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,13 @@ decided = lru_cache(maxsize=2048)(decide)
 
 
 def judged_pair(claim: Claim, pair: Pair) -> Finding:
+    try:
+        return _judged_pair(claim, pair)
+    except ShapeMismatch:  # under a derivative, which then has no value on any data
+        return Finding(False, pair, Counterexample(next(samples(claim.problem)).data, None, None, {}, pair.at_optimum))
+
+
+def _judged_pair(claim: Claim, pair: Pair) -> Finding:
     if pair.sign not in "=≈←":
         decision = decide_relation(claim, pair.left, pair.sign, pair.right)
     elif claim.is_random:
@@ -128,24 +137,23 @@ def judged_pair(claim: Claim, pair: Pair) -> Finding:
             value_of(side, at) is not None for at in places(claim.problem, sides, False, 1) for side in sides
         )
         return Finding(None, pair, note="no-proof" if has_values else "out-of-reach")
-    if claim.is_random and None in (decision.counterexample.left, decision.counterexample.right):
-        return Finding(None, pair, note="out-of-reach")  # a zero expectation has lost its shape
-    if note := _excuse(claim, pair):
+    if note := _excuse(claim, pair) or _if_turned(pair, decision.counterexample):
         return Finding(None, pair, note=note)
     return Finding(False, pair, decision.counterexample)
+
+
+def _if_turned(pair: Pair, found: Counterexample) -> str:
+    """A gradient may be written out as a row."""
+    is_turned = isinstance(found.left, Grid) and found.right is not None and same(found.left.transposed(), found.right)
+    return "readings.row_gradient" if is_turned and pair.head.has(Derivative) else ""
 
 
 def _excuse(claim: Claim, pair: Pair) -> str:
     """Why a line that is false in general may be no mistake: it states a condition, or speaks of particular data."""
     if pair.sign in "≈←":
         return "needs-data" if pair.right.is_Number else "approximate"
-    if (
-        any(
-            isinstance(name, FreeLetter) or getattr(name, "name", "") == "d"
-            for name in free(pair.left) | free(pair.right)
-        )
-        and "d" not in claim.problem.taken
-    ):
+    names = free(pair.left) | free(pair.right)
+    if "d" not in claim.problem.taken and any(isinstance(name, FreeLetter) or name.name == "d" for name in names):
         return "condition"
     if pair.sign != "=":
         return "" if pair.head.has(Derivative) else "condition"

@@ -31,7 +31,7 @@ _ZERO = re.compile(rf"= *\{{?0\}}? *(?:[={ROW}{EDGE}.,\n{WIDE}]|$)")
 class Walk:
     def __init__(self, context: Context) -> None:
         self.source, self.text = context.source, context.source.text
-        self.context = replace(context, scope=context.scope.counting(self.text))
+        self.context = replace(context, scope=context.scope.for_text(self.text))
         self.line_starts = [0, *(found.end() for found in re.finditer("\n", self.source.source))]
         self.passages = list(passages(self.source))
         first = _DERIVATIVE.search(self.text)

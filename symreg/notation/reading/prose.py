@@ -30,7 +30,7 @@ _ARTICLES = re.compile(r"(?i)\b(?:the|its|this|each|sample|partial|logistic)\s+$
 _WORD = re.compile(rf"(?<![\w\\.^])(?:{LETTER}|\d)*{LETTER}(?:{LETTER}|\d|'(?:s|t|ll|re|ve)\b)*")
 _IN_LIMITS = re.compile(r"(?:Σ|[sS]um|SUM)[ _({]*(?:(?:from )?[ijk] *= *\d +)?$")
 _SIGN_BEFORE = re.compile(r"[=+*/·^-] *\{?$|\}\{$|(?:(?<![a-z]{2})\w|[)\]}\u0302])'$")
-_HANGUL = re.compile("[가-힣]+")
+_EAST_ASIAN = re.compile("[가-힣ぁ-ヺー一-鿿]+")
 _BRACED_SENTENCE = re.compile(r"(?<![_^])(?<![_^]\{)\{[^{}=_^]*\}")
 
 HEDGES = re.compile(
@@ -67,9 +67,9 @@ DEFINING = re.compile(r"(?i)\b(?:let|defin\w+|denot\w+|writ\w+|put|call|where)\b
 
 def prose_in(text: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
     """The start and end of each word of prose, and of each pair of braces that holds some."""
-    korean = (found for found in _HANGUL.finditer(text) if _is_korean_prose(found, vocabulary))
-    others = _WORD.finditer(_HANGUL.sub(lambda found: " " * len(found[0]), text))
-    spans = [found.span() for found in (*korean, *(found for found in others if _is_prose(found, text, vocabulary)))]
+    eastern = (found for found in _EAST_ASIAN.finditer(text) if _is_eastern_prose(found, vocabulary))
+    others = _WORD.finditer(_EAST_ASIAN.sub(lambda found: " " * len(found[0]), text))
+    spans = [found.span() for found in (*eastern, *(found for found in others if _is_prose(found, text, vocabulary)))]
     starts = {start for start, _ in spans}
     yield from spans
     yield from (
@@ -77,7 +77,7 @@ def prose_in(text: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
     )
 
 
-def _is_korean_prose(found: re.Match[str], vocabulary: Vocabulary) -> bool:
+def _is_eastern_prose(found: re.Match[str], vocabulary: Vocabulary) -> bool:
     is_noun = _NOUNS.fullmatch(found[0]) and re.match(" +[^ =≈*/+-]", found.string[found.end() : found.end() + 9])
     return bool(is_noun) or not vocabulary.knows(Word(0, found[0]))
 
@@ -115,6 +115,8 @@ def _is_syntax(word: str, before: str, after: str) -> bool:
     if word[0].isdigit() or before.rstrip()[-1:] in (FRACTION, "∂", "∇") or after[:1] in ("_", "^"):
         return True
     if re.fullmatch("[A-D]{2,3}", word):  # a product of matrices
+        return True
+    if word in ("arg", "min", "max") and re.search(r"arg[ {}]*m(?:in|ax)", before[-6:] + word + after[:6]):
         return True
     is_limit = word in ("from", "to") and _IN_LIMITS.search(before)
     is_loop = re.search(r"for \w in range\(", before[-8:] + word + after[:12])

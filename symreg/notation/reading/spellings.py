@@ -71,11 +71,11 @@ _COMMANDS_BY_MEANING = {
     WIDE: "quad qquad hfill",
     " ": ", ; : > space enspace thinspace displaystyle textstyle scriptstyle nonumber notag checkmark square "
     "blacksquare qed tiny small normalsize large Large LARGE huge Huge allowbreak item noindent hline "
-    "inline eqno leqno",
+    "ds inline eqno leqno",
     "": "! left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr bigm limits nolimits "
     "mathrm mathbf mathit mathsf mathtt mathcal mathbb mathscr mathnormal boldsymbol bm pmb bf rm it cal vec mathop "
     "text textrm textbf textit textsf texttt textnormal mbox operatorname boxed fbox underline underbrace overbrace "
-    "ensuremath bold smash cancel bcancel xcancel mathbin mathrel eqalign displaylines textcircled",
+    "ensuremath bold smash cancel bcancel xcancel mathbin mathrel eqalign displaylines textcircled paren sqbrk",
 }
 COMMANDS = {name: meaning for meaning, names in _COMMANDS_BY_MEANING.items() for name in names.split()}
 COMMANDS |= LETTERS | {" ": " ", "\n": " "}
@@ -124,7 +124,7 @@ _MATRICES = r"(?:[bpB]|small)?matrix\*?|array"
 _LATEX = {
     rf"\\(?:tag\*?|label|hspace\*?|vspace\*?|[hv]?phantom|color|textcolor|cancelto|eqref|ref|dpi)\s*{_BRACED}": " ",
     r"\\tag ?\d|&space;|&nbsp;": " ",
-    rf"\\(?:overset|stackrel)\s*{_BRACED}\s*(?:\{{\s*=\s*\}}|=)": "=",  # with a remark above it
+    rf"\\(?:overset|underset|stackrel)\s*{_BRACED}\s*(?:\{{\s*=\s*\}}|=)": "=",  # with a remark above it
     rf"\\x(?:[rR]ight|[lL]eftright)arrow\s*{_BRACED}": "⇒",
     rf"\\begin\s*\{{array\}}\s*{_BRACED}|\\begin\s*\{{(?:{_MATRICES})\}}": BEGIN,
     r"\\begin\s*\{vmatrix\}": BEGIN_BARS,
@@ -153,6 +153,7 @@ _WORDS = {
     r"(?<=\b[SRTM]) (?=S [ERTS]\b)|(?<=\b[SRTM] S) (?=[ERTS]\b)": "",  # S S E, as scanners give it
 }
 _KEYBOARD = {
+    r"(?<=[xyXY])\^_": BAR,
     r"(?<=\d) [xX] (?=\d)": "*",
     r"~(?= ?(?:\\mathcal ?\{?)?N\}? ?\()": "∼",
     r"<(?=[xyXY][\w^²]{0,4}>)": "⟨",  # <xy>

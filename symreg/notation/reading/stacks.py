@@ -15,8 +15,8 @@ _REWRITES = {
     rf"\\underset\s*({_GROUP})\s*\{{\s*\\overset\s*({_GROUP})\s*{_SIGN}": r"\\sum_\1^\2",
     rf"\\overset\s*({_GROUP})\s*\{{\s*\\underset\s*({_GROUP})\s*{_SIGN}": r"\\sum_\2^\1",
     rf"\\underset\s*({_GROUP})\s*{_SIGN}": r"\\sum_\1",
-    rf"\\underset\s*{_GROUP}\s*\{{\s*=\s*\}}": "=",
-    rf"\\underset\s*({_GROUP})\s*(\{{[^{{}}]*(?:\{{[^{{}}]*\}}[^{{}}]*)*\}})": r"\2",
+    r"\{\}\^(?:t|\{t\})(?:\\[!,])?\s*([A-Zxy]|\([^()]*\))": r"\1^T ",  # the transpose in front
+    rf"\\underset\s*({_GROUP})\s*(?!\{{\s*=)(\{{[^{{}}]*(?:\{{[^{{}}]*\}}[^{{}}]*)*\}})": r"\2",
     rf"\\(?:overset|stackrel)\s*\{{\s*{_HAT}\s*\}}": r"\\hat",
     rf"\\(?:overset|stackrel)\s*\{{\s*{_BAR}\s*\}}": r"\\bar",
     rf"\\mathop\s*({_GROUP}|\\?\w+)\s*\\limits\s*\^\s*(?:\{{\s*{_HAT}\s*\}}|{_HAT})": r"{\\hat{\1}}",
@@ -36,7 +36,7 @@ def restacked(source: str) -> str:
         source = re.sub(r"\\\\(?=[A-Za-z])", _NOTHING + r"\\", source)
     for pattern, rewrite in (
         _REWRITES.items()
-        if re.search("under|over[sb]|stack|mathop|binom|matrix ?\\{|\\{\\s*\\\\[bB]ig", source)
+        if re.search("under|over[sb]|stack|\\{\\}\\^|mathop|binom|matrix ?\\{|\\{\\s*\\\\[bB]ig", source)
         else ()
     ):
         source = re.sub(pattern, lambda found: found.expand(rewrite).ljust(len(found[0]), _NOTHING), source)  # noqa: B023

@@ -22,6 +22,7 @@ _ASIDES = {
     r"(?:\w(?: ?- ?1)?)?(?: ?[)}]){0,2}(?= ?(?:$|[^\w( ]))|∀ ?[a-z]\b",
     "a number set apart": rf"(?:…|[-_─]{{2,80}}|─|{WIDE}|  |&)[ &{WIDE}]{{0,3}}"
     rf"\{{?[(\[](?:{_LABEL}|[a-zA-H])[)\]]\}}?{_AT_END}|… ?\d\d?{_AT_END}",
+    "the same in braces": rf"\{{ ?… ?\((?:{_LABEL}|[a-z])\) ?\}}{_AT_END}",
     "a number close by": rf"(?<=[\w)\]}}.,{EDGE}\u0302\u0304])(?<!\(\d\))(?<!\d\d\)) \((?!I\))(?:{_LABEL})\){_AT_END}",
     "a number in front": rf"^[ {WIDE}]{{0,9}}(?:[(\[](?:{_LABEL}|[a-z])[)\]]|\d\d?[.)]|(?:[a-z]|I{{1,3}})\))"
     rf"[ {WIDE}:]+(?![ =+*/·^]|- )",
@@ -155,7 +156,7 @@ def _described(text: str, plain: str, prose: str, span: tuple[int, int], offset:
     words_before, words_after = prose[first - len(before) : first], prose[last : last + len(after)]
     is_loose = before.rstrip(" ").endswith(PROSE)
     touching = words_before.split()[-3:] * is_loose + words_after.split()[:2] * after.lstrip(" ").startswith(PROSE)
-    has_remnant = re.fullmatch(rf" ?[{EDGE}:,!] ?[^{PROSE}{EDGE}=;.,][^{PROSE}=]*", after.rstrip(f"{BLANK}{EDGE}.;"))
+    has_remnant = re.fullmatch(rf" ?[{EDGE}:,!] ?[^{PROSE}{EDGE}=;.,}}][^{PROSE}=]*", after.rstrip(f"{BLANK}{EDGE}.;"))
     sentence = f"{words_before} {words_after}"
     may_be_part = (
         has_remnant

@@ -31,6 +31,7 @@ class Choice(StrEnum):
     R = auto()  # R is the correlation, with its sign
     RANDOM_WEIGHTS = auto()  # in a claim about moments, x̄ is weighted
     ROOT = auto()  # S_x is the root of a sum, and not of a variance
+    ROW = auto()  # (a, b) is a row
     S_FOR_SUM = auto()  # S_x is Σx, or else a standard deviation
     SCALAR_X = auto()  # away from θ, x is the predictor and not a vector
     SHORT_DIVISOR = auto()  # a/bc is (a/b)c, or else a/(bc)

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from sympy import Expr, IndexedBase, Symbol
+from sympy import Expr, IndexedBase, S, Symbol
 
+from symreg.algebra.written import power
 from symreg.errors import ModelError, NotationError
 from symreg.notation.reading.parser import parse
 from symreg.notation.reading.passages import passages
 from symreg.notation.reading.spelled import spelled
 from symreg.notation.reading.statements import statements
-from symreg.notation.reading.tree import Word, unwrapped
+from symreg.notation.reading.tree import Number, Power, Word, base_of, unwrapped
 from symreg.notation.reading.words import name_for
 from symreg.regression.decide import Decision, decide
 from symreg.regression.problem import Problem
@@ -70,12 +71,15 @@ def read_notation(problem: Problem) -> tuple[dict[Expr, Expr], dict[Expr, Expr]]
 def _notation_entry(usual: Scope, name: str, text: str) -> tuple[Word, Expr]:
     try:
         typed, source = spelled(name), spelled(text)
-        word = unwrapped(parse(typed, ModelVocabulary(typed.text + "=", ())).members[0])
+        head = unwrapped(parse(typed, ModelVocabulary(typed.text + "=", ())).members[0])
+        is_square = isinstance(head, Power) and head.exponent == Number(0, "2")
+        word = base_of(head) if is_square else head
         line = parse(source, usual)
         if not isinstance(word, Word) or line.signs:
             raise NotationError("Give a name and its meaning, as in {'SSR': 'SSE'}.")
         if (word.flat, word.accent) in usual.lexicon.letters:
             raise NotationError(f"The model itself uses {name}.")
-        return word, lowered(source, usual, line).head
+        meaning = lowered(source, usual, line).head
+        return word, power(meaning, S.Half) if is_square else meaning
     except NotationError as error:
         raise ModelError(f"`notation` cannot give {name!r} the meaning {text!r}. {error}") from None

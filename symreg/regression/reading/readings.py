@@ -8,7 +8,7 @@ from itertools import combinations
 from sympy import Derivative, Expr, ShapeError, Sum, exp, log
 
 from symreg.algebra.trees import replaced
-from symreg.algebra.written import Chain, over
+from symreg.algebra.written import Chain, minus, over
 from symreg.errors import NotationError
 from symreg.notation.names import HAT
 from symreg.notation.reading import tree
@@ -117,6 +117,8 @@ def _read(reader: Reader) -> Claim:
         members[0] = fitted
     if reader.stage is not None and any(map(open_indexes, members)) and reader.choose(Choice.ONE_POINT):
         members = [reader.glossary.total(member) if open_indexes(member) else member for member in members]
+    if Choice.CENTRED in reader.flipped and _sums_deviations(reader, members):
+        raise reader.error("Deviations from the mean add up to 0.", line)
     for member in members:
         require_small(member, reader.scope.definitions)
     signs = tuple("=" if sign == "≔" else sign for sign in line.signs[line.continues :])
@@ -126,6 +128,15 @@ def _read(reader: Reader) -> Claim:
     definitions |= {} if reader.stage is None else reader.lexicon.losses.stages(reader.stage)
     claim = Claim(reader.problem, chains, definitions, reader.is_random, tuple(reader.asked), reader.flipped)
     return replace(claim, is_shaky=reader.is_shaky, guesses=tuple(reader.guesses))
+
+
+def _sums_deviations(line: Line, members: list[Expr]) -> bool:
+    """Whether a line all in the other case has a term Σx, which would be 0 if x were a deviation."""
+    columns = line.lexicon.columns.values()
+    deviations = [minus(column, line.glossary.mean(column)) for column in columns if column.is_Indexed]
+    has_own_case = any(word.stem in line.lexicon.columns for word in line.all(Word))
+    sums = (each for member in members for each in member.atoms(Sum) if each is not member)
+    return not has_own_case and any(each.function in deviations for each in sums)
 
 
 def _has_true_values(line: Line) -> bool:
@@ -139,7 +150,8 @@ def _has_true_values(line: Line) -> bool:
         return True
     if is_mixed and is_literal:
         return True
-    return (is_mixed or is_habit) and is_habit != line.choose(Choice.TRUE_VALUES)
+    may_be_true = is_habit or (is_mixed and not line.has(tree.Derivative))
+    return may_be_true and is_habit != line.choose(Choice.TRUE_VALUES)
 
 
 def _with_argument(scope: Scope, line: Relation) -> Scope:

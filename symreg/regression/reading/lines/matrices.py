@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sympy import Determinant, Expr, ImmutableMatrix, Integer, S, Transpose
+from sympy import Derivative, Determinant, Expr, ImmutableMatrix, Integer, S, Transpose
 
 from symreg.algebra.nodes import Array, Norm, Ones, Scalar, Transposed
 from symreg.algebra.trees import at_index, free
@@ -22,6 +22,8 @@ TRANSPOSES = ("t", "transpose")
 
 def construction(line: Line, node: Node) -> Expr | None:
     match node:
+        case tree.Marked(mark="ᵀ" | "'") if _is_tuple(node.operand) and not line.choose(Choice.ROW):
+            return line.lower(node.operand)
         case tree.Marked(mark="ᵀ" | "'"):
             line.is_shaky |= node.mark == "'" and not line.model.is_matrix
             return transposed(line, line.lower(node.operand))
@@ -38,12 +40,19 @@ def construction(line: Line, node: Node) -> Expr | None:
             return line.glossary.total(left, right) if open_indexes(left + right) else ImmutableMatrix([left, right])
         case tree.Group(bracket="(" | "[", items=(_, _, *_)):
             rows = (x.items if isinstance(x, tree.Group) and x.bracket == "[" else (x,) for x in node.items)
-            return _grid(line, tree.Grid(node.at, tuple(rows)))
+            grid = _grid(line, tree.Grid(node.at, tuple(rows)))
+            return transposed(line, grid) if _is_tuple(node) and line.choose(Choice.ROW) else grid
         case tree.Grid():
             return _grid(line, node)
         case tree.Entry():
             return _entry(line, node)
     return None
+
+
+def _is_tuple(node: Node) -> bool:
+    """(a, b) is a column, with or without a ᵀ."""
+    items = node.items if isinstance(node, tree.Group) and node.bracket in "([" else ()
+    return len(items) > 1 and not any(isinstance(item, tree.Group) and item.bracket == "[" for item in items)
 
 
 def ones(line: Line, node: Node) -> Expr | None:
@@ -139,6 +148,8 @@ def with_dot_products(line: Line, factors: Sequence[Factor], parts: list[Item | 
 
 def _is_dot_product(line: Line, node: Node, left: Item, right: Item) -> bool:
     if right.operator == "/" or not is_whole_column(line, node, left.value) or line.index not in free(right.value):
+        return False
+    if isinstance(left.value, Derivative):  # that prime was no transpose
         return False
     is_transposed = is_turned(node) or (isinstance(node, tree.Call) and function_name(node.word.flat) in TRANSPOSES)
     if is_transposed or _is_wide(node) or right.operator == "@":

@@ -46,8 +46,14 @@ def _is_guess(line: Line, word: Word) -> bool:
     has_sums = line.has(tree.Sign, tree.Dots) or "sum" in line.words
     if word.accent == TILDE or (word.below == "m" and not has_sums and not line.scope.is_own(word)):
         return True
-    is_open = word.stem in _OFTEN_OTHERS or (word.flat == "m" and not has_sums and not line.model.is_matrix)
+    is_open = word.stem in _OFTEN_OTHERS or (word.flat == "m" and not has_sums and not _divides(line))
+    is_open &= not (word.stem == "π" and line.problem.loss.logistic)
     return is_open and word.accent != HAT and line.scope.is_usual(word) and not line.is_random
+
+
+def _divides(line: Line) -> bool:
+    operators = (operator for terms in line.all(tree.Terms) for _, factors in terms.terms for operator, _ in factors)
+    return line.has(tree.Fraction) or "/" in operators
 
 
 def _in_other_role(line: Line, word: Word, value: Expr) -> Expr | None:
@@ -72,13 +78,17 @@ def _is_y_fitted(line: Line) -> bool:
     return line.problem.loss.logistic and (Word(0, "y") in operands or Word(0, "y", primes=1) in line.nodes)
 
 
-def raised_index(line: Line, node: Node) -> Expr | None:
-    """The n of xⁿ, where a sum runs over n."""
+def raised_name(line: Line, node: Node) -> Expr | None:
+    """A name above another that is no power: the n of xⁿ, where a sum runs over n, and the R of a ridge estimate."""
     match node:
         case tree.Power(base=Word(below="", above="") as name, exponent=Word() as index) if index.flat in line.bound:
             is_counter = any(word.below == index.flat and line.scope.is_usual(word) for word in line.all(Word))
             if not is_counter and line.scope.meaning(marked := replace(name, above=index.flat)):
                 return line.word(marked)
+        case tree.Power(base=Word() as name, exponent=Word() as label) if line.scope.is_unknown(name):
+            if line.scope.meaning(labelled := replace(name, below=name.below + label.flat)):
+                return line.word(labelled)
+            line.guesses.append(name_for(label))
     return None
 
 
@@ -107,7 +117,7 @@ def names_loss(line: Line, node: Node) -> bool:
         return False
     if groups:
         items = [item for group in groups for item in (group.items if isinstance(group, tree.Group) else [group])]
-        is_function = isinstance(groups[0], tree.Group) and (len(items) > 1 or word.flat in "fRF")
+        is_function = isinstance(groups[0], tree.Group) and (len(items) > 1 or word.flat in "fRFχ")
         return is_function and all(map(line.scope.is_unknown, items))
     if word.flat in ("χ", "D"):
         return is_squared

@@ -22,7 +22,7 @@ _OVERRIDES = (
     sums.gauss_bracket,
     sums.with_dots,
     names.loss_at_head,
-    names.raised_index,
+    names.raised_name,
     mending.number_with_comma,
     mending.braced_term,
     programs.cells,

@@ -9,13 +9,15 @@ from symreg.algebra.trees import free, replaced, stem
 from symreg.algebra.written import partial
 from symreg.notation.reading import tree
 from symreg.notation.reading.tree import Factor, Node, Word, is_plain, spelling, unwrapped
+from symreg.notation.reading.words import name_for
 from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.lines.line import Line
 from symreg.regression.reading.lines.matrices import transposed
 from symreg.regression.reading.lines.names import names_loss
+from symreg.regression.reading.names.scope import SIGMOIDS
 from symreg.regression.reading.products import Item, Prefix, is_matrix
 
-_LOSS_NAMES = ("R", "F", "f", "SSE", "RSS", "MSE", "SSR", "E")
+_LOSS_NAMES = ("R", "F", "f", "SSE", "RSS", "MSE", "SSR", "E", "L", "l", "ℓ", "J")
 """After ∂/∂a each of these is the loss, whatever else it may mean."""
 
 _LONGEST_ROUTE = 8
@@ -27,6 +29,10 @@ def derivative(line: Line, node: Node) -> Expr | None:
             return _of(line, node, _differentiated(line, operand))
         case tree.Derivative() if line.is_head(node):  # ∂/∂m = …
             return _of(line, node, _differentiated(line, Word(node.at, "loss")))
+        case tree.Entry(operand=tree.Marked(mark="'") as primed) if line.scope.is_unknown(
+            by := Word(node.at, node.below)
+        ):
+            return _of(line, tree.Derivative(node.at, None, (by,)), line.lower(primed.operand))  # (y − ax)′ₐ
         case tree.Marked(mark="'") if line.problem.loss.logistic and not line.model.is_matrix:
             value, score = line.lower(node.operand), line.glossary.score
             return partial(value, score if value.has(score) else line.model.predictors[0][line.index])
@@ -127,6 +133,9 @@ def _differentiated(line: Line, node: Node) -> Expr:
     is_by_unknowns = all(map(line.scope.is_unknown, stems))
     is_sigmoid = logistic and word is not inner and spelling(word).islower()
     if isinstance(word, Word) and _is_spare(line, word) and not is_sigmoid:
+        if logistic and not is_by_unknowns and word.flat in SIGMOIDS:
+            return line.glossary.fitted
+        line.guesses += [] if is_by_unknowns or word.stem == "loss" else [name_for(word)]
         with line.within(differentiating=is_by_unknowns and not (logistic and word.below)):  # L_CE is one point's
             return line.lexicon.losses.loss(line)
     with line.within(differentiating=is_by_unknowns):

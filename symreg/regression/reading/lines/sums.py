@@ -70,10 +70,11 @@ def with_dots(line: Line, node: Node) -> Expr | None:
     if k is None:
         return None
     dots = terms[k][1][0][1]
-    if not 0 < k < len(terms) - 1 or len(terms[k][1]) > 1:
-        raise line.error("Dots need a term before them and a term after them.", dots)
+    if not 0 < k < len(terms) - 1 or len(terms[k][1]) > 1 or terms[k][0] != terms[k + 1][0]:
+        raise line.error("Dots need a term before them and a term after them, with one sign.", dots)
     head, tail = ([line.lower(tree.Terms(node.at, (term,))) for term in part] for part in (terms[:k], terms[k + 1 :]))
-    pattern, place = general_term(line, head[-1], tail[0], dots)
+    is_constant = head[-1] == tail[0]  # a + a + ⋯ + a
+    pattern, place = (tail[0], head.count(tail[0])) if is_constant else general_term(line, head[-1], tail[0], dots)
     return plus(*head, Dots(total(pattern, line.index, minus(line.count, 1), place + 1)), *tail)
 
 

@@ -131,7 +131,8 @@ class Vectors:
             return _TERM[at, Symbol(counter, integer=True)]
         if word.flat == "X" and not word.above and self._has_design:
             return self._column(at).T
-        has_tuple = any(isinstance(member, tree.Group) and len(member.items) > 1 for member in line.relation.members)
+        members = (member.operand if isinstance(member, tree.Marked) else member for member in line.relation.members)
+        has_tuple = any(isinstance(member, tree.Group) and len(member.items) > 1 for member in members)
         if not self._has_vectors or line.has(tree.Grid) or has_tuple:
             return None
         return self._column(at) if self._is_beside_vector(word) or not line.choose(Choice.SCALAR_X) else None

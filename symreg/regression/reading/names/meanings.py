@@ -33,6 +33,7 @@ _SLOPES = ("D", "S", "Q", "J", "E", "F", "f", "g", "SSE", "RSS")
 """With an unknown below it, each of these is a partial derivative of the loss."""
 _POINT = re.compile(r"[ijklnNmthp]|[ijknNm][-+][0-9]|[0-9]+|new")
 _UPPER_LIMIT = re.compile(r"Σ ?_\{[it] ?= ?1\} ?\^\{?([A-Za-z])")
+_ARGUMENT = re.compile(r"\b[σsg]\(([tvq])\)")
 _PER_POINT_ERRORS = ("E", "error", "Error", "err")
 
 
@@ -92,11 +93,15 @@ class Meanings:
         keys = {(flat, word.accent) for flat in (word.flat, _without_index(word, "i").flat)}
         return replace(self, unread=self.unread | keys)
 
-    def counting(self, text: str) -> Self:
-        """A scope in which the letter up to which the text's sums run, as T in Σₜ₌₁ᵀ, is the number of points."""
-        letters = set() if self.problem.model.is_matrix else set(_UPPER_LIMIT.findall(text))
-        own = {(letter, ""): Own(self.problem.model.n) for letter in letters if not self.whole((letter, ""))}
-        return replace(self, own={**own, **self.own}) if len(own) == len(letters) == 1 else self
+    def for_text(self, text: str) -> Self:
+        """With the letters that a text explains by their use: the T of Σₜ₌₁ᵀ is n, and the t of σ(t) is z."""
+        if self.problem.model.is_matrix:
+            return self
+        uses = {_UPPER_LIMIT: self.problem.model.n}
+        uses |= {_ARGUMENT: self.lexicon.glossary.score} if self.problem.loss.logistic else {}
+        found = ((set(use.findall(text)), meaning) for use, meaning in uses.items())
+        own = {(letters.pop(), ""): Own(meaning) for letters, meaning in found if len(letters) == 1}
+        return replace(self, own={key: name for key, name in own.items() if not self.whole(key)} | dict(self.own))
 
     def defining(self, word: Word, meaning: Expr, arguments: tuple[Expr, ...] | None = None) -> Self:
         """A scope in which `word` stands for `meaning`."""
@@ -164,8 +169,7 @@ class Meanings:
     def _meaning(self, word: Word) -> Meaning | None:
         if word.primes or (word.flat, word.accent) in self.unread:
             return None
-        is_product = word.stem[0] in "cCMlL" and not word.below and self.subscripts.columns_in(word.stem[1:])  # cx
-        found = None if word.above or is_product else self.whole((word.flat, word.accent))
+        found = None if word.above or self._is_product(word) else self.whole((word.flat, word.accent))
         if found := found or self._patterned(word):
             return found
         for key, point in _splits(word):
@@ -175,6 +179,14 @@ class Meanings:
         if step and self._unknowns_named(step[1]):
             return self.whole((step[1], word.accent))
         return self._generic(word) if self.is_generic else None
+
+    def _is_product(self, word: Word) -> bool:
+        """cx is no covariance, and with a W of the writer's own, aW is no weighted estimate."""
+        first, rest = word.stem[0], word.stem[1:]
+        if word.below or (word.flat, word.accent) in self.own:
+            return False
+        has_columns = first in "cCMlL" and bool(self.subscripts.columns_in(rest))
+        return has_columns or (bool(self._unknowns_named(first)) and (rest, "") in self.own)
 
     def _generic(self, word: Word) -> Meaning | None:
         if len(word.stem) > 1 or word.stem in "ijd∂" or word.above or word.below not in ("", "i", "j", "k"):
@@ -192,10 +204,12 @@ class Meanings:
         """Names that hold other names or indexes: S_m, grad_w, d₁, hᵢⱼ."""
         lexicon, named = self.lexicon, _SLOPE_NAME.fullmatch(word.flat)
         is_of_loss = word.stem in _SLOPES or self.own.get((word.stem, ""), Own(S.Zero)).name == lexicon.glossary.loss
-        by = word.below.replace(",", "") if is_of_loss else named[1] or named[2] if named else ""
+        by = re.sub("[,⏞]", "", word.below) if is_of_loss else named[1] or named[2] if named else ""
         if params := self._unknowns_named(by):
-            is_loss = "," in word.below  # E_(w,b) only lists its arguments
+            is_loss = by != word.below and is_of_loss  # E_(w,b) and E_ŵ only list their arguments
             return lambda _: lexicon.glossary.loss if is_loss else derivative(lexicon.glossary.loss, *params)
+        if word.stem == "I" and re.fullmatch(r"[pkdD](?:[*x]?[pkdD]|\+1)|\d", word.below):
+            return self.whole(("I", ""))
         if word.stem == "d" and word.below.isdigit() and not word.accent:
             return lambda _: FreeLetter(name_for(word))
         if (pair := re.fullmatch(r"[hH]([ijk])([ijk]?)", word.flat)) and word.below and self._has_leverage(word):
