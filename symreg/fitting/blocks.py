@@ -28,7 +28,6 @@ _HALF = 26  # bits in the length of a stretch of pieces, so that the dot product
 _UNITS_LOST = 8  # by a rounded dot product, if m terms err by √m roundings (Higham and Mary, 2019)
 _MOST_BLOCKS = 128  # whose dot products add up within 64 bits
 _MODERATE = 2.0**250
-_CACHED = 7  # columns of a block
 _WIDE = 24
 _SAMPLE = 64
 
@@ -42,9 +41,9 @@ def dot_products(rows: range, count: int, fill: Callable[[slice, Floats], None])
         fill(slice(rows.start, rows.stop), flat[1:])
         dots: Floats = np.vecdot(flat[None, :, None], flat)
         return dots
-    block = BLOCK if size <= _CACHED else BLOCK // 2
-    per_block = min(block // DOT, math.ceil(len(rows) / DOT))
-    width = 8 * math.ceil(len(rows) / math.ceil(len(rows) / block) / per_block / 8)
+    # Blocks and stretches are of equal length, so that little of the last is padding.
+    per_block = min(BLOCK // DOT, math.ceil(len(rows) / DOT))
+    width = 8 * math.ceil(len(rows) / math.ceil(len(rows) / BLOCK) / per_block / 8)
     starts = rows[:: per_block * width]
     memory = np.empty(size * starts.step + 8)
     flat = memory[-memory.ctypes.data % 64 // 8 :][: size * starts.step].reshape(size, -1)  # aligned to a cache line
@@ -63,7 +62,7 @@ def dot_products(rows: range, count: int, fill: Callable[[slice, Floats], None])
     dots = dots.transpose(0, 3, 1, 2).reshape(-1, size, size)
     dots[:, 0, 0] = 0
     dots[0, 0, 0] = len(rows)
-    return np.where(dots, dots, dots.mT)
+    return np.where(dots, dots, dots.mT)  # the upper triangle too
 
 
 def joined(products: Any, shifts: list[int], firsts: list[int]) -> Any:
@@ -126,17 +125,17 @@ class _Cutting:
         grids, size, firsts = [2.0**e for e in self.exponents], len(self.exponents), slice(1, None, self.parts)
         units, at_once = np.multiply.outer(grids, grids), BLOCK * min(_MOST_BLOCKS, 2**18 // size**2 + 1)
         whole: Any = 0
-        largest, stretches = np.zeros(size), 0
+        largest, stretches = np.zeros((size, size)), 0
         for start in range(0, self.rows, at_once):
             dots = dot_products(range(start, min(start + at_once, self.rows)), size - 1, self.fill)
-            largest, stretches = np.maximum(largest, dots.diagonal(0, 1, 2).max(axis=0)), stretches + len(dots)
+            largest, stretches = np.maximum(largest, np.abs(dots).max(axis=0)), stretches + len(dots)
             whole = whole + np.rint(dots / units).astype(np.int64).sum(axis=0).astype(object)
-        lengths = np.sqrt(largest).tolist()
+        lengths, is_left = np.sqrt(largest.diagonal()).tolist(), largest.any(axis=0).tolist()
         # If these lengths are small, no partial sum of pieces can have been rounded (Cauchy and Schwarz).
         if not all(length < 1.4 * 2**_HALF * grid for length, grid in zip(lengths[firsts], grids[firsts], strict=True)):
             raise _TooLong(*lengths[firsts])
         shifts = [1.0, *[rounders[0] - adder for rounders, adder in zip(self.rounders, self.adders, strict=True)]]
-        slacks = [_UNITS_LOST * stretches * grids[k] * bool(lengths[k]) for k in range(self.parts, size, self.parts)]
+        slacks = [_UNITS_LOST * stretches * grids[k] * is_left[k] for k in range(self.parts, size, self.parts)]
         reach = partial(_reach, shifts, grids[0], [0.0, *grids[firsts]], [0.0, *slacks]) if any(slacks) else None
         return Sums(*self.restored(whole), (), any(slacks), reach)
 

@@ -95,7 +95,7 @@ def predicted(
         return evaluate(inverse)
 
     def response_there(evaluate: Evaluator[Any]) -> Any:
-        evaluate.known[model.target[model.i]] = target(evaluate)
+        evaluate.columns[model.target.name] = target(evaluate)
         return evaluate(response)
 
     def out_of_range(wrong: Any) -> DataError:

@@ -133,9 +133,7 @@ def _in_rows(column: Column, n: int) -> Pair:
 def _sums(batch: Batch, columns: Mapping[str, Pair], sets: slice) -> _Sums:
     problem, n, size = batch.problem, batch.n, sets.stop - sets.start
     evaluate = Evaluator(Pair, Gathered(problem, {}, dict(batch.constants), n))
-    for base in problem.columns:
-        rows = columns[base.name]
-        evaluate.known[base[problem.model.i]] = rows if len(rows.high) == 1 else rows[sets]
+    evaluate.columns = {name: rows if len(rows.high) == 1 else rows[sets] for name, rows in columns.items()}
     terms, ones = summed_columns(problem), _cut(Pair(np.ones((1, n))), n)
     for whole in sorted(set().union(*(term.atoms(Sum) for term in terms)), key=lambda whole: whole.count(Sum)):
         evaluate.known[whole] = _product(_cut(evaluate(whole.function), n), ones)[:, None]

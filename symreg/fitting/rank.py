@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sympy import Expr, Indexed, S
+from sympy import Indexed, S
 
 from symreg.errors import DataError
 from symreg.fitting.columns import WHOLE, Column
@@ -93,11 +93,11 @@ def _shaken(data: Gathered, combination: Sequence[Fraction], involved: Sequence[
     rows = np.arange(data.n) if data.weights is None else np.flatnonzero(data.weights.values)
     largest = [rows[np.abs(data.floats(name)[rows]).argmax()] for name in names]
     sample = data.part(np.union1d(rows[:: len(rows) // _SAMPLE + 1], largest).astype(np.intp))
-    terms, index = summed_columns(data.problem), data.problem.model.i
+    terms = summed_columns(data.problem)
 
-    def combined(moved: dict[Expr, Rationals], sign: int) -> Rationals:
+    def combined(moved: dict[str, Rationals], sign: int) -> Rationals:
         evaluate = Evaluator(Rationals, sample, data)
-        evaluate.known |= moved
+        evaluate.columns |= moved
         parts = [evaluate(terms[k]) * Rationals.constant(sign * combination[k]) for k in involved]
         return sum(parts[1:], parts[0])
 
@@ -108,7 +108,7 @@ def _shaken(data: Gathered, combination: Sequence[Fraction], involved: Sequence[
         if base.name in names and (errors := _rounding(data.columns[base.name], column.values, len(names) > 1)).any():
             steps = Rationals.of_floats(-np.sign(column.values) * errors)
             try:
-                difference = combined({base[index]: column.exact() + steps}, 1) + start
+                difference = combined({base.name: column.exact() + steps}, 1) + start
             except DataError:  # the step left the term's domain
                 continue
             change += (weights * difference * difference).total(sample.n)

@@ -103,14 +103,14 @@ def _of_terms(data: Gathered, terms: list[Expr], pieces: int, is_rough: bool) ->
     if data.borrowed:
         scan(data)  # a term such as 1/x would hide an infinite x
     problem, is_weighted = data.problem, data.problem.weights is not None
-    binary = {base[problem.model.i]: _binary(data.columns[base.name]) for base in problem.columns if is_rough}
+    binary = {name: pair for name, column in data.columns.items() if is_rough and (pair := _binary(column))}
     jobs = [*map(job_of, terms), *[job_of(problem.weight * term) for term in (S.One, *terms) if is_weighted]]
     errors = [PAIR_ERROR * is_weighted] * (1 + len(terms))
 
     def block_at(rows: slice) -> list[Pair]:
         evaluator = Evaluator(Pair, data, rows=rows)
         if is_rough:
-            evaluator.known, evaluator.precise = {expr: pair[rows] for expr, pair in binary.items() if pair}, {}
+            evaluator.columns, evaluator.precise = {name: pair[rows] for name, pair in binary.items()}, {}
         pairs = [finite(evaluator, job) for job in jobs]
         errors[1:] = map(max, errors[1:], [pair.error for pair in pairs])
         return pairs

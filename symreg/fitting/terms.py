@@ -50,8 +50,8 @@ _PERIODIC = (sin, cos, tan, cot)
 class Evaluator(Generic[Numbers]):
     """Gives an expression's value at every point of `data`. A sum over the points is taken over `fitted`.
 
-    `known` holds what has been computed, and takes further values such as those of the unknowns. Where
-    `precise` lacks a function, long columns take it in plain floats.
+    `known` holds what has been computed, and takes further values such as those of the unknowns. `columns` takes the
+    place of the data's own. Where `precise` lacks a function, long columns take it in plain floats.
     """
 
     def __init__(
@@ -60,6 +60,7 @@ class Evaluator(Generic[Numbers]):
         self.kind: type[Numbers] = kind
         self.data, self.fitted, self.rows = data, fitted or data, rows
         self.known: dict[Expr, Numbers] = {}
+        self.columns: dict[str, Numbers] = {}
         self.precise: Mapping[Any, Callable[..., Any]] = FUNCTIONS if kind is Pair else {}
 
     def given(self, values: Mapping[Symbol, Fraction]) -> "Evaluator[Numbers]":
@@ -68,6 +69,8 @@ class Evaluator(Generic[Numbers]):
 
     def __call__(self, expr: Expr) -> Numbers:
         """`expr` is as sympy builds it: see `tidy`."""
+        if expr.is_Indexed:
+            return self._column(expr.base.name)
         if (value := self.known.get(expr)) is None:
             try:
                 value = self.known[expr] = self._compute(expr)
@@ -76,9 +79,6 @@ class Evaluator(Generic[Numbers]):
         return value
 
     def _compute(self, expr: Expr) -> Numbers:
-        if expr.is_Indexed:
-            column: Numbers = self._column(expr.base.name)
-            return column
         if expr.is_Rational:
             return self.kind.constant(Fraction(expr.p, expr.q))
         if expr.is_Symbol:
@@ -103,11 +103,13 @@ class Evaluator(Generic[Numbers]):
             return value
         return self.kind.mapped(_numeric(expr.func, len(arguments), self.kind is Rationals), arguments)
 
-    def _column(self, name: str) -> Any:
-        key, column = (self.kind, name), self.data.columns[name]
-        if key not in self.data.memo:
-            self.data.memo[key] = column.pair() if self.kind is Pair else column.exact()
-        return self.data.memo[key][self.rows] if self.kind is Pair else self.data.memo[key]
+    def _column(self, name: str) -> Numbers:
+        if name not in self.columns:
+            key, column, memo = (self.kind, name), self.data.columns[name], self.data.memo
+            if key not in memo:
+                memo[key] = column.pair() if self.kind is Pair else column.exact()
+            self.columns[name] = memo[key][self.rows] if self.kind is Pair else memo[key]
+        return self.columns[name]
 
     def _number(self, symbol: Symbol) -> Fraction:
         return Fraction(self.fitted.n) if symbol == self.fitted.problem.model.n else self.data.constants[symbol.name]
@@ -181,7 +183,7 @@ def _numeric(function: Any, count: int, precise: bool) -> Callable[..., Any]:
 def finite(evaluator: Evaluator[Pair], job: Job) -> Pair:
     """What `job` gives for each point of a block. Where floats fail, exact arithmetic gives the value or the reason."""
     value: Pair = job(evaluator)
-    if not np.isfinite(value.floats()).all():
+    if not all(np.isfinite(part).all() for part in (value.high, value.rest)):
         value = Pair.of(
             job(Evaluator(Rationals, evaluator.data.part(evaluator.rows), evaluator.fitted, evaluator.rows))
         )

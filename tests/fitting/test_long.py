@@ -38,6 +38,7 @@ LINE = "y = a + b*x"
         (LINE, (1.7e9 + STEPS / 1e3).round(3), STEPS / 1e3 + NOISE, {}),
         (LINE, 1_700_000_000_000_000_001 + 7 * STEPS, STEPS + NOISE, {}),
         (LINE, SPIKE, NOISE, {}),
+        (LINE, np.where(STEPS == 77, 1e-200, 0), STEPS % 7, {}),
         ("y = a + b*x + c*x^2", NORMAL, 2.3 * NORMAL, {}),
         ("y = a + b/x + c*x", UNIFORM, 3 + 2 * UNIFORM, {"weights": "w"}),
         (LINE, NORMAL * 1e200, NOISE * 1e150, {}),

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -93,16 +94,14 @@ def _compiled(problem: Problem) -> _Compiled:
         return unknowns[expr] if expr in unknowns else rebuilt(expr, renamed)
 
     value = tidy(renamed(problem.predictor))
-    slopes = [value.diff(unknown) for unknown in unknowns.values()]
-    bends = [
-        slope.diff(other).replace(DiracDelta, lambda *_: S.Zero) for slope in slopes for other in unknowns.values()
-    ]
-    places = np.reshape(range(len(bends)), (len(slopes), -1))
-    distinct = list(dict.fromkeys(bends[k] for k in np.minimum(places, places.T).flat))
-    places = np.reshape([distinct.index(bends[k]) for k in np.minimum(places, places.T).flat], places.shape)
-    arguments, modules = [*unknowns.values(), *parts.values()], [{"Logistic": logistic}, "numpy"]
-    functions = (lambdify(arguments, formula, modules, cse=True) for formula in (value, [value, *slopes, *distinct]))
-    return _Compiled(tuple(parts), next(functions), next(functions), places)
+    symbols, indices = list(unknowns.values()), range(len(unknowns))
+    slopes = [value.diff(symbol) for symbol in symbols]
+    bends = [[slopes[min(j, k)].diff(symbols[max(j, k)]) for k in indices] for j in indices]
+    distinct = list(dict.fromkeys(chain(*bends)))
+    expansion = [value, *slopes, *(bend.replace(DiracDelta, lambda *_: S.Zero) for bend in distinct)]
+    function = partial(lambdify, [*symbols, *parts.values()], modules=[{"Logistic": logistic}, "numpy"], cse=True)
+    places = np.array([list(map(distinct.index, row)) for row in bends])
+    return _Compiled(tuple(parts), function(value), function(expansion), places)
 
 
 @dataclass(frozen=True)
@@ -118,8 +117,8 @@ class Curve:
         compiled = _compiled(points.problem)
         return cls(compiled, [floats_of(part, points, fitted) for part in compiled.parts], points.n)
 
-    def part(self, points: Any) -> "Curve":
-        return Curve(self.compiled, [part[points] for part in self.parts], len(np.broadcast_to(0, self.count)[points]))
+    def part(self, points: slice) -> "Curve":
+        return Curve(self.compiled, [part[points] for part in self.parts], len(range(self.count)[points]))
 
     def values(self, params: Floats) -> Floats:
         values: Floats = self.compiled.value(*params, *self.parts)
