@@ -130,12 +130,12 @@ class _Cutting:
             dots = dot_products(range(start, min(start + at_once, self.rows)), size - 1, self.fill)
             largest, stretches = np.maximum(largest, np.abs(dots).max(axis=0)), stretches + len(dots)
             whole = whole + np.rint(dots / units).astype(np.int64).sum(axis=0).astype(object)
-        lengths, is_left = np.sqrt(largest.diagonal()).tolist(), largest.any(axis=0).tolist()
+        lengths, peaks = np.sqrt(largest.diagonal()).tolist(), largest.max(axis=0).tolist()
         # If these lengths are small, no partial sum of pieces can have been rounded (Cauchy and Schwarz).
         if not all(length < 1.4 * 2**_HALF * grid for length, grid in zip(lengths[firsts], grids[firsts], strict=True)):
             raise _TooLong(*lengths[firsts])
         shifts = [1.0, *[rounders[0] - adder for rounders, adder in zip(self.rounders, self.adders, strict=True)]]
-        slacks = [_UNITS_LOST * stretches * grids[k] * is_left[k] for k in range(self.parts, size, self.parts)]
+        slacks = [_UNITS_LOST * stretches * grids[k] * bool(peaks[k]) for k in range(self.parts, size, self.parts)]
         reach = partial(_reach, shifts, grids[0], [0.0, *grids[firsts]], [0.0, *slacks]) if any(slacks) else None
         return Sums(*self.restored(whole), (), any(slacks), reach)
 

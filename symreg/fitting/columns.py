@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from symreg.errors import DataError
 from symreg.fitting import numerals
-from symreg.fitting.decimals import Decimals, as_printed, long_decimals, short_decimals
+from symreg.fitting.decimals import MOST_PRINTED, Decimals, as_printed, long_decimals, short_decimals
 from symreg.fitting.pairs import PAIR_ERROR, Pair
 from symreg.fitting.rationals import Floats, Rationals, nearest
 
@@ -55,8 +55,9 @@ class Column:
         """The values as typed. A long column that is not one of short decimals gives its floats' binary values."""
         if self.given is not None:
             return Rationals.of([value.as_integer_ratio() for value in self.given.tolist()])
-        if len(self.values) > FEW and (found := short_decimals(self.values)):
-            return Rationals(found[0].high.astype(np.int64).astype(object), found[1])
+        if len(self.values) > MOST_PRINTED and (found := self.decimals()):
+            integers = np.frompyfunc(int, 1, 1)
+            return Rationals(integers(found[0].high) + integers(found[0].rest), found[1])
         return as_printed(self.values) if len(self.values) <= SHORT else Rationals.of_floats(self.values)
 
     def decimals(self) -> Decimals | None:

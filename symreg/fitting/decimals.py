@@ -17,6 +17,9 @@ from symreg.fitting.rationals import Floats, Rationals
 Decimals = tuple[Pair, int]
 """Whole numbers, and the power of ten that they are divided by."""
 
+MOST_PRINTED = 500
+"""Up to so many values, reading their printed digits is quicker than arithmetic on arrays."""
+
 _MOST_PLACES = 22  # 10²² is the last power of ten that is a float
 _WIDEST = 13  # powers of ten between the values of a column whose numerators fit a pair
 _FINEST = 250

@@ -155,7 +155,8 @@ class Solution:
     @cached_property
     def closest(self) -> "Solution":
         """For short data, the solution that `solve` gives when it need not be quick."""
-        return self if self.is_exact or not FEW < self.data.n <= SHORT else solve(self.data)
+        is_final = self.is_exact or self.swept.rounded or not FEW < self.data.n <= SHORT
+        return self if is_final else solve(self.data)
 
     @property
     def is_irrational(self) -> bool:

@@ -8,13 +8,12 @@ import numpy as np
 
 from symreg.fitting.blocks import dot_products, joined
 from symreg.fitting.columns import FEW, SHORT
-from symreg.fitting.decimals import digits_matter, long_decimals, printed_digits, short_decimals
+from symreg.fitting.decimals import MOST_PRINTED, digits_matter, long_decimals, printed_digits, short_decimals
 from symreg.fitting.levelled import levelled_sums
 from symreg.fitting.pairs import Pair
 from symreg.fitting.rationals import Floats
 from symreg.fitting.sums import Sums
 
-_MOST_PRINTED = 500  # values, up to which reading their digits is quicker than arithmetic on arrays
 _BITS = 18  # two digits, a carry in each and the 14 bits of a short column's length fit the 53 bits of a float
 _UNITS = 2.0 ** (-_BITS * np.arange(8.0))[:, None]
 
@@ -31,7 +30,7 @@ def plain_sums(columns: Sequence[Floats], is_line: bool) -> Sums | None:
             (x, x_scale), (y, y_scale) = [found or (Pair(own), 1) for found, own in zip(decimals, columns, strict=True)]
             if sums := levelled_sums(x.high, y.high, x_rounded=not decimals[0], y_rounded=not decimals[1]):
                 return sums.divided([1, x_scale, y_scale])
-        if len(columns) * len(columns[0]) <= _MOST_PRINTED and (sums := _of_digits(columns)):
+        if len(columns) * len(columns[0]) <= MOST_PRINTED and (sums := _of_digits(columns)):
             return sums
     wholes, scales = [], [1]
     for found, own in zip(decimals, columns, strict=True):

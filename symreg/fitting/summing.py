@@ -51,6 +51,19 @@ def layout_of(problem: Problem) -> Layout:
 
 
 def exact_sums(data: Gathered) -> Sums:
+    return _of_floats(data, may_round=False) or _of_rationals(data)
+
+
+def _of_floats(data: Gathered, may_round: bool) -> Sums | None:
+    layout = layout_of(data.problem)
+    columns = [data.columns[name] for name in layout.names]
+    if not columns or any(column.given is not None for column in columns):
+        return None
+    sums = plain_sums([column.values for column in columns], may_round and layout.is_line)
+    return sums and sums.of_columns(layout.places)
+
+
+def _of_rationals(data: Gathered) -> Sums:
     evaluate = Evaluator(Rationals, data)
     columns = [evaluate(expr) for expr in summed_columns(data.problem)]
     common = math.lcm(*[column.denominator for column in columns])
@@ -77,9 +90,8 @@ def quick_sums(data: Gathered) -> Iterator[Sums]:
     """The sums by floats, in ever slower and closer ways. The first for long data takes floats as they come."""
     layout = layout_of(data.problem)
     columns = [data.columns[name] for name in layout.names]
-    are_floats = columns and all(column.given is None for column in columns)
-    if are_floats and (sums := plain_sums([column.values for column in columns], layout.is_line)):
-        yield sums.of_columns(layout.places)
+    if sums := _of_floats(data, may_round=True):
+        yield sums
     for pieces in _PIECES if data.n > layout.few else ():
         is_rough = pieces == 1 and data.n > SHORT
         sums = _of_columns(columns, pieces, is_rough) if columns else _of_terms(data, layout.terms, pieces, is_rough)

@@ -89,7 +89,8 @@ def test_a_perfect_line_of_decimals_is_perfect():
 @pytest.mark.parametrize("pieces", [1, 4, 8])
 @pytest.mark.parametrize("rows", [100, 5000, N])
 @pytest.mark.parametrize("x", [NORMAL, np.full(N, 0.1), np.where(STEPS % 2, 0.1, 0.7), 1e9 + UNIFORM, SPIKE])
-def test_cut_sums_keep_within_their_bound(x, rows, pieces):
+def test_cut_sums_keep_within_their_bound(x, rows, pieces, monkeypatch):
+    monkeypatch.setattr("symreg.fitting.blocks._MOST_BLOCKS", 1)
     columns = [Pair(x[:rows]), Pair(UNIFORM[:rows])]
     sums = cut_sums(rows, lambda some: [column[some] for column in columns], pieces)
     exact = [Rationals.of_floats(values) for values in (np.ones(rows), x[:rows], UNIFORM[:rows])]
