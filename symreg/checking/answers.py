@@ -7,7 +7,7 @@ from symreg.checking.naming import name_in
 from symreg.notation.reading.tree import Call, Group, Node, Relation, Word, has_names
 from symreg.notation.reading.words import flat_name
 from symreg.regression.reading.choices import Choice
-from symreg.regression.reading.names.meanings import ASKED, Own
+from symreg.regression.reading.names.in_force import ASKED, Own
 
 
 def as_answer(context: Context, line: Relation) -> tuple[Context, Relation] | None:

@@ -138,7 +138,7 @@ def _refuted(context: Context, claim: Claim, finding: Finding) -> Verdict:
     assert pair is not None
     hint = tag = mistake_in(claim, pair, context.data if found is None else None)
     if tag == OTHER and found is None:
-        hint = "other-number"
+        hint = finding.note or "other-number"
     elif tag == OTHER and found is not None and None in (found.left, found.right):
         hint = "sizes" if claim.problem.model.is_matrix else "no-value"
     return Verdict(Status.INCORRECT, context.say(f"hints.{hint}"), claim, tag, found, Chain((pair.left, pair.right)))

@@ -20,8 +20,9 @@ from symreg.notation.reading.spelled import Spelled
 from symreg.notation.reading.tree import Node, Relation, Word, factors_of
 from symreg.regression.decide import decide
 from symreg.regression.problem import Problem
+from symreg.regression.reading.names.functions import SIGMOIDS
 from symreg.regression.reading.names.lexicon import lexicon_of
-from symreg.regression.reading.names.scope import SIGMOIDS, Scope
+from symreg.regression.reading.names.scope import Scope
 from symreg.regression.reading.products import is_matrix, open_indexes
 from symreg.regression.reading.readings import Claim, lowered
 

@@ -12,8 +12,8 @@ from symreg.algebra.written import Chain, minus, partial
 from symreg.checking.terms import first_entry, places, resolved, unknowns_in, value_of
 from symreg.notation.reading.spelled import Spelled
 from symreg.notation.reading.tree import Relation, Terms, Word, unwrapped
+from symreg.regression.reading.names.in_force import Own
 from symreg.regression.reading.names.lexicon import lexicon_of
-from symreg.regression.reading.names.meanings import Own
 from symreg.regression.reading.names.scope import Scope
 from symreg.regression.reading.products import inverted, multiplied
 from symreg.regression.reading.readings import Claim

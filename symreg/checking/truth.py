@@ -17,7 +17,6 @@ from symreg.checking.terms import is_loss, is_zero, loss_variables, places, reso
 from symreg.regression.decide import Counterexample, decide
 from symreg.regression.reading.names.meanings import FreeLetter
 from symreg.regression.reading.readings import Claim
-from symreg.regression.samples import samples
 
 
 @dataclass(frozen=True)
@@ -117,7 +116,7 @@ def judged_pair(claim: Claim, pair: Pair) -> Finding:
     try:
         return _judged_pair(claim, pair)
     except ShapeMismatch:  # under a derivative, which then has no value on any data
-        return Finding(False, pair, Counterexample(next(samples(claim.problem)).data, None, None, {}, pair.at_optimum))
+        return Finding(False, pair, note="sizes")
 
 
 def _judged_pair(claim: Claim, pair: Pair) -> Finding:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from fractions import Fraction
 from itertools import product
 from typing import Any
 
-from sympy import Expr, Float, ImmutableMatrix, Rational, Symbol
+from sympy import Expr, ImmutableMatrix, Rational, Symbol
 
 from symreg.algebra.calculus import Definitions
 from symreg.algebra.evaluation import Approximate
@@ -61,5 +60,5 @@ def _written(value: Any) -> Expr:
         return ImmutableMatrix([[_written(entry) for entry in row] for row in value.rows])
     if isinstance(value, Scaling):
         return Identity() if value.factor == 1 else times(_written(value.factor), Identity())
-    is_long = isinstance(value, Approximate) or Fraction(value).denominator > 10**6
-    return Float(float(value), 6) if is_long and value else Rational(value.numerator, value.denominator)
+    exact = Rational(value.numerator, value.denominator)
+    return exact.evalf(6) if isinstance(value, Approximate) or exact.q > 10**6 or abs(exact.p) > 10**15 else exact

@@ -28,6 +28,15 @@ def test_a_wrong_line_shows_its_reading_its_mistake_and_a_counterexample():
     assert "S_{xy}" not in verdict.to_markdown()
 
 
+@pytest.mark.parametrize(
+    ("model", "answer", "words"),
+    [("y = a*exp(b*x)", "dSSE/db = sum(exp(900*b*x))", "10"), ("y = X*w", "∇_w (w X^T X w) = 2 X^T X w", "size")],
+)
+def test_a_wrong_line_without_ordinary_values_is_still_explained(model, answer, words):
+    verdict = symreg.derive(model, matrix="X" in model).check(answer)
+    assert verdict.status == "incorrect" and words in str(verdict)
+
+
 def test_feedback_is_in_the_language_of_the_derivation():
     assert "부호가 반대이다" in str(symreg.derive("y = a + b*x", lang="ko").check("b = -Sxy/Sxx"))
 

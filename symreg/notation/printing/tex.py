@@ -200,7 +200,7 @@ def _subscript(below: str) -> Box:
     """Letters that name variables, as in S_xy, slope; a word, as in SS_res, stands upright."""
     if below in LETTERS:
         return _letter(below)
-    if re.fullmatch(r"(?:[A-Za-z]?\d*,?){1,2}", below):
+    if re.fullmatch(r"(?:[A-Za-z]?\d*,?){1,2}(?:,[a-z])?", below):
         return Box(below, 0.55 * len(below))
     return _word(below)
 

@@ -20,7 +20,8 @@ from symreg.regression.reading.forms import forms, other_forms
 from symreg.regression.reading.limits import TooLarge, require_small
 from symreg.regression.reading.lines.line import Line, UnknownName
 from symreg.regression.reading.lines.reader import Reader
-from symreg.regression.reading.names.scope import SIGMOIDS, Scope
+from symreg.regression.reading.names.functions import SIGMOIDS
+from symreg.regression.reading.names.scope import Scope
 from symreg.regression.reading.products import open_indexes
 
 _MOST_READINGS = 24

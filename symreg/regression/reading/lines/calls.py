@@ -13,7 +13,7 @@ from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.elementary import function_name
 from symreg.regression.reading.lines.line import Line
 from symreg.regression.reading.lines.slopes import of_sigmoid
-from symreg.regression.reading.names.scope import SIGMOIDS
+from symreg.regression.reading.names.functions import SIGMOIDS
 from symreg.regression.reading.products import Prefix, is_matrix
 
 

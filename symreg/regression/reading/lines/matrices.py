@@ -15,9 +15,8 @@ from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.elementary import ELEMENTARY, function_name
 from symreg.regression.reading.lines.line import Line
 from symreg.regression.reading.lines.sums import general_term
+from symreg.regression.reading.names.functions import TRANSPOSES
 from symreg.regression.reading.products import Item, Prefix, is_matrix, multiplied, open_indexes, pseudo_inverse
-
-TRANSPOSES = ("t", "transpose")
 
 
 def construction(line: Line, node: Node) -> Expr | None:

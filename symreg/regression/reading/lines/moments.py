@@ -14,7 +14,7 @@ from symreg.regression.reading.elementary import function_name
 from symreg.regression.reading.lines.line import Line
 from symreg.regression.reading.lines.matrices import is_whole_column
 from symreg.regression.reading.lines.programs import statistic
-from symreg.regression.reading.names.scope import OPERATORS
+from symreg.regression.reading.names.functions import MOMENTS
 
 _SPREADS = ("se", "sd", "std", "s", "σ")
 _RESPONSES = {"y", "Y", "yi", "Yi", "yn", "e", "ei", "tn"}
@@ -41,13 +41,13 @@ def operator(line: Line, node: Node) -> Expr | None:
         return _of_estimate(line, node, name)
     if name == "mse" and _is_estimate(line, node.group) and not line.words.keys().isdisjoint(("Var", "Bias", "bias")):
         return _of_estimate(line, node, name)
-    if name not in OPERATORS or word.flat in ("e", "v") or "." in word.stem or _is_loss(line, node):
+    if name not in MOMENTS or word.flat in ("e", "v") or "." in word.stem or _is_loss(line, node):
         return None
     if node.group.given or not _is_about_samples(line):
-        return _moment(line, node, OPERATORS[name])
+        return _moment(line, node, MOMENTS[name])
     if name == "e":
         return line.lexicon.statistics(0).mean(line.lower(node.group.items[0]))
-    return statistic(line, replace(node, word=Word(node.at, OPERATORS[name])))
+    return statistic(line, replace(node, word=Word(node.at, MOMENTS[name])))
 
 
 def _is_estimate(line: Line, group: tree.Group) -> bool:
@@ -111,7 +111,7 @@ def _is_about_samples(line: Line) -> bool:
     """Whether every E, Var and Cov in the line is of whole columns, with no σ or true error in sight."""
     if line.model.is_matrix or any(re.fullmatch("[σεu][ij]?", word) for word in line.words):
         return False
-    calls = [call for call in line.all(Call) if function_name(call.word.flat) in OPERATORS]
+    calls = [call for call in line.all(Call) if function_name(call.word.flat) in MOMENTS]
     arguments = [item for call in calls for item in call.group.items if not isinstance(item, tree.Relation)]
     parts = [node for item in arguments for node in item.walk()]
     found = [_columns_in(line, item) for item in arguments]

@@ -1,45 +1,22 @@
-"""Reads the functions of numpy, sympy, R, MATLAB and spreadsheets. Those of columns are listed in `statistics`."""
+"""Reads the functions of numpy, sympy, R, MATLAB and spreadsheets."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
-from sympy import Determinant, Expr
+from sympy import Expr
 
-from symreg.algebra.nodes import Array, Diagonal, Entrywise, Identity, Moment, Scalar, Traced
+from symreg.algebra.nodes import Identity
 from symreg.algebra.trees import at_index
-from symreg.algebra.words import Words
-from symreg.algebra.written import minus, over, plus, times
+from symreg.algebra.written import over, times
 from symreg.notation.reading import tree
 from symreg.notation.reading.spellings import CELLS
 from symreg.notation.reading.tree import Call, Node, Word, factors_of, product_of, spelling
 from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.elementary import function_name
 from symreg.regression.reading.lines.line import Line
-from symreg.regression.reading.lines.matrices import TRANSPOSES, size_of, transposed
+from symreg.regression.reading.lines.matrices import size_of, transposed
+from symreg.regression.reading.names.functions import OF_MATRICES, TRANSPOSES
 from symreg.regression.reading.names.statistics import Statistic, Statistics, statistic_named
-from symreg.regression.reading.products import Prefix, inverted, is_matrix, multiplied, open_indexes, pseudo_inverse
-
-
-def _trace(matrix: Expr) -> Expr:
-    """The trace of a 1×1 product is that product."""
-    form = Words().of(matrix) if matrix.has(Array) and not matrix.has(Moment) else {}
-    return matrix if list(form) == [()] and form[()].has(Scalar) and not matrix.has(Identity) else Traced(matrix)
-
-
-_BY_NAMES: dict[tuple[str, int], Callable[..., Expr]] = {
-    ("inv minverse solve", 1): inverted,
-    ("pinv", 1): lambda matrix: pseudo_inverse(matrix) if isinstance(matrix, Array) else inverted(matrix),
-    ("solve", 2): lambda matrix, right: multiplied([inverted(matrix), right]),
-    ("matmul mmult", 2): lambda left, right: multiplied([left, right]),
-    ("multiply", 2): lambda *both: Entrywise(*both) if all(map(is_matrix, both)) else times(*both),
-    ("add", 2): plus,
-    ("subtract", 2): minus,
-    ("divide rational", 2): over,
-    ("tr trace", 1): _trace,
-    ("diag", 1): Diagonal,
-    ("det", 1): Determinant,
-}
-_FUNCTIONS = {(name, count): meaning for (names, count), meaning in _BY_NAMES.items() for name in names.split()}
+from symreg.regression.reading.products import Prefix, is_matrix, open_indexes, pseudo_inverse
 
 
 def function(line: Line, node: Node) -> Expr | None:
@@ -62,7 +39,7 @@ def function(line: Line, node: Node) -> Expr | None:
             return Identity()
         case [operand] if name in TRANSPOSES:
             return transposed(line, line.lower(operand))
-    meaning = _FUNCTIONS.get((name, len(items)))
+    meaning = OF_MATRICES.get((name, len(items)))
     return meaning(*map(line.lower, items)) if meaning else None
 
 
@@ -74,7 +51,7 @@ def bare_function(line: Line, operator: str, node: Node) -> Prefix | None:
     """`det H`, `tr XᵀX` and `mean x`, without brackets."""
     if not (isinstance(node, Word) and node.flat in ("det", "tr", "mean") and line.scope.meaning(node) is None):
         return None
-    meaning = line.lexicon.statistics(0).mean if node.flat == "mean" else _FUNCTIONS[node.flat, 1]
+    meaning = line.lexicon.statistics(0).mean if node.flat == "mean" else OF_MATRICES[node.flat, 1]
     return Prefix(operator, "derivative" if node.flat == "tr" else "function", lambda operand, _: meaning(operand))
 
 

@@ -14,7 +14,7 @@ from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.lines.line import Line
 from symreg.regression.reading.lines.matrices import transposed
 from symreg.regression.reading.lines.names import names_loss
-from symreg.regression.reading.names.scope import SIGMOIDS
+from symreg.regression.reading.names.functions import SIGMOIDS
 from symreg.regression.reading.products import Item, Prefix, is_matrix
 
 _LOSS_NAMES = ("R", "F", "f", "SSE", "RSS", "MSE", "SSR", "E", "L", "l", "ℓ", "J")
