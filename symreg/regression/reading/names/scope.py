@@ -10,7 +10,7 @@ from symreg.algebra.nodes import Array
 from symreg.algebra.trees import stem
 from symreg.notation.names import HAT
 from symreg.notation.reading.spellings import CELLS
-from symreg.notation.reading.tree import Call, Group, Node, Number, Relation, Word, unwrapped
+from symreg.notation.reading.tree import Call, Group, Node, Number, Relation, Terms, Word, unwrapped
 from symreg.notation.reading.words import DIFFERENTIALS
 from symreg.regression.reading.names.functions import SIGMOIDS, is_function_name
 from symreg.regression.reading.names.in_force import Names
