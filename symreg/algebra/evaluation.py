@@ -190,6 +190,8 @@ class Evaluator:
         return terms
 
     def _power(self, base: Any, exponent: Any) -> Any:
+        if isinstance(base, Grid) and exponent in (0.5, -0.5) and base == diagonal(entries := base.diagonal()):
+            return diagonal([self._power(entry, exponent) for entry in entries])
         if not isinstance(exponent, Fraction) or (not isinstance(base, Fraction) and exponent.denominator != 1):
             raise OutOfReach("a power with a matrix in it")
         if exponent < 0:

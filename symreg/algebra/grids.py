@@ -75,6 +75,9 @@ class Grid:
             raise ShapeMismatch(f"{self.shape} is not square")
         return self.shape[0]
 
+    def diagonal(self) -> list[Any]:
+        return [self.rows[k][k] for k in range(self.side())]
+
     def solve(self, right: "Grid") -> "Grid":
         """The x with `self * x = right`, by Gauss-Jordan elimination."""
         size = self.side()
@@ -160,7 +163,7 @@ def matrix_value(expr: Expr, value_of: Callable[[Expr], Any]) -> Any:
         return diagonal(value.entries)
     if isinstance(expr, Determinant):
         return value.determinant()
-    return reduce(add, (value.rows[k][k] for k in range(value.side())))
+    return reduce(add, value.diagonal())
 
 
 def reciprocal(value: Any) -> Any:

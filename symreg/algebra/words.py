@@ -112,11 +112,20 @@ class Words:
         if expr.is_Pow and expr.exp.is_Integer and 1 <= abs(expr.exp) <= 8:
             base = self.of(expr.base) if expr.exp > 0 else self._inverse(self.of(expr.base))
             return reduce(self._product, [base] * abs(int(expr.exp)))
+        if expr.is_Pow and abs(expr.exp) is S.Half and isinstance(expr.base, Diagonal):
+            root = self._root(expr.base)
+            return root if expr.exp > 0 else self._inverse(root)
         if isinstance(expr, Norm):
             return self.of(power(times(Transposed(expr.args[0]), expr.args[0]), S.Half))
         if isinstance(expr, Entrywise):
             return self.of(times(Diagonal(expr.args[0]), expr.args[1]))
         return self._applied(expr, self.of(expr.args[0]))
+
+    def _root(self, diagonal: Diagonal) -> Form:
+        square = self.of(diagonal)
+        root = Letter(power(diagonal, S.Half), shape_of(square) or (S.One, S.One), symmetric=True)
+        self.rules[root, root] = square
+        return {(root,): S.One}
 
     def _applied(self, expr: Expr, inner: Form) -> Form:
         if isinstance(expr, Scalar):

@@ -82,21 +82,31 @@ class Report(plain.Report, Shown):
 def check(problem: Problem, answer: str, *, asks: str | None = None, data: Any = None, **options: Any) -> Verdict:
     """The options are `constants`, `start`, `digits`, `tolerance` and `given`."""
     try:
-        data = dataset(problem, data, options.pop("constants", None), options.pop("start", None))
-        verdict = checker_of(problem).check(answer, asks=asks, data=data, **options)
+        return verdict_on(problem, answer, asks=asks, data=data, **options)
     except SymregError as error:
-        verdict = _unusable(error)
-    return Verdict.of(verdict, problem.style.lang)
+        return Verdict.of(_unusable(error), problem.style.lang)
 
 
 def check_work(problem: Problem, text: Any, *, asks: str | None = None, data: Any = None, **options: Any) -> Report:
     """`text` is the work itself, or a file's path."""
     try:
-        data = dataset(problem, data, options.pop("constants", None), options.pop("start", None))
-        report = checker_of(problem).check_work(text_of(text), asks=asks, data=data, **options)
+        return report_on(problem, text, asks=asks, data=data, **options)
     except SymregError as error:
-        report = plain.Report(problem, (_unusable(error),))
-    return shown(report)
+        return shown(plain.Report(problem, (_unusable(error),)))
+
+
+def verdict_on(problem: Problem, answer: str, **options: Any) -> Verdict:
+    """Like `check`, but a question or data that cannot be used raise `SymregError`."""
+    return Verdict.of(checker_of(problem).check(answer, **_with_dataset(problem, **options)), problem.style.lang)
+
+
+def report_on(problem: Problem, text: Any, **options: Any) -> Report:
+    """The same for `check_work`."""
+    return shown(checker_of(problem).check_work(text_of(text), **_with_dataset(problem, **options)))
+
+
+def _with_dataset(problem: Problem, data: Any, constants: Any = None, start: Any = None, **others: Any) -> Any:
+    return {"data": dataset(problem, data, constants, start), **others}
 
 
 def shown(report: plain.Report) -> Report:

@@ -12,7 +12,7 @@ from sympy import MatrixBase, Rational
 from symreg.checking.context import Context
 from symreg.checking.datasets import DataSet, Estimator, dataset
 from symreg.checking.milestones import are_normal_equations, milestones_of, profiles
-from symreg.checking.mistakes.tags import mistaken_values
+from symreg.checking.mistakes.in_numbers import mistaken_values
 from symreg.checking.numbers import Precision
 from symreg.checking.questions import Question, question_of
 from symreg.checking.slips import Slips
@@ -100,7 +100,7 @@ class Checker:
         precision = Precision(max(digits or 2, 2), None if tolerance is None else Fraction(str(tolerance)))
         if question and isinstance(question.target, MatrixBase) and _NUMBERS.fullmatch(text):
             text = f"({text})"
-        source = spelled(without_markup(unescaped(text)))
+        source = spelled(without_markup(unescaped(text)), problem.style.lang)
         context = Context(source, is_work, question, data, precision, scope_of(problem), _given(problem, given))
         verdicts = list(Walk(context).verdicts()) or [self._refusal("no-formula")]
         if is_work or (question and question.claim is None):

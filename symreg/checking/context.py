@@ -40,8 +40,10 @@ class Context:
     slips: Slips
     thread: Thread | None = None
     habits: frozenset[Choice] = frozenset()
-    last_loss: Slips | None = None
+    last_loss: Mapping[Expr, Expr] = field(default_factory=dict)
     """The loss as it was last written, perhaps with an estimate put in. It is that form which is differentiated."""
+    solved: Mapping[Expr, Expr] = field(default_factory=dict)
+    """The first unknown that the work has solved for in terms of the others."""
     assumed: tuple[Expr, ...] = ()
     """What the work has supposed to be zero, as in "let x̄ = 0"."""
     point: Mapping[str, Node] = field(default_factory=dict)

@@ -36,6 +36,12 @@ class DataSet:
         """The data and the estimates, ready for evaluation."""
         return Place({**self.sample.given, **(self.sample.optimum or {})})
 
+    @cached_property
+    def landmarks(self) -> frozenset[Fraction]:
+        """The sizes of the estimates and of the means. A decimal that is one of these has not been rounded."""
+        means = (Fraction(sum(column), len(column)) for column in self.sample.data.values())
+        return frozenset(abs(x) for x in (*means, *(self.sample.optimum or {}).values()) if isinstance(x, Fraction))
+
 
 def dataset(problem: Problem, data: Any, constants: Any = None, estimator: Estimator | None = None) -> DataSet:
     """A mapping may hold the constants too, beside the columns."""

@@ -1,5 +1,6 @@
 """Marks a line that may make a name. The writer's own definitions win, but a wrong result must not pass as one."""
 
+import re
 from dataclasses import replace
 
 from sympy import Expr
@@ -9,7 +10,7 @@ from symreg.checking.judging import judge
 from symreg.checking.naming import Naming
 from symreg.checking.truth import Demands
 from symreg.checking.verdict import Status
-from symreg.regression.reading.choices import CONVENTIONS
+from symreg.regression.reading.choices import Kind
 
 
 def mark_naming(context: Context, naming: Naming, demands: Demands) -> Mark:
@@ -26,8 +27,17 @@ def _new_name(context: Context, naming: Naming, demands: Demands) -> Mark:
         if as_loss.status != Status.INCORRECT or (naming.is_like_loss and not naming.is_other_statistic):
             return as_loss
     is_unclear = naming.is_like_estimate or (naming.is_about_loss and not naming.is_other_statistic)
-    is_unclear = is_unclear or (not context.is_work and naming.may_be_result and not naming.is_plain_statistic)
+    is_unclear = is_unclear or (
+        not _is_used(context, naming) and naming.may_be_result and not naming.is_plain_statistic
+    )
     return _defined(context, naming, demands, "other-letter" if is_unclear else "")
+
+
+def _is_used(context: Context, naming: Naming) -> bool:
+    """Whether it is a letter, or a word that stands in the text once more. A word that does not names a result."""
+    text, (name, meaning) = context.source.text, naming.line.members[:2]
+    typed = re.sub(r"\W|_", "", text[name.at : meaning.at].partition("(")[0])
+    return context.is_work and (len(typed) < 4 or re.sub(r"\W|_", "", text).count(typed) > 1)
 
 
 def _known_name(context: Context, naming: Naming, demands: Demands) -> Mark:
@@ -39,7 +49,8 @@ def _known_name(context: Context, naming: Naming, demands: Demands) -> Mark:
     if marked.status == Status.CORRECT:
         settles_reading = claim.asked and context.is_work and claim.problem is context.scope.problem
         return replace(marked, after=_entered(marked.after, naming, claim.head)) if settles_reading else marked
-    is_convention = bool(claim.doubts) and set(claim.doubts) <= set(CONVENTIONS)
+    settled = [doubt for doubt in claim.doubts if doubt.kind is Kind.CONVENTION and doubt not in naming.meaning.asked]
+    is_convention = bool(settled) and settled == claim.doubts
     is_reused = naming.is_another_thing(claim)
     if context.is_work:
         is_own = is_convention or is_reused

@@ -21,4 +21,4 @@ def normal_law(context: Context, line: Relation) -> Claim | None:
             random, *moments = claim.chains[0].members
             chains = (Chain((of(random), value)) for of, value in zip((Expectation, Variance), moments, strict=True))
             return replace(claim, chains=tuple(chains))
-    raise context.source.error("Of distributions, only N(mean, variance) is read.", line.members[1].at)
+    raise context.source.error("call.distribution", line.members[1].at)

@@ -17,6 +17,9 @@ _OBJECT = re.compile(r"[\w{}]+ +(?=[^ =≈+*/·])")
 
 _BULLET, _REFERENCE, _SECTION = re.compile("- "), re.compile(r"\(\d\d?\) +"), re.compile(r"\d\d?(?:\.\d\d?)+ +(?=\D)")
 _CAPTION = re.compile(rf"(?<=[^ =+*/·-])(?= |\{{ ) *{CAPTION}$| (?:- ?\(\d\)|\([iI]\))$")
+_LAST_BRACKET = re.compile(r" +\([\w.]{1,8}\)")
+"""What was taken for the equation's number may be its last factor."""
+
 _UNIT = re.compile(r"(?<=\d) ?(?:[^\W\d_]+|[°$€₩])(?:\^\{?\d\}?)?(?: ?/ ?[^\W\d_]+(?:\^\{?\d\}?)?)?$")
 _NUMBER_WITH_UNIT = re.compile(r"(?:^|[=≈]) ?-?[\d.]+ ([A-Za-z]+)(?:/[A-Za-z]+)?$")
 
@@ -48,7 +51,10 @@ def other_guesses(context: Context, statement: Statement, status: Status) -> Ite
             yield Guess(context, replace(statement, start=found.end()))
     if not context.data and (found := (_BULLET if statement.loose else _SECTION).match(text, start, end)):
         yield Guess(context, replace(statement, start=found.end()), "possible")
-    if context.data and (found := _UNIT.search(text, max(start, end - _NEAR), end)):
+    if found := _LAST_BRACKET.match(text, end):
+        yield Guess(context, replace(statement, end=found.end()))
+    found = _UNIT.search(text, max(start, end - _NEAR), end) if context.data else None
+    if found and found[0].strip() not in context.scope.lexicon.columns:
         yield Guess(context, replace(statement, end=found.start()), "sure" if status == Status.UNREADABLE else "likely")
     if found := _CAPTION.search(text, max(start, end - _NEAR), end):
         yield Guess(context, replace(statement, end=found.start()))

@@ -4,16 +4,18 @@ from dataclasses import replace
 from itertools import chain
 
 from symreg.algebra.equality import Algebra
+from symreg.algebra.trees import replaced
 from symreg.algebra.written import Chain, minus
 from symreg.checking.context import Context, Mark, Thread
 from symreg.checking.datasets import DataSet
 from symreg.checking.mistakes.tags import OTHER, STRAY_INDEX, mistake_in
 from symreg.checking.numbers import judged_on, typed_number
-from symreg.checking.slips import Slips
-from symreg.checking.terms import ALGEBRA_FAILURES, is_loss, resolved, unknowns_in
+from symreg.checking.terms import ALGEBRA_FAILURES, is_loss, resolved, unknowns_in, without_hats
 from symreg.checking.truth import Demands, Finding, judged, judged_pair, pairs_of
 from symreg.checking.verdict import Status, Verdict
+from symreg.errors import NotationError
 from symreg.notation.reading.tree import Relation
+from symreg.regression.decide import decide
 from symreg.regression.glossary import Glossary
 from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.readings import Claim, lowered
@@ -37,8 +39,12 @@ def judge(context: Context, line: Relation, demands: Demands) -> Mark:
         return context.undecided("flattened", usual)
     if Choice.AS_LINE in usual.flipped or any(finding.note == "no-proof" for finding in findings.values()):
         return context.undecided("no-proof", usual)
-    if context.last_loss and not context.data and context.last_loss.explain(usual, list(pairs_of(usual, demands))):
-        return context.mark(Status.CORRECT, "", usual)
+    if context.last_loss and not context.data:
+        rewritten = replace(usual, definitions={**usual.definitions, **context.last_loss})
+        if _finding(context, rewritten, demands, None).holds:
+            return context.mark(Status.CORRECT, "", usual)
+    if context.solved and _holds_as_solved(context, usual, demands):
+        return _remembering(context, usual).undecided("substituted", usual)
     return _rejected(context, line, findings, demands)
 
 
@@ -69,22 +75,42 @@ def _for_any_width(context: Context, line: Relation, claim: Claim, demands: Dema
     finding = _finding(context, claim, demands, context.data)
     if not (finding.holds and context.scope.problem.model.is_matrix and len(claim.problem.model.predictors) == 3):
         return finding
-    narrow = lowered(context.source, context.scope, line, claim.flipped | {Choice.TWO_COLUMNS})
+    try:
+        narrow = lowered(context.source, context.scope, line, claim.flipped | {Choice.TWO_COLUMNS})
+    except NotationError:  # it has names of the writer's own, which were made for three
+        return finding
     return finding if _finding(context, narrow, demands, None).holds is not False else Finding(None, note="width")
 
 
 def _doubted(context: Context, usual: Claim, true: Claim) -> Mark:
     if Choice.ONE_POINT in true.doubts:
         context = context.with_habits(Choice.POINTWISE)
-    return context.undecided(f"readings.{true.doubts[0]}", replace(usual, flipped=true.flipped))
+    return context.undecided(f"readings.{true.doubts[0].name.lower()}", replace(usual, flipped=true.flipped))
 
 
 def _accepted(context: Context, claim: Claim, finding: Finding) -> Mark:
-    head, *rest = claim.chains[0].members
-    if context.is_work and rest and is_loss(claim, head) and unknowns_in(claim, rest[-1]):
-        context = replace(context, last_loss=Slips(claim.problem, names={head: resolved(claim, rest[-1])}))
-    context = context.with_habits(*claim.flipped & {Choice.OWN_DIVISOR})
+    context = _remembering(context, claim).with_habits(*claim.flipped & {Choice.OWN_DIVISOR})
     return _with_number(context.mark(Status.CORRECT, finding.note, claim))
+
+
+def _remembering(context: Context, claim: Claim) -> Context:
+    head, last = without_hats(claim, claim.head), claim.chains[0].members[-1]
+    is_param = head in claim.problem.model.params and not claim.problem.model.is_matrix
+    if not (context.is_work and (is_param or is_loss(claim, head))) or claim.is_random or last is claim.head:
+        return context
+    if not (unknowns := unknowns_in(claim, last)) or head in unknowns:
+        return context
+    meaning = {head: resolved(claim, last)}
+    return replace(context, solved=context.solved or meaning) if is_param else replace(context, last_loss=meaning)
+
+
+def _holds_as_solved(context: Context, claim: Claim, demands: Demands) -> bool:
+    """Whether a rewriting is right once the unknown that has been solved for is put in."""
+    pairs = [pair for pair in pairs_of(claim, demands) if not judged_pair(claim, pair).holds]
+    sides = ([replaced(resolved(claim, side), context.solved) for side in (pair.left, pair.right)] for pair in pairs)
+    return not any(pair.at_optimum for pair in pairs) and all(
+        decide(claim.problem, *each, at_optimum=False).proved for each in sides
+    )
 
 
 def _rejected(context: Context, line: Relation, findings: dict[Claim, Finding], demands: Demands) -> Mark:

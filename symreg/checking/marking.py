@@ -3,14 +3,16 @@
 import re
 from dataclasses import replace
 
-from symreg.checking import optimising
+from symreg.checking import updates
 from symreg.checking.answers import as_answer, at_point, predictor_set_in
 from symreg.checking.context import Context, Mark, Thread
 from symreg.checking.definitions import mark_naming
 from symreg.checking.distributions import normal_law
+from symreg.checking.extremes import mark_extreme, without_extremes
 from symreg.checking.gauss_newton import as_gauss_newton
 from symreg.checking.judging import judge, judge_as
-from symreg.checking.naming import name_first, naming_in
+from symreg.checking.mistakes.tags import STRAY_INDEX
+from symreg.checking.naming import as_one_name, name_first, naming_in
 from symreg.checking.terms import ALGEBRA_FAILURES
 from symreg.checking.truth import Demands
 from symreg.checking.verdict import Status
@@ -25,14 +27,13 @@ _MOST_REMEMBERED = 5
 def mark(context: Context, statement: Statement, demands: Demands) -> Mark:
     """Raises `NotationError` for a formula that cannot be read."""
     thread, context = context.thread, replace(context, thread=None)
-    source, extreme = optimising.without_extremes(context.source, statement.start, statement.end)
+    source, extremes = without_extremes(context.source, statement.start, statement.end)
     line = parse(source, context.scope, statement.start, statement.end)
     if line.continues and statement.loose:  # "the total error = ..."
         line = Relation(line.at, (Word(line.at, "…"), *line.members), line.signs)
     try:
-        if extreme == "arg" or (extreme and not line.signs and not context.question):
-            claim = context.reading(line)
-            return judge_as(context, claim, optimising.as_stationary(claim), at_optimum=True)
+        if any(each.is_place for each in extremes) or (extremes and not line.signs and not context.question):
+            return mark_extreme(context, context.reading(line), extremes)
         if line.continues and thread:
             return _continued(context, thread, line, demands)
         if line.continues and len(line.members) == 1 and not as_answer(context, line):
@@ -58,12 +59,18 @@ def _fresh(context: Context, line: Relation, demands: Demands, is_announced: boo
         return context.mark(Status.CORRECT, "case", context.reading(line))
     if step := _gauss_newton(context, line):
         return step
-    if optimising.is_update(context.scope, line):
+    if updates.is_update(context.scope, line):
         return _update(context, line)
     line = at_point(context, line)
     line = name_first(context.scope, line) if context.is_work else line
     naming = naming_in(context.source, context.scope, line, is_announced)
-    return mark_naming(context, naming, demands) if naming else judge(context, line, demands)
+    if naming:
+        return mark_naming(context, naming, demands)
+    marked = judge(context, line, demands)
+    is_misread = marked.status == Status.UNDECIDED or marked.verdict.mistake == STRAY_INDEX
+    if is_misread and (renamed := as_one_name(context.source, context.scope, line)):
+        return _fresh(context, renamed, demands, is_announced)
+    return marked
 
 
 def _continued(context: Context, thread: Thread, line: Relation, demands: Demands) -> Mark:
@@ -96,10 +103,14 @@ def _gauss_newton(context: Context, line: Relation) -> Mark | None:
 
 
 def _update(context: Context, line: Relation) -> Mark:
-    """A step of gradient descent, or without a rate a step of Newton's method."""
-    rate = optimising.rate_in(context.scope, line)
-    claim = replace(context, scope=optimising.with_rate(context.scope, rate)).reading(line)
-    meant = optimising.as_descent(claim) if rate else optimising.as_newton(claim)
+    """A step of gradient descent. Without a letter for the rate, it may also be one of Newton's method."""
+    rate = updates.rate_in(context.scope, line)
+    claim = replace(context, scope=updates.with_rate(context.scope, rate)).reading(line)
+    meant = updates.as_descent(claim) if rate else updates.as_newton(claim)
     marked = judge_as(context, claim, meant, at_optimum=False)
-    is_open = marked.status == Status.INCORRECT and (not rate or optimising.is_rescaled(claim))
-    return context.undecided("update", claim) if is_open else marked
+    if marked.status != Status.INCORRECT:
+        return marked
+    is_downhill = updates.is_downhill(claim)
+    if is_downhill and not rate:
+        return context.mark(Status.CORRECT, "", claim)
+    return context.undecided("update", claim) if is_downhill or not rate else marked

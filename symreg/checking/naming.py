@@ -13,13 +13,14 @@ from symreg.algebra.trees import free
 from symreg.algebra.written import over, power
 from symreg.checking.terms import is_loss, places, resolved, unknowns_in, value_of
 from symreg.errors import NotationError
-from symreg.notation.names import BAR
+from symreg.notation.names import BAR, TILDE
 from symreg.notation.reading import tree
 from symreg.notation.reading.parser import parse
 from symreg.notation.reading.spelled import Spelled
 from symreg.notation.reading.tree import Node, Relation, Word, factors_of
 from symreg.regression.decide import decide
 from symreg.regression.problem import Problem
+from symreg.regression.reading.names import losses
 from symreg.regression.reading.names.functions import SIGMOIDS
 from symreg.regression.reading.names.lexicon import lexicon_of
 from symreg.regression.reading.names.scope import Scope
@@ -27,7 +28,8 @@ from symreg.regression.reading.products import is_matrix, open_indexes
 from symreg.regression.reading.readings import Claim, lowered
 
 _LIKE_A_COEFFICIENT = re.compile(r"[abcmαβθw]\d*")
-_LOSS_LETTERS, _FREE_LETTERS = tuple("SQJELlℓ"), tuple("uhfpPNMmzaRHIWDVsμπηrkδdFt")
+_RUN_AT_HEAD = re.compile(r"(?!d)([A-Za-z][A-Za-z\d]{1,5}) *[=≔]")
+_FREE_LETTERS = tuple("uhfpPNMmzaRHIWDVsμπηrkδdFt")
 
 Named = tuple[Word, tuple[Node, ...] | None]
 """A name, and its arguments if it has any."""
@@ -49,7 +51,7 @@ class Nature:
 
 @dataclass(frozen=True)
 class Naming:
-    """`meaning` is the line's second member by itself. It `is_announced` by a "let" or a `:=`."""
+    """The head of `meaning` is the line's second member. It `is_announced` by a "let" or a `:=`."""
 
     line: Relation
     word: Word
@@ -74,7 +76,21 @@ class Naming:
         names = (node for node in self.arguments or () if not scope.is_unknown(node))
         formal = tuple(lowered(source, scope, Relation(node.at, (node,), ())).head for node in names)
         scope = replace(scope, definitions={**self.meaning.definitions, **scope.definitions})
-        return scope.defining(self.word, self.value if value is None else value, self.arguments and formal)
+        return scope.defining(
+            self.word,
+            self._as_usual if value is None else value,
+            self.arguments and formal,
+            self.problem if value is None else None,
+        )
+
+    @property
+    def _as_usual(self) -> Expr:
+        """Its value, by the usual name if it is a stage of the loss: only through those does the chain rule run."""
+        if self.arguments or not (self.nature.point and self.nature.unknowns) or self.meaning.is_random:
+            return self.value
+        glossary, index = lexicon_of(self.problem).glossary, open_indexes(self.value)[0]
+        stages = glossary.fitted, glossary.residual, glossary.error, *[glossary.score] * self.problem.loss.logistic
+        return next((stage.base[index] for stage in stages if self._equals(stage.base[index])), self.value)
 
     @property
     def is_column(self) -> bool:
@@ -152,9 +168,9 @@ class Naming:
 
     def is_another_thing(self, usual: Claim) -> bool:
         """Whether a name with a usual meaning, the head of `usual`, is plainly used for something else: `S = Σx`."""
-        word, new, letter = self.word, self.nature, self.word.flat.removesuffix("i")
+        word, new, letter = self.word, self.nature, _letter(self.word)
         if word.accent or not free(self.value):
-            return word.accent == BAR and letter in "uδd" and not new.unknowns
+            return not new.unknowns and (word.accent == TILDE or (word.accent == BAR and letter in "uδd"))
         if (self.is_announced and is_free_letter(word) and not new.unknowns) or self._is_sum_in_small_letter:
             return True
         is_other_case = letter.swapcase() in {column.name for column in self.problem.columns}
@@ -162,12 +178,12 @@ class Naming:
             return not new.unknowns
         if word.flat.lower() in ("error", "err"):
             return new.point
-        if letter not in _FREE_LETTERS + _LOSS_LETTERS:
+        if letter not in _FREE_LETTERS + losses.LETTERS:
             return False
         if usual.head == self.problem.model.n or letter in "uδd":
             return bool(free(self.value) - {usual.head})
         old = Nature.of(usual)
-        if letter in _LOSS_LETTERS and not old.point:
+        if letter in losses.LETTERS and not old.point:
             is_of_data = not new.unknowns and (not new.response or isinstance(self.value, Sum))
             is_array = is_matrix(self.value) and not self.is_about_loss
             return is_of_data or is_array or (is_loss(usual, usual.head) and self.is_other_statistic)
@@ -187,7 +203,8 @@ def naming_in(source: Spelled, scope: Scope, line: Relation, is_announced: bool)
         return None
     word, arguments = named
     try:
-        meaning = lowered(source, scope, Relation(line.at, line.members[1:2], ()))
+        last = None if scope.problem.model.is_matrix else 2  # the rest of the line says in which form it is
+        meaning = lowered(source, scope, Relation(line.at, line.members[1:last], line.signs[1 : last and 1]))
     except NotationError:
         if scope.meaning(word) is None and arguments is None:
             raise
@@ -209,6 +226,14 @@ def name_in(member: Node, scope: Scope) -> Named | None:
     return None
 
 
+def as_one_name(source: Spelled, scope: Scope, line: Relation) -> Relation | None:
+    """The line with its left side as a new name, if that is letters run together that hold no unknown: `xm = Σx/n`."""
+    run, words = _RUN_AT_HEAD.match(source.text, line.at), [node for _, node in factors_of(line.members[0])]
+    if not run or len(words) < 2 or not all(isinstance(word, Word) and not scope.is_unknown(word) for word in words):
+        return None
+    return replace(line, members=(Word(line.at, run[1]), *line.members[1:]))
+
+
 def name_first(scope: Scope, line: Relation) -> Relation:
     """`Σx² = D` as `D = Σx²`."""
     first, last = (name_in(line.members[k], scope) for k in (0, -1))
@@ -228,4 +253,9 @@ def name_before(source: Spelled, scope: Scope, start: int, end: int) -> Word | N
 
 def is_free_letter(word: Word) -> bool:
     """Whether writers often give this letter a meaning of their own."""
-    return not word.accent and word.flat.removesuffix("i") in _FREE_LETTERS
+    return not word.accent and _letter(word) in _FREE_LETTERS
+
+
+def _letter(word: Word) -> str:
+    """The name without the index of its point."""
+    return word.stem if word.below in ("i", "j", "k", "n") else word.flat.removesuffix("i")

@@ -1,6 +1,6 @@
 """Whether numbers are right on the student's data, to the digits that were typed."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -16,7 +16,7 @@ from symreg.algebra.trees import free, rebuilt, replaced
 from symreg.algebra.written import is_fraction
 from symreg.checking.datasets import DataSet
 from symreg.checking.terms import Values, is_zero, resolved, value_of
-from symreg.checking.truth import Demands, Finding, Pair, judged_pair, pairs_of
+from symreg.checking.truth import Demands, Finding, Pair, judged_pair, pairs_of, worst
 from symreg.checking.verdict import Typed
 from symreg.notation.numerals import Numeral
 from symreg.regression.decide import trials
@@ -69,18 +69,15 @@ def typed_number(member: Expr) -> Typed | None:
 
 def judged_on(claim: Claim, demands: Demands, data: DataSet, precision: Precision) -> Finding:
     """Each number is compared with the formula that it stands for, and never with another rounded number."""
-    open_finding = None
-    for pair in pairs_of(claim, demands):
+
+    def finding(pair: Pair) -> Finding:
         if _has_digits(pair.left) and not _has_digits(pair.head):
             pair = replace(pair, left=pair.head)
         elif not free(pair.left) and free(pair.right):
             pair = replace(pair, left=pair.right, right=pair.left)
-        finding = _judged_pair(claim, pair, data, precision, is_last=pair.place == len(claim.chains[0].members) - 1)
-        if finding.holds is False:
-            return finding
-        if finding.holds is None:
-            open_finding = open_finding or finding
-    return open_finding or Finding(True)
+        return _judged_pair(claim, pair, data, precision, is_last=pair.place == len(claim.chains[0].members) - 1)
+
+    return worst(map(finding, pairs_of(claim, demands)))
 
 
 def _has_digits(member: Expr) -> bool:
@@ -143,7 +140,7 @@ def _holds(pair: Pair, left: Expr, right: Expr, data: DataSet, precision: Precis
     for candidate in (right, *_unrounded(right, data, precision)):
         if all(_agree(true, value_of(candidate, values)) for true, values in zip(truths, places, strict=True)):
             return True
-    if not all(_is_within_rounding(left, right, values) for values in places):
+    if not all(_is_within_rounding(left, right, values, data.landmarks) for values in places):
         return False
     is_fitted_line = open_indexes(left) and not _has_digits(pair.left) and right.is_Add
     if is_fitted_line and len(right.args) == len(data.problem.model.params) == len({*_literals(right)} - {-1}):
@@ -181,8 +178,8 @@ def _outside_exponents(expr: Expr, replacements: dict[Expr, Expr]) -> Expr:
     return rebuilt(expr, lambda part: _outside_exponents(part, replacements))
 
 
-def _is_within_rounding(left: Expr, right: Expr, values: Values) -> bool:
-    """Whether the rounding of the decimals on both sides can account for the difference between them."""
+def _is_within_rounding(left: Expr, right: Expr, values: Values, exact: Collection[Fraction]) -> bool:
+    """Whether rounding the decimals on both sides, but for the `exact` ones, can account for their difference."""
 
     def entries(a: Expr, b: Expr) -> list[Fraction] | None:
         first, second = value_of(a, values), value_of(b, values)
@@ -194,6 +191,8 @@ def _is_within_rounding(left: Expr, right: Expr, values: Values) -> bool:
         return False
     slack = [Fraction(0)] * len(gaps)
     for numeral in {*left.atoms(Numeral), *right.atoms(Numeral)}:
+        if abs(Fraction(numeral.p, numeral.q)) in exact:
+            continue
         moved = {numeral: Rational(numeral.p, numeral.q) + Rational(numeral.unit / 2)}
         shifted = entries(replaced(left, moved), replaced(right, moved)) or gaps
         slack = [room + abs(new - old) for room, new, old in zip(slack, shifted, gaps, strict=True)]

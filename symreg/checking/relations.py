@@ -1,6 +1,6 @@
 """Lines with other signs than =, such as ∂²SSE/∂A² > 0 and ∂SSE/∂B ∝ Σeᵢ.
 
-A strict sign is taken to speak of data that determine the model, as textbooks mean it.
+A strict sign is taken as textbooks mean it: the sides are never the other way round, and equal only on special data.
 """
 
 import operator
@@ -30,7 +30,7 @@ def decide_relation(claim: Claim, left: Expr, sign: str, right: Expr) -> Decisio
     except (OutOfReach, Undefined):
         return Decision()
     if sign not in _TESTS:
-        return Decision(proved=sign == "∝" and _multiple(claim.problem, *sides, at_optimum=False) != 0)
+        return Decision(proved=sign == "∝" and multiple(claim.problem, *sides, at_optimum=False) != 0)
     for sample in samples(claim.problem):
         for values in trials(claim.problem, sample, free(sides[0]) | free(sides[1]), at_optimum=True):
             a, b = (value_of(side, values) for side in sides)
@@ -71,16 +71,17 @@ def _is_multiple_of_squares(claim: Claim, expr: Expr) -> bool:
     if len(problem.model.params) == 2 and problem.kind == "linear":
         squares.append(Determinant(hessian(problem)))  # a Gram determinant
     known = Claim(problem, (), glossary.definitions)
-    return any(_multiple(problem, expr, resolved(known, square), at_optimum=True) > 0 for square in squares)
+    return any(multiple(problem, expr, resolved(known, square), at_optimum=True) > 0 for square in squares)
 
 
-def _multiple(problem: Problem, expr: Expr, unit: Expr, at_optimum: bool) -> Fraction:
-    """The number c if `expr` is proved to be c times `unit`, but for a power of n or the total weight; or else 0."""
+def multiple(problem: Problem, expr: Expr, unit: Expr, at_optimum: bool) -> Fraction:
+    """The number c if `expr` is proved to be c times `unit`, but for n, σ² or the total weight; or else 0."""
     n, tried = problem.model.n, list(places(problem, [expr, unit], at_optimum, count=3))
     weights = [] if problem.weights is None else [lexicon_of(problem).glossary.weighted_total()]
-    for size in (S.One, *weights, *(power(n, k) for k in (1, -1, -2))):
+    sigma = lexicon_of(problem).sampling.sigma
+    for size in (S.One, *weights, *(power(n, k) for k in (1, -1, -2)), *[power(sigma, -2)] * expr.has(sigma)):
         values = [[first_entry(value_of(side, at)) for side in (expr, times(size, unit))] for at in tried]
-        ratios = {Fraction(a / b).limit_denominator(1000) if a and b else Fraction(0) for a, b in values}
+        ratios = {Fraction(a / b).limit_denominator(10**9) if a and b else Fraction(0) for a, b in values}
         if len(ratios) == 1 and (ratio := ratios.pop()):
             is_proved = decide(problem, expr, times(Rational(ratio), size, unit), at_optimum=at_optimum).proved
             return ratio if is_proved else Fraction(0)

@@ -1,6 +1,6 @@
 """Whether a line is true for all data: each pair of its members, identically or at the optimum."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -97,10 +97,13 @@ def _joins_derivative(claim: Claim, members: tuple[Expr, ...], place: int, deman
 
 
 def judged(claim: Claim, demands: Demands) -> Finding:
-    """The first false pair, or else the first that is undecided."""
+    return worst(judged_pair(claim, pair) for pair in pairs_of(claim, demands))
+
+
+def worst(findings: Iterable[Finding]) -> Finding:
+    """The first that is false, or else the first that is undecided."""
     open_finding = None
-    for pair in pairs_of(claim, demands):
-        finding = judged_pair(claim, pair)
+    for finding in findings:
         if finding.holds is False:
             return finding
         if finding.holds is None:

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import typer
 
 import symreg
-from symreg.cli.options import Json, Output, emit, with_settings
-from symreg.errors import DataError, NotationError
+from symreg.cli.options import Constants, Json, Output, Start, emit, require_apart, values, with_settings
+from symreg.errors import NotationError
 
 CONTEXT = {"ignore_unknown_options": True}
 """An answer may begin with a minus sign."""
@@ -19,37 +19,27 @@ def command(
     file: Annotated[Path | None, typer.Option(metavar="WORK", help="A derivation: .tex, .md, .txt or .ipynb.")] = None,
     asks: Annotated[str | None, typer.Option(help="What was asked for, such as A, SSE or dSSE/dA.")] = None,
     data: Annotated[Path | None, typer.Option(help="The file of data, for answers in numbers.")] = None,
-    constant: Annotated[
-        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="The value of a constant. May be repeated.")
-    ] = None,
+    constant: Constants = None,
+    start: Start = None,
     digits: Annotated[int | None, typer.Option(help="The significant digits that a number needs. Default: 2.")] = None,
+    tolerance: Annotated[float | None, typer.Option(min=0, help="Accept any number that is this near.")] = None,
     json: Json = False,
     output: Output = None,
     *,
     settings: dict[str, Any],
 ) -> None:
     """Check an answer, or a whole derivation. The exit status is 1 unless it is correct."""
-    from symreg.api import checking
-    from symreg.checking.checker import checker_of
+    from symreg.api.checking import report_on, verdict_on
 
     if unknown := [word for word in answer or () if word.startswith("--") and word[2:3].isalpha()]:
         raise NotationError(f"There is no option {unknown[0]}. See symreg check --help.")
     if bool(answer) == (file is not None):
         raise NotationError("Give either an answer in quotes, or --file with a derivation.")
-    if output and any(path and path.exists() and output.exists() and output.samefile(path) for path in (file, data)):
-        raise DataError(f"{output} is one of the files to be read. Choose another name for the report.")
+    require_apart(read=[file, data], written=[output])
     problem = symreg.derive(**settings).problem
-    checker, constants = checker_of(problem), dict(entry.partition("=")[::2] for entry in constant or ())
-    options: dict[str, Any] = {
-        "asks": asks,
-        "data": checking.dataset(problem, data, constants or None),
-        "digits": digits,
-    }
-    result: checking.Verdict | checking.Report
-    if file is None:
-        result = checking.Verdict.of(checker.check(" ".join(answer or ()), **options), problem.style.lang)
-    else:
-        result = checking.shown(checker.check_work(checking.text_of(file), **options))
+    options: dict[str, Any] = {"asks": asks, "data": data, "digits": digits, "tolerance": tolerance}
+    options |= {"constants": values("--set", constant) or None, "start": values("--start", start) or None}
+    result = report_on(problem, file, **options) if file else verdict_on(problem, " ".join(answer or ()), **options)
     if output or not json:
         emit(result, output)
     if json:

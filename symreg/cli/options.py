@@ -1,18 +1,26 @@
 """The options that commands share: `derive`'s arguments, and where the output goes."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from symreg.errors import ExportError
+from symreg.errors import DataError, ExportError
 
 if TYPE_CHECKING:
     from symreg.documents.shown import Shown
 
+
+def repeated(flag: str, form: str, text: str) -> Any:
+    return typer.Option(flag, metavar=form, help=f"{text} May be repeated.")
+
+
+Constants = Annotated[list[str] | None, repeated("--set", "NAME=VALUE", "The value of a constant or the ridge factor.")]
+Start = Annotated[list[str] | None, repeated("--start", "NAME=VALUE", "Where the iteration starts.")]
 Output = Annotated[
     Path | None, typer.Option("-o", "--output", help="Write a document: .tex, .md, .html, .pdf, .docx, .ipynb or .txt.")
 ]
@@ -34,6 +42,27 @@ _SETTINGS: dict[str, tuple[Any, str]] = {
     "detail": (str, "brief, normal or full."),
     "lang": (str, "en or ko."),
 }
+
+
+def pairs(flag: str, entries: Iterable[str] | None) -> dict[str, str]:
+    found = {}
+    for entry in entries or ():
+        name, sign, value = (part.strip() for part in entry.partition("="))
+        if not (name and sign and value) or name in found:
+            raise DataError(f'{flag} takes each name once with its value, as in x=2.5, so "{entry}" cannot be used.')
+        found[name] = value
+    return found
+
+
+def values(flag: str, entries: Iterable[str] | None) -> dict[str, str]:
+    """Like `pairs`, but commas may stand between them."""
+    return pairs(flag, (part for entry in entries or () for part in entry.split(",")))
+
+
+def require_apart(read: Iterable[Path | None], written: Iterable[Path | None]) -> None:
+    for source, target in product(filter(None, read), filter(None, written)):
+        if source.exists() and target.exists() and target.samefile(source):
+            raise DataError(f"{target} is a file that is read. Choose another name for what is written.")
 
 
 def emit(shown: "Shown", output: Path | None, slides: bool = False) -> None:

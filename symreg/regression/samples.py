@@ -135,7 +135,7 @@ def least_squares(problem: Problem, given: Mapping[Expr, Any]) -> dict[Expr, Any
 def _stacked(problem: Problem, spare: int, seed: int) -> Sample | None:
     """A sample of the model's origin, or else of two or three arbitrary columns, put into matrices."""
     model = problem.model
-    ordinary = problem.origin or _written_out(problem, 2 + (seed == 3))
+    ordinary = problem.origin or with_columns(problem, 2 + (seed == 3))
     if ordinary.terms is None or (sample := _sample(ordinary, spare, seed)) is None:
         return None
 
@@ -160,5 +160,7 @@ def _whole(number: Fraction) -> Any:
 
 
 @lru_cache(maxsize=64)
-def _written_out(problem: Problem, columns: int) -> Problem:
-    return problem.written_out([f"_column{k}" for k in range(columns)])
+def with_columns(problem: Problem, columns: int) -> Problem:
+    """A matrix model, written out."""
+    letter = problem.free_name("x", "a")
+    return problem.written_out([f"{letter}_{k}" for k in range(columns)])

@@ -15,8 +15,6 @@ from symreg.regression.problem import Problem, Style
 from symreg.regression.reading import read_model, read_name
 from symreg.regression.straighten import straightened
 
-MOST_UNKNOWNS = 40
-
 
 def pose(
     model: str = "Y = A*X + B",
@@ -44,8 +42,6 @@ def pose(
     ridge = _name("ridge", ridge, "ridge='lambda', and then fit(..., constants={'lambda': 2})")
     reserved = [name for name in (weights, ridge) if name is not None]
     typed = read_model(model, params=params, constants=constants, matrix=matrix, reserved=reserved)
-    if len(typed.params) > MOST_UNKNOWNS:
-        raise ModelError(f"The model has over {MOST_UNKNOWNS} unknowns. Use 'y = X*beta' with matrix=True.")
     _require_own_names(typed, weights, ridge)
     style = Style(
         _choice("lang", lang, languages()),

@@ -38,7 +38,9 @@ def test_a_wrong_line_without_ordinary_values_is_still_explained(model, answer, 
 
 
 def test_feedback_is_in_the_language_of_the_derivation():
-    assert "부호가 반대이다" in str(symreg.derive("y = a + b*x", lang="ko").check("b = -Sxy/Sxx"))
+    korean = symreg.derive("y = a + b*x", lang="ko")
+    assert "부호가 반대이다" in str(korean.check("b = -Sxy/Sxx"))
+    assert korean.check("b = (Sxy/Sxx").hint == "이 괄호는 닫히지 않았다."
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Slips of the pen, as edits to an expression. Most can be made in either direction, so each both makes and mends.
 
-To add a slip, write its rule and list it in `SLIPS`.
+To add a slip, write its rule and list it in `EDITS`.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -34,6 +34,12 @@ def edited_throughout(expr: Expr, rule: Rule, problem: Problem) -> Expr:
     """`expr` with the rule's first edit made wherever it applies."""
     inner = expr if expr.is_Indexed else rebuilt(expr, lambda part: edited_throughout(part, rule, problem))
     return next(iter(rule(inner, problem)), inner)
+
+
+def parts_of(expr: Expr) -> Iterator[Expr]:
+    yield expr
+    for part in () if expr.is_Indexed else expr.args[:1] if hasattr(expr, "limits") else expr.args:
+        yield from parts_of(part)
 
 
 def _like(model: Sum, term: Expr) -> Expr:
@@ -146,7 +152,7 @@ def _inner_factor(expr: Expr, problem: Problem) -> Iterator[Expr]:
             yield from (_like(expr, times(expr.function, column)), _like(expr, over(expr.function, column)))
 
 
-SLIPS: dict[str, Rule] = {
+EDITS: dict[str, Rule] = {
     "sum-limits": _limits,
     "sigmoid-dropped": _sigmoid,
     "square-of-sum": _square_of_sum,

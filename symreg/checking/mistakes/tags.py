@@ -4,23 +4,20 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
-from typing import Any
 
-from sympy import Derivative, Expr, Rational
+from sympy import Expr
 
 from symreg.algebra.evaluation import same
-from symreg.algebra.trees import free, replaced
+from symreg.algebra.trees import replaced
 from symreg.algebra.written import minus, negative, times
 from symreg.checking.datasets import DataSet
-from symreg.checking.mistakes.edits import SLIPS, Rule, edited, edited_throughout
-from symreg.checking.mistakes.variants import Variant, edited_variants, usual_forms, whole_variants
-from symreg.checking.numbers import agree, rounds_to, typed_number
-from symreg.checking.terms import ALGEBRA_FAILURES, Values, is_zero, places, resolved, value_of, without_hats
+from symreg.checking.mistakes.edits import EDITS, Rule, edited, edited_throughout, parts_of
+from symreg.checking.mistakes.in_numbers import number_tag, typed_for
+from symreg.checking.mistakes.variants import Variant, edited_variants, usual_name, whole_variants
+from symreg.checking.terms import ALGEBRA_FAILURES, Values, is_zero, places, resolved, value_of
 from symreg.checking.truth import Pair
-from symreg.checking.verdict import Typed
 from symreg.regression.objective import gradient
 from symreg.regression.problem import Problem
-from symreg.regression.reading.names.lexicon import lexicon_of
 from symreg.regression.reading.products import open_indexes
 from symreg.regression.reading.readings import Claim
 from symreg.regression.samples import least_squares
@@ -28,33 +25,24 @@ from symreg.regression.samples import least_squares
 OTHER, STRAY_INDEX = "other", "index-outside-sum"
 _MOST_REPAIRS = 80
 _LONGEST_MENDED = 400
-_MOST_POINTS_MENDED = 200
-"""Nobody works more points than this by hand, so there are no slips of the pen to look for."""
 
 
 def mistake_in(claim: Claim, pair: Pair, data: DataSet | None) -> str:
     try:
-        if data is not None and (number := _typed_for(claim, pair, data)):
-            return _in_number(data, *number)
+        if data is not None and (number := typed_for(claim, pair, data)):
+            return number_tag(data, *number) or OTHER
         return _in_formula(claim, pair)
     except ALGEBRA_FAILURES:
         return OTHER
 
 
-def _target(claim: Claim, member: Expr) -> Expr | None:
-    """The member, if it is one of the usual names (or its square), or a derivative of one."""
-    member, known = without_hats(claim, member), lexicon_of(claim.problem).glossary.definitions
-    inner = member.expr if isinstance(member, Derivative) else member.base if member.is_Pow else member
-    return member if inner in known or inner in claim.problem.model.params else None
-
-
 def _in_formula(claim: Claim, pair: Pair) -> str:
-    left = pair.head if _target(claim, pair.head) is not None and not is_zero(pair.right) else pair.left
+    left = pair.head if usual_name(claim, pair.head) is not None and not is_zero(pair.right) else pair.left
     right = pair.right
-    if _target(claim, left) is None and _target(claim, right) is not None:
+    if usual_name(claim, left) is None and usual_name(claim, right) is not None:
         left, right = right, left
     return formula_tag(
-        claim.problem, _target(claim, left), resolved(claim, left), resolved(claim, right), pair.at_optimum
+        claim.problem, usual_name(claim, left), resolved(claim, left), resolved(claim, right), pair.at_optimum
     )
 
 
@@ -92,7 +80,7 @@ class _Formula:
         elif self.equal(self.left, negative(self.right)):
             yield "sign-flipped"
         yield from self._true_in_another_setting()
-        for tag, rule in SLIPS.items():
+        for tag, rule in EDITS.items():
             if tag == "product-of-sums" and self.right == 0:
                 continue  # anything times Σe is 0
             if any(self.equal(*sides) for sides in islice(self._repairs(rule), _MOST_REPAIRS)):
@@ -101,7 +89,7 @@ class _Formula:
             yield from self.matching(edited_variants(self.problem, self.target))
         yield from self._of_equation()
         for tag in ("dropped-n", "sign-of-term", "n-vs-n-minus-1"):
-            twice = (more for sides in self._repairs(SLIPS[tag]) for more in self._repairs(SLIPS[tag], sides))
+            twice = (more for sides in self._repairs(EDITS[tag]) for more in self._repairs(EDITS[tag], sides))
             if any(self.equal(*sides) for sides in islice(twice, _MOST_REPAIRS * 2)):
                 yield tag
 
@@ -110,7 +98,7 @@ class _Formula:
 
     def _repairs(self, rule: Rule, sides: tuple[Expr, Expr] | None = None) -> Iterator[tuple[Expr, Expr]]:
         left, right = sides or (self.left, self.right)
-        if sum(1 for _ in islice(_parts(right), _LONGEST_MENDED)) == _LONGEST_MENDED:
+        if sum(1 for _ in islice(parts_of(right), _LONGEST_MENDED)) == _LONGEST_MENDED:
             return
         yield from ((left, new) for new in edited(right, rule, self.problem))
         mended = edited_throughout(right, rule, self.problem)
@@ -118,7 +106,7 @@ class _Formula:
         if self.target is None:
             yield from ((new, right) for new in edited(left, rule, self.problem))
             yield edited_throughout(left, rule, self.problem), mended
-            if rule is SLIPS["dropped-n"]:
+            if rule is EDITS["dropped-n"]:
                 yield from ((left, times(size, right)) for size in (self.problem.model.n, 1 / self.problem.model.n))
 
     def _true_in_another_setting(self) -> Iterator[str]:
@@ -168,80 +156,6 @@ class _Formula:
         for slope in (
             gradient(self.problem)[:4] if all(isinstance(value, Fraction) and value for value in written) else ()
         ):
-            values = [value_of(edited_throughout(slope, SLIPS["sigmoid-dropped"], self.problem), at) for at in tried]
+            values = [value_of(edited_throughout(slope, EDITS["sigmoid-dropped"], self.problem), at) for at in tried]
             if self.problem.loss.logistic and len({value / w for value, w in zip(values, written, strict=True)}) == 1:
                 yield "sigmoid-dropped"
-
-
-def _parts(expr: Expr) -> Iterator[Expr]:
-    yield expr
-    for part in () if expr.is_Indexed else expr.args[:1] if hasattr(expr, "limits") else expr.args:
-        yield from _parts(part)
-
-
-def _typed_for(claim: Claim, pair: Pair, data: DataSet) -> tuple[Expr, Typed] | None:
-    """What a wrong number stands for, and that number. In a fitted equation it is the first wrong coefficient."""
-    if typed := typed_number(pair.right):
-        target = _target(claim, pair.left)
-        return resolved(claim, pair.left) if target is None else target, typed
-    problem, line = data.problem, resolved(claim, pair.right)
-    if problem.kind != "linear" or not open_indexes(line) or free(line) & {*problem.model.params, problem.model.target}:
-        return None
-    if problem.model.response != problem.model.target[problem.model.i]:
-        return None
-    heights = [value_of(line, {**data.values, problem.model.i: k + 1}) for k in range(data.values[problem.model.n])]
-    coefficients = least_squares(problem, {**data.values, problem.model.target: heights})
-    literals = {abs(typed.value): typed for number in line.atoms(Rational) if (typed := typed_number(number))}
-    for param, value in coefficients.items():
-        like = literals.get(abs(value), Typed(value))
-        typed = Typed(value, like.digits, like.unit)
-        if not rounds_to(data.values[param], typed) or (typed.digits == 1 and value != data.values[param]):
-            return param, typed
-    return None
-
-
-def mistaken_values(data: DataSet, target: Expr, whole_only: bool = False) -> Iterator[tuple[str, Fraction]]:
-    """The numbers that catalogued mistakes give for `target` on these data, the likeliest first."""
-    for variants in (whole_variants,) if whole_only else (whole_variants, edited_variants):
-        for tag, variant in variants(data.problem, target):
-            value = value_of(variant, data.values)
-            if isinstance(value, Fraction):
-                yield tag, value
-
-
-def _in_number(data: DataSet, target: Expr, typed: Typed) -> str:
-    glossary = lexicon_of(data.problem).glossary
-    true = value_of(resolved(Claim(data.problem, (), glossary.definitions), target), data.values)
-    if not isinstance(true, Fraction):
-        return OTHER
-    is_cut_off = 0 <= abs(true) - abs(typed.value) < typed.unit and true * typed.value > 0
-    if rounds_to(true, typed) or is_cut_off:
-        return "rounding"
-    is_close = abs(typed.value - true) < abs(true) / 10
-    is_long = data.values[data.problem.model.n] > _MOST_POINTS_MENDED
-    if is_close and not is_long and _comes_from_rounding(data, target, typed):
-        return "rounding"
-    for tag, value in mistaken_values(data, target, whole_only=is_long):
-        if agree(value, typed.value) or (typed.digits > 1 and abs(value - typed.value) < typed.unit / 2):
-            return tag
-    return "rounding" if abs(typed.value - true) < min(2 * typed.unit, abs(true) / 50) else OTHER
-
-
-def _comes_from_rounding(data: DataSet, target: Expr, typed: Typed) -> bool:
-    """Whether a usual form gives the number once its estimates, or its means and sums too, are rounded."""
-    problem = data.problem
-    known = Claim(problem, (), lexicon_of(problem).glossary.definitions)
-    for form in (resolved(known, form) for form in usual_forms(problem, target)):
-        means = [
-            part
-            for part in _parts(form)
-            if part.is_Mul and not open_indexes(part) and not free(part) & set(problem.model.params)
-        ]
-        for parts in (problem.model.params, (*problem.model.params, *(part for part in means if part != form))):
-            exact = {part: value_of(part, data.values) for part in parts}
-            for digits in range(5):
-                rounded = {part: round(value, digits) for part, value in exact.items() if isinstance(value, Fraction)}
-                value: Any = value_of(form, data.values | rounded)
-                if isinstance(value, Fraction) and rounds_to(value, typed):
-                    return True
-    return False

@@ -11,16 +11,25 @@ from symreg.algebra.calculus import resolve
 from symreg.algebra.nodes import Identity
 from symreg.algebra.trees import at_index, free, replaced
 from symreg.algebra.written import minus, negative, over, plus, power, times
-from symreg.checking.mistakes.edits import SLIPS, edited, edited_throughout
+from symreg.checking.mistakes.edits import EDITS, edited, edited_throughout
+from symreg.checking.terms import without_hats
 from symreg.derivation.system import normal_system
 from symreg.regression.objective import gradient, objective, summed
 from symreg.regression.problem import Problem
 from symreg.regression.reading.names.lexicon import lexicon_of
+from symreg.regression.reading.readings import Claim
 
 Variant = tuple[str, Expr]
 """A mistake's tag, and the resolved expression that it leads to."""
 
 _MOST_EDITS = 12
+
+
+def usual_name(claim: Claim, member: Expr) -> Expr | None:
+    """The member, if it is one of the usual names (or its square), or a derivative of one."""
+    member, known = without_hats(claim, member), lexicon_of(claim.problem).glossary.definitions
+    inner = member.expr if isinstance(member, Derivative) else member.base if member.is_Pow else member
+    return member if inner in known or inner in claim.problem.model.params else None
 
 
 @lru_cache(maxsize=512)
@@ -42,7 +51,7 @@ def edited_variants(problem: Problem, target: Expr) -> list[Variant]:
     """One slip of the pen in one of the usual forms of the answer."""
     definitions, found = lexicon_of(problem).glossary.definitions, []
     forms = [resolve(form, definitions) for form in usual_forms(problem, target)]
-    for tag, rule in SLIPS.items():
+    for tag, rule in EDITS.items():
         for form in forms:
             edits = dict.fromkeys(
                 (edited_throughout(form, rule, problem), *islice(edited(form, rule, problem), _MOST_EDITS))
@@ -173,7 +182,7 @@ def _of_loss(problem: Problem, target: Expr) -> Iterator[Variant]:
         yield from _of_derivative(problem, target)
     if not variables and not problem.loss.logistic:
         yield "missing-square", power(target, S.Half)
-        expanded = list(edited(objective(problem), SLIPS["square-term-by-term"], problem))
+        expanded = list(edited(objective(problem), EDITS["square-term-by-term"], problem))
         y, fitted = power(model.response, 2), power(model.prediction, 2)
         expanded += [] if model.is_matrix else [summed(problem, minus(y, fitted)), summed(problem, plus(y, fitted))]
         yield from (("square-term-by-term", wrong) for wrong in expanded)

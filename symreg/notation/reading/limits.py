@@ -73,4 +73,4 @@ class Limits(Scanner, ABC):
             return replace(sign, index=found[1])
         if re.fullmatch(r"all|data|xi?,yi?(?:∈[A-Z])?", text):
             return sign
-        raise self.error("These limits cannot be read. Write them as in \\sum_{i=1}^{n}.", start)
+        raise self.error("sum.limits", start)

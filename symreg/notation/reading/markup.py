@@ -1,5 +1,6 @@
 """Blanks out the parts of a LaTeX or Markdown document that are not its mathematics or its prose."""
 
+import html
 import re
 
 _GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
@@ -19,11 +20,13 @@ _HIDDEN = re.compile(
     re.MULTILINE,
 )
 _MACRO = re.compile(rf"\\(?:(?:re)?newcommand|def|DeclareMathOperator)\*?\{{?(\\[A-Za-z]+)\}}?(?:\[(\d)\])?({_GROUP})")
+_ENTITY = re.compile(r"&(?:#\d{2,5}|[A-Za-z]{2,8}\d?);")
 _MOST_MACROS = 100
 
 
 def without_markup(text: str) -> str:
     """Line numbers stay as they were. The writer's own macros are written out, once."""
+    text = _ENTITY.sub(lambda found: html.unescape(found[0]).replace("\n", " "), text)
     macros = _MACRO.findall(text)[:_MOST_MACROS]
     text = _HIDDEN.sub(_blank, _MACRO.sub(_blank, text))
     longest = 2 * len(text) + 10_000

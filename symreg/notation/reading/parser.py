@@ -66,7 +66,7 @@ class _Parser(Marks):
             return tree.Relation(option.start(), members, ("=",))
         relation = self.relation()
         if relation.continues:
-            raise self.error("Something is missing before this.", relation.at)
+            raise self.error("missing-before", relation.at)
         if self.take("⫽"):
             return self.fraction(relation.members[0], self.terms())
         if loop := self.match(_LOOP):
@@ -92,7 +92,7 @@ class _Parser(Marks):
         factors: list[Factor] = [("", self.factor())]
         while True:
             if len(factors) > MOST_FACTORS:
-                raise self.error(f"This product has more than {MOST_FACTORS} factors.")
+                raise self.error("limit.factors", limit=MOST_FACTORS)
             if self.pending:
                 factors.append((" " if self.text[self.pending.at - 1] == " " else "", self.factor()))
             elif self.peek() == "|" and self.text[self.at + 1 :].lstrip().startswith("_"):
@@ -115,7 +115,7 @@ class _Parser(Marks):
         """1½, and 1 1/2."""
         top, bottom = (Number(part.start(), digits) for digits in part.groups() if digits)
         if not getattr(whole, "text", "").isdigit() or int(top.text) >= int(bottom.text):
-            raise self.error("An operator is missing between these numbers.", part.start())
+            raise self.error("missing-operator", part.start())
         fraction = tree.Fraction(top.at, top, bottom)
         return Group(whole.at, "(", (tree.Terms(whole.at, (("+", (("", whole),)), ("+", (("", fraction),)))),))
 
@@ -141,7 +141,7 @@ class _Parser(Marks):
             if self.pending or (longer := self.suffixed(node)) is None:
                 return node
             node = longer
-        raise self.error("There are too many marks on one symbol.")
+        raise self.error("limit.marks")
 
     def argument(self, digit: bool = False) -> Node:
         """What one of LaTeX's commands applies to: a group, or else one symbol."""
@@ -233,7 +233,7 @@ class _Parser(Marks):
                 rows += [[]] * (separator == ";" and bracket == "[")
         if not self.take(CLOSERS[bracket]):
             if self.at >= len(self.text) or self.peek() in ")]}":
-                raise self.error("This bracket is never closed.", at)
+                raise self.error("never-closed", at)
             raise self.unexpected()
         if len(rows) > 1:
             return Group(at, "{", (tree.Grid(at, tuple(map(tuple, rows))),))
@@ -254,4 +254,4 @@ class _Parser(Marks):
                     self.at = start
                     return tree.Grid(at, tuple(tuple(row) for row in rows if row))
             depth += (character in BEGIN + BEGIN_BARS) - (character == END)
-        raise self.error("This matrix is never closed.", at)
+        raise self.error("open-matrix", at)

@@ -99,7 +99,7 @@ def _is_prose(found: re.Match[str], text: str, vocabulary: Vocabulary) -> bool:
         return False
     pieces = cut(word, 0, vocabulary)
     is_english = re.fullmatch("[A-Za-z][a-z]{3,}", word) and not re.search("x(?![tpa])|^sum", word)
-    if pieces is not None and not (is_english and len(pieces) > 2):
+    if pieces is not None and not (is_english and (len(pieces) > 2 or pieces[-1][0].flat == "s")):
         return False
     return not touches or bool(re.search(r"[a-z]{2}-$", before) or re.match(r"-[a-z]{3}", after))
 

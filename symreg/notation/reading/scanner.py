@@ -34,22 +34,22 @@ class Scanner:
         self.text, self.at = spelled.text[:end], start
         self.open: list[str] = []
         if end - start > MOST_CHARACTERS:
-            raise self.error(f"The formula is longer than {MOST_CHARACTERS:,} characters. Split it up.")
+            raise self.error("limit.length", limit=f"{MOST_CHARACTERS:,}")
 
-    def error(self, reason: str, at: int | None = None) -> NotationError:
-        return self.spelled.error(reason, self.at if at is None else at)
+    def error(self, key: str, at: int | None = None, **arguments: str | int) -> NotationError:
+        return self.spelled.error(key, self.at if at is None else at, **arguments)
 
     def unexpected(self) -> NotationError:
         character = self.peek()
         if self.at >= len(self.text):
-            return self.error("The formula ends too soon: something is missing here.")
+            return self.error("ends-too-soon")
         if command := re.match(r"\\[A-Za-z]+", self.text[self.at :]):
-            return self.error(f"The command {command[0]} is not known.")
+            return self.error("unknown-command", name=command[0])
         if character in ")]}⟩" and not any(CLOSERS.get(bracket) == character for bracket in self.open):
-            return self.error("This bracket was never opened.")
+            return self.error("never-opened")
         if character in f")]}}*/^·+-,{RELATIONS}":
-            return self.error("Something is missing before this.")
-        return self.error("This sign cannot be read here.")
+            return self.error("missing-before")
+        return self.error("unknown-sign")
 
     def peek(self) -> str:
         """The next character that is not blank, or a null character at the end. Moves past the blanks."""
@@ -79,7 +79,7 @@ class Scanner:
     @contextmanager
     def inside(self, bracket: str) -> Iterator[None]:
         if len(self.open) >= MOST_NESTING:
-            raise self.error(f"The formula is nested more than {MOST_NESTING} deep. Split it up.")
+            raise self.error("limit.nesting", limit=MOST_NESTING)
         self.open.append(bracket)
         yield
         self.open.pop()
@@ -90,7 +90,7 @@ class Scanner:
         if set(self.open) <= {"{"} and (found := self.match(_WITH_COMMAS)):
             thousands, decimal = _THOUSANDS.fullmatch(found[0]), found[0].count(",") == 1 and "." not in found[0]
             if not (thousands or decimal):
-                raise self.error("These commas are neither decimal points nor between thousands.", at)
+                raise self.error("commas", at)
             text = found[0] if thousands and decimal else found[0].replace(",", "" if thousands else ".")
         elif found := self.match(_NUMBER):
             text = found[0]
@@ -98,7 +98,7 @@ class Scanner:
             return None
         digits, _, exponent = text.lower().partition("e")
         if len(digits) > MOST_DIGITS or len(exponent) > 4 or abs(int(exponent or 0)) > 300:
-            raise self.error(f"This number is too large. The limit is {MOST_DIGITS} digits, and 1e300.", at)
+            raise self.error("limit.digits", at, limit=MOST_DIGITS)
         return Number(at, text)
 
     def word(self, alone: bool = False) -> Word | None:
@@ -126,7 +126,7 @@ class Scanner:
             if depth == 0:
                 self.at = at + 1
                 return re.sub(rf"[{{}}_(){_BLANK}]", "", self.text[start + 1 : at]).strip("·")
-        raise self.error("This bracket is never closed.", start)
+        raise self.error("never-closed", start)
 
     def subscripted(self, word: Word) -> Word:
         return subscripted(word, self.subscript(word), self.vocabulary)
@@ -137,7 +137,7 @@ class Scanner:
             return self.braced()
         start = self.at
         if not (found := self.match(_BELOW)):
-            raise self.error("A subscript is missing here.")
+            raise self.error("missing-subscript")
         run = found[0]
         for length in range(min(len(run), 20), 0, -1):
             below, rest = run[:length], run[length:]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from symreg.errors import NotationError
+from symreg.messages import say
 from symreg.notation.names import BAR, HAT, TILDE
 from symreg.notation.reading.spellings import (
     BEGIN,
@@ -54,15 +55,20 @@ class Spelled:
     source: str
     text: str
     places: tuple[int, ...]
+    lang: str = "en"
 
-    def error(self, reason: str, at: int) -> NotationError:
+    def error(self, key: str, at: int, **arguments: str | int) -> NotationError:
+        """`key` names a sentence of `messages/*/reading.toml`."""
+        return self.pointing(str(say(f"reading.{key}", self.lang, **arguments)), at)
+
+    def pointing(self, reason: str, at: int) -> NotationError:
         return NotationError(reason, self.source, self.places[min(at, len(self.text))])
 
     def excerpt(self, start: int, end: int) -> str:
         return self.source[self.places[start] : self.places[end]].strip()
 
 
-def spelled(source: str) -> Spelled:
+def spelled(source: str, lang: str = "en") -> Spelled:
     """An unknown command keeps its backslash, for the parser to point at."""
     source = unicodedata.normalize("NFC", unescaped(source))
     pieces: list[str] = []
@@ -95,7 +101,7 @@ def spelled(source: str) -> Spelled:
     text = _SYSTEM.sub(lambda found: _unboxed(found[0]), "".join(pieces))
     for _ in range(3):
         text = _BRACED_SIGN.sub(r" \1 ", text)
-    return Spelled(source, _without_frames(text) + closing, (*places, *[len(source)] * (len(closing) + 1)))
+    return Spelled(source, _without_frames(text) + closing, (*places, *[len(source)] * (len(closing) + 1)), lang)
 
 
 def _without_frames(text: str) -> str:

@@ -75,7 +75,7 @@ _COMMANDS_BY_MEANING = {
     "": "! left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr bigm limits nolimits "
     "mathrm mathbf mathit mathsf mathtt mathcal mathbb mathscr mathnormal boldsymbol bm pmb bf rm it cal vec mathop "
     "text textrm textbf textit textsf texttt textnormal mbox operatorname boxed fbox underline underbrace overbrace "
-    "ensuremath bold smash cancel bcancel xcancel mathbin mathrel eqalign displaylines textcircled paren sqbrk",
+    "ensuremath bold smash cancel bcancel xcancel mathbin mathrel eqalign displaylines textcircled paren sqbrk qty",
 }
 COMMANDS = {name: meaning for meaning, names in _COMMANDS_BY_MEANING.items() for name in names.split()}
 COMMANDS |= LETTERS | {" ": " ", "\n": " "}
@@ -140,7 +140,13 @@ _LATEX = {
     r"\\(?:text|mbox|mathrm) ?\{ ?[.,;] ?\}": ";",
     r"\\(?:text|mbox)\{(?: [yeiи] \}|[yeiи]\}(?= ?\\q?quad))": ";",  # "and", in several languages
 }
-_HTML_AND_WORD = {r"</?math[^<>]*>|▒": "", r"<sub>": "_{", r"<sup>": "^{", r"</su[bp]>": "}"}
+_HTML_AND_WORD = {
+    r"</?math[^<>]*>|▒": "",
+    r"\[/?(?:i?tex|latex|math)\]": EDGE,
+    r"<sub>": "_{",
+    r"<sup>": "^{",
+    r"</su[bp]>": "}",
+}
 _WORDS = {
     r"(?<=[xyXY])(?:[-. ]bar\b|(?:의 ?)?평균)": BAR,
     r"(?<=[\w])[-. ]hat\b": HAT,
@@ -156,8 +162,6 @@ _KEYBOARD = {
     r"(?<=[xyXY])\^_": BAR,
     r"(?<=\d) [xX] (?=\d)": "*",
     r"~(?= ?(?:\\mathcal ?\{?)?N\}? ?\()": "∼",
-    r"<(?=[xyXY][\w^²]{0,4}>)": "⟨",  # <xy>
-    r"(?:(?<=<[xyXY])|(?<=<[xyXY][\w²])|(?<=<[xyXY]\^2))>": "⟩",
     r"<?={1,4}>|<-+>": "⇒",
     r"-{1,20}>": "→",
     r"<-{2,20}": "←",

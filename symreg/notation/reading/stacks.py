@@ -1,6 +1,7 @@
-"""LaTeX that sets one thing above or below another, rewritten in the usual way. Each character keeps its place."""
+"""Spellings whose parts must change places, such as \\overset{n}{\\sum}. The text keeps its length."""
 
 import re
+from functools import partial
 
 from symreg.notation.reading.spellings import BEGIN, END
 
@@ -24,20 +25,23 @@ _REWRITES = {
     rf"\\[dt]?binom\s*({_GROUP})\s*({_GROUP})": r"[\1;\2]",
     rf"\\[pb]?matrix\s*\{{((?:[^{{}}]|{_GROUP})*+)\}}": BEGIN + r"\1" + END,
     r"\{\s*(\\[bB]igg?[lr]?\s*(?:\\[|{}]|[()\[\]|]))\s*\}": r"\1",
+    r"\\math(?:cal|scr|bb)\s*\{([A-Z])\}(?:\\(?:mathrm|text)\{(ar|ov)\})?": r" \1\2",  # so that it can take arguments
+    r"<(?!su[bp]|math)([A-Za-z][\w^²]{0,4})>": r"⟨\1⟩",
 }
+_SIGNS_OF_A_REWRITE = re.compile(r"under|over[sb]|stack|math(?:op|cal|scr|bb)|binom|matrix ?\{|\{\}\^|\{\s*\\[bB]ig|<")
+"""Most texts need none, and so are spared the time it takes to compile them."""
+
 _DOUBLED = re.compile(r"\\\\(?=frac|sum|hat|bar|beta|partial)")
 _SINGLE = re.compile(r"(?<!\\)\\[a-z]{2}")
 
 
 def restacked(source: str) -> str:
-    if "\\" not in source:
-        return source
     if _DOUBLED.search(source) and not _SINGLE.search(source):  # Markdown's doubled backslashes
         source = re.sub(r"\\\\(?=[A-Za-z])", _NOTHING + r"\\", source)
-    for pattern, rewrite in (
-        _REWRITES.items()
-        if re.search("under|over[sb]|stack|\\{\\}\\^|mathop|binom|matrix ?\\{|\\{\\s*\\\\[bB]ig", source)
-        else ()
-    ):
-        source = re.sub(pattern, lambda found: found.expand(rewrite).ljust(len(found[0]), _NOTHING), source)  # noqa: B023
+    for pattern, rewrite in _REWRITES.items() if _SIGNS_OF_A_REWRITE.search(source) else ():
+        source = re.sub(pattern, partial(_padded, rewrite), source)
     return source
+
+
+def _padded(rewrite: str, found: re.Match[str]) -> str:
+    return found.expand(rewrite).ljust(len(found[0]), _NOTHING)

@@ -21,7 +21,7 @@ _ASIDES = {
     "the range of an index": r"(?<![_^{(\w])(?<![Σm] )\(?(?:∀ ?)?\b[ijk] ?(?:=|∈ ?[({]) ?[01] ?[,…][ ,\d…]{0,20}"
     r"(?:\w(?: ?- ?1)?)?(?: ?[)}]){0,2}(?= ?(?:$|[^\w( ]))|∀ ?[a-z]\b",
     "a number set apart": rf"(?:…|[-_─]{{2,80}}|─|{WIDE}|  |&)[ &{WIDE}]{{0,3}}"
-    rf"\{{?[(\[](?:{_LABEL}|[a-zA-H])[)\]]\}}?{_AT_END}|… ?\d\d?{_AT_END}",
+    rf"\{{?[(\[](?:{_LABEL}|[a-ivA-H])[)\]]\}}?{_AT_END}|… ?\d\d?{_AT_END}",
     "the same in braces": rf"\{{ ?… ?\((?:{_LABEL}|[a-z])\) ?\}}{_AT_END}",
     "a number close by": rf"(?<=[\w)\]}}.,{EDGE}\u0302\u0304])(?<!\(\d\))(?<!\d\d\)) \((?!I\))(?:{_LABEL})\){_AT_END}",
     "a number in front": rf"^[ {WIDE}]{{0,9}}(?:[(\[](?:{_LABEL}|[a-z])[)\]]|\d\d?[.)]|(?:[a-z]|I{{1,3}})\))"
@@ -34,7 +34,9 @@ _ASIDES = {
     "what the formula is": rf"(?<=[^ {WIDE}&=+*/·-]){_APART}{CAPTION}{_AT_END}",
     "the side that was to be reached": rf"= ?\{{?[LR]\.?H\.?S\b\.?\}}?{_AT_END}",
     "the aim": rf"[=→] ?\{{? ?(?:[mM]in|[mM]ax)(?:imum)? ?!?\}}?{_AT_END}",
-    "a comment": r"(?:^| )#.*|(?:^|  |; ?)// .*",
+    "the start of a comment": r"(?:^| )#|(?:^|  |; ?)// ",
+    "which unknown is meant": r"^ ?[jk] ?= ?\d ?:",
+    "what the sign is": rf"{_APART}\( ?[<≤>≥] ?0[^()\n]{{0,40}}\){_AT_END}",
     "a rule": r"^ {0,9}[-=_*─]{3,} *$",
 }
 _ASIDE = re.compile("|".join(_ASIDES.values()), re.MULTILINE)

@@ -16,7 +16,7 @@ from symreg.notation.reading.tree import Number, Power, Word, base_of, unwrapped
 from symreg.notation.reading.words import name_for
 from symreg.regression.decide import Decision, decide
 from symreg.regression.problem import Problem
-from symreg.regression.reading.choices import DOUBTFUL, Choice
+from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.models.conventions import ModelVocabulary
 from symreg.regression.reading.names.scope import Scope
 from symreg.regression.reading.products import open_indexes
@@ -43,7 +43,9 @@ def _likeliest(claims: Iterator[Claim]) -> Claim:
         return (decide(claim.problem, *pair, at_optimum=True, definitions=claim.definitions) for pair in sides)
 
     usual = next(claims)
-    if set(usual.asked) <= set(DOUBTFUL) or not any(decision.counterexample for decision in decisions(usual)):
+    if all(choice.is_doubtful for choice in usual.asked) or not any(
+        decision.counterexample for decision in decisions(usual)
+    ):
         return usual
     true = (claim for claim in claims if not claim.doubts and all(d.proved or d.if_normal for d in decisions(claim)))
     return next(true, usual)

@@ -11,6 +11,7 @@ from symreg.notation.reading.tree import Node, Relation, is_plain, is_turned, sp
 from symreg.regression.problem import Problem
 from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.names.scope import Scope
+from symreg.regression.samples import with_columns
 
 
 def forms(scope: Scope, line: Relation, flipped: frozenset[Choice]) -> list[Scope]:
@@ -47,11 +48,6 @@ def _of_terms(scope: Scope, nodes: list[Node]) -> list[Scope]:
     if ("H" in names or (has_matrices and any(map(is_turned, nodes)))) and not problem.loss.logistic:
         return [stacked, scope]
     return [scope, stacked] if problem.matrix else [scope]
-
-
-@lru_cache(maxsize=64)
-def with_columns(problem: Problem, count: int) -> Problem:
-    return problem.written_out([f"x_{k}" for k in range(count)])
 
 
 @lru_cache(maxsize=64)

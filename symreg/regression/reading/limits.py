@@ -13,7 +13,9 @@ MOST_NESTED_SUMS = 4
 
 
 class TooLarge(Exception):
-    """Its text says which limit was passed."""
+    def __init__(self, key: str, limit: int = 0) -> None:
+        super().__init__(key, limit)
+        self.key, self.limit = key, limit
 
 
 @dataclass(frozen=True)
@@ -70,10 +72,10 @@ def _is_nested(expr: Expr) -> bool:
 
 def _require_within(size: _Size) -> None:
     if size.degree > MOST_DEGREE:
-        raise TooLarge(f"The powers here are too high. The limit is degree {MOST_DEGREE} in all.")
+        raise TooLarge("limit.degree", MOST_DEGREE)
     if size.bits > MOST_BITS:
-        raise TooLarge("The numbers here are too large to work with.")
+        raise TooLarge("limit.size")
     if size.parts > MOST_PARTS:
-        raise TooLarge("With its names and derivatives written out, this formula is too long to work with.")
+        raise TooLarge("limit.parts")
     if size.loops > MOST_NESTED_SUMS:
-        raise TooLarge(f"More than {MOST_NESTED_SUMS} sums stand inside one another here.")
+        raise TooLarge("limit.sums", MOST_NESTED_SUMS)

@@ -33,17 +33,17 @@ class Lowering(ABC):
     def choose(self, choice: Choice) -> bool:
         return False
 
-    def error(self, reason: str, node: Node) -> NotationError:
-        return self.spelled.error(reason, node.at)
+    def error(self, key: str, node: Node, **arguments: str | int) -> NotationError:
+        return self.spelled.error(key, node.at, **arguments)
 
     def lower(self, node: Node) -> Expr:
         match node:
             case tree.Number() if "," in node.text:
-                raise self.error("Is this comma a decimal point? Write 1.234 or 1234.", node)
+                raise self.error("comma", node)
             case tree.Number():
                 return numeral(node.text)
             case Word() if self.function_of(node):
-                raise self.error(f"{node.stem} is a function. What does it apply to?", node)
+                raise self.error("no-argument", node, name=node.stem)
             case Word():
                 return self.word(node)
             case tree.Terms():
@@ -90,7 +90,7 @@ class Lowering(ABC):
     def arranged(self, terms: list[tuple[str, list[Item | Prefix]]], node: Node) -> Expr:
         whole = Arranger(self.choose, self.index, self.count).terms(terms)
         if isinstance(whole, Prefix):
-            raise self.error(f"A {whole.look} here has nothing to apply to.", node)
+            raise self.error("no-operand", node)
         return whole
 
     def items(self, factors: tuple[Factor, ...]) -> list[Item | Prefix]:
@@ -101,7 +101,7 @@ class Lowering(ABC):
         if isinstance(base, Word) and (name := self.function_of(base)):
             exponent = self.lower(node.exponent) if isinstance(node, tree.Power) else S.One
             if not (exponent.is_Integer and exponent > 0):
-                raise self.error("Write the power after the function's brackets.", node)
+                raise self.error("power-of-function", node)
             function = ELEMENTARY[name]
             return Prefix(
                 operator, "function", lambda x, _: function(x) if exponent == 1 else power(function(x), exponent)

@@ -191,7 +191,7 @@ def _product(left: Expr, right: Expr) -> Expr:
     if left.shape == right.shape and left.cols == 1:
         left = left.T  # w·x
     if left.cols != right.rows:
-        raise ShapeError("The sizes of these matrices do not fit together.")
+        raise ShapeError("matrix.sizes")
     columns = right.T.tolist()
     rows = [[plus(*map(times, row, column)) for column in columns] for row in left.tolist()]
     return rows[0][0] if (left.rows, right.cols) == (1, 1) else ImmutableMatrix(rows)

@@ -15,7 +15,7 @@ from symreg.notation.reading import tree
 from symreg.notation.reading.spelled import Spelled
 from symreg.notation.reading.tree import Relation, Word
 from symreg.regression.problem import Problem
-from symreg.regression.reading.choices import DOUBTFUL, Choice
+from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.forms import forms, other_forms
 from symreg.regression.reading.limits import TooLarge, require_small
 from symreg.regression.reading.lines.line import Line, UnknownName
@@ -46,7 +46,7 @@ class Claim:
 
     @property
     def doubts(self) -> list[Choice]:
-        return [choice for choice in DOUBTFUL if choice in self.flipped]
+        return sorted((choice for choice in self.flipped if choice.is_doubtful), key=lambda choice: choice.place)
 
     @property
     def head(self) -> Expr:
@@ -95,12 +95,12 @@ def lowered(source: Spelled, scope: Scope, line: Relation, flipped: frozenset[Ch
             claim = _read(Reader(source, _with_argument(form, line), line, flipped))
         except NotationError as failure:
             failures.append(failure)
-        except TooLarge as limit:
-            failures.append(source.error(str(limit), line.at))
+        except TooLarge as failure:
+            failures.append(source.error(failure.key, line.at, limit=failure.limit))
         except ShapeError:
-            failures.append(source.error("The sizes of these matrices do not fit together.", line.at))
+            failures.append(source.error("matrix.sizes", line.at))
         except (TypeError, ValueError, ArithmeticError):
-            failures.append(source.error("This has no meaning in this model.", line.at))
+            failures.append(source.error("no-meaning", line.at))
         else:
             return replace(claim, asked=(*claim.asked, *other_forms(scope, line)))
     raise max(failures, key=lambda failure: (not isinstance(failure, UnknownName), failure.position or 0))
@@ -119,7 +119,7 @@ def _read(reader: Reader) -> Claim:
     if reader.stage is not None and any(map(open_indexes, members)) and reader.choose(Choice.ONE_POINT):
         members = [reader.glossary.total(member) if open_indexes(member) else member for member in members]
     if Choice.CENTRED in reader.flipped and _sums_deviations(reader, members):
-        raise reader.error("Deviations from the mean add up to 0.", line)
+        raise reader.error("sum.deviations", line)
     for member in members:
         require_small(member, reader.scope.definitions)
     signs = tuple("=" if sign == "≔" else sign for sign in line.signs[line.continues :])

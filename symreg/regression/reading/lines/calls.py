@@ -1,5 +1,6 @@
 """Reads the names of regression with arguments: σ(z), f(xᵢ), P(y = 1 | x), S(a, b), and the writer's own."""
 
+import re
 from dataclasses import replace
 
 from sympy import Derivative, Expr, ImmutableMatrix, Subs, Sum, Symbol
@@ -10,11 +11,13 @@ from symreg.algebra.written import minus, power, times
 from symreg.notation.reading import tree
 from symreg.notation.reading.tree import Call, Node, Word, is_plain
 from symreg.regression.reading.choices import Choice
-from symreg.regression.reading.elementary import function_name
+from symreg.regression.reading.elementary import ELEMENTARY, function_name
+from symreg.regression.reading.lines.derivatives import of_sigmoid
 from symreg.regression.reading.lines.line import Line
-from symreg.regression.reading.lines.slopes import of_sigmoid
 from symreg.regression.reading.names.functions import SIGMOIDS
 from symreg.regression.reading.products import Prefix, is_matrix
+
+_POWER_OF_CALL = re.compile(r"σ ?\^ ?(?:\{ ?-?\d ?\}|-?\d) ?[(\[]")
 
 
 def own(line: Line, node: Node) -> Expr | None:
@@ -26,7 +29,7 @@ def own(line: Line, node: Node) -> Expr | None:
         return own.name
     actual = tuple(map(line.lower, node.group.items))
     if own.arguments is None or len(own.arguments) != len(actual):
-        raise line.error("This name was defined with other arguments.", node)
+        raise line.error("call.other-arguments", node)
     if actual == own.arguments:
         return own.name
     return replaced(line.scope.definitions.get(own.name, own.name), dict(zip(own.arguments, actual, strict=True)))
@@ -51,12 +54,14 @@ def _is_sigmoid(line: Line, word: Word, argument: Node) -> bool:
 
 
 def sigmoid_power(line: Line, operator: str, node: Node) -> Prefix | None:
-    """σ²(z)."""
+    """σ²(z), and the inverse σ⁻¹(p)."""
     if not (isinstance(node, tree.Power) and is_plain(node.base, "σ") and line.problem.loss.logistic):
         return None
-    if not any(0 < group.at - node.exponent.at < 4 for group in line.all(tree.Group)):
+    if not _POWER_OF_CALL.match(line.spelled.text, node.at):
         return None
     exponent = line.lower(node.exponent)
+    if exponent.doit() == -1:
+        return Prefix(operator, "function", lambda p, _: ELEMENTARY["logit"](p))
     return Prefix(operator, "function", lambda z, _: power(Logistic(z), exponent))
 
 
@@ -92,14 +97,14 @@ def _fitted_at(line: Line, places: list[Expr], node: Node) -> Expr:
     fitted, columns, prediction = line.glossary.fitted, line.model.predictors, line.model.prediction
     if line.model.is_matrix:
         if places != list(columns):
-            raise line.error("A prediction at one point needs the model written out.", node)
+            raise line.error("call.one-point", node)
         return fitted
     if all(isinstance(place, ImmutableMatrix) or (place.is_Indexed and place.base in columns) for place in places):
         indexes = {index for place in places for index in place.atoms(Symbol) if index.is_integer}
         points = {place.indices[0] for place in places if place.is_Indexed} or indexes or {line.index}
         return fitted.base[points.pop()]
     if len(places) != len(columns):
-        raise line.error(f"A prediction needs {len(columns)} value(s), one for each predictor.", node)
+        raise line.error("call.predictors", node, count=len(columns))
     means = {inner: inner for inner in prediction.atoms(Sum)}  # the x inside x̄ is not the x at which we predict
     return replaced(prediction, means | {c[line.index]: place for c, place in zip(columns, places, strict=True)})
 
@@ -112,7 +117,7 @@ def probability(line: Line, node: Node) -> Expr | None:
     if not (node.group.given or isinstance(event, tree.Relation)):
         return None
     if not line.problem.loss.logistic:
-        raise line.error("A probability belongs to a logistic model.", node)
+        raise line.error("call.probability", node)
     sides = event.members if isinstance(event, tree.Relation) else (event,)
     label, value = line.lower(sides[0]), line.lower(sides[-1])
     places = [line.lower(item.members[-1]) for item in node.group.given if isinstance(item, tree.Relation)]
@@ -129,14 +134,17 @@ def loss(line: Line, node: Node) -> Expr | None:
     word, items, params = node.word, node.group.items, line.model.params
     meaning = line.scope.meaning(word)
     if meaning is None and (not any(map(line.scope.is_unknown, items)) or (len(word.stem) > 1 and len(items) < 2)):
-        raise line.unknown(word)
+        raise line.unrecognised(word)
     is_loss = meaning is None or (word.stem in tuple("fhRFeεpP") and not isinstance(meaning(line), Derivative))
     loss = line.lexicon.losses.loss(line) if is_loss else line.word(word)
     places = [line.lower(item) for item in items if not line.scope.is_unknown(item)]
     if any(place.is_Indexed and line.has_unknowns(place) for place in places):
         return line.lexicon.losses.point_loss
-    if all(p.is_Indexed or is_matrix(p) or free(p) == {line.lexicon.sampling.sigma} for p in places):
+    if all(
+        p.is_Indexed or is_matrix(p) or p == line.problem.ridge or free(p) == {line.lexicon.sampling.sigma}
+        for p in places
+    ):
         return loss
     if len(items) != len(params) or line.model.is_matrix:
-        raise line.error(f"The loss takes {len(params)} argument(s), one for each unknown.", node)
+        raise line.error("call.loss", node, count=len(params))
     return Subs(loss, params, tuple(map(line.lower, items)))

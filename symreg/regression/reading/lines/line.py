@@ -67,7 +67,8 @@ class Line(Setting, Lowering):
         signs = self.all(tree.Sign)
         letters = {letter for sign in signs for letter in sign.index if letter.isalpha()}
         points = {word.below[-1] for word in self.all(Word) if word.below and not self.scope.is_unknown(word)}
-        is_n = points == {"n"} and not all(sign.index for sign in signs) and not self.has(tree.Dots)
+        is_open = not all(sign.index for sign in signs) if signs else "n" not in self.words
+        is_n = points == {"n"} and is_open and not self.has(tree.Dots)
         return letters | {"n"} if is_n else letters
 
     def point(self, letter: str) -> Expr:
@@ -88,10 +89,9 @@ class Line(Setting, Lowering):
         is_square = exponent.is_Integer and exponent > 1
         return super().is_euler(base, exponent) and not self.scope.is_letter(Word(0, "e")) and not is_square
 
-    def unknown(self, word: Word) -> UnknownName:
+    def unrecognised(self, word: Word) -> UnknownName:
         names = ", ".join(thing.name for thing in (*self.model.params, *self.problem.columns))
-        reason = f"{name_for(word)} is not a name of this model, which has {names}, nor a usual one."
-        return UnknownName(*self.error(reason, word).args)
+        return UnknownName(*self.error("unknown-name", word, name=name_for(word), names=names).args)
 
     @contextmanager
     def within(self, **settings: bool) -> Iterator[None]:

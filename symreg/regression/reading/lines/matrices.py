@@ -24,8 +24,10 @@ def construction(line: Line, node: Node) -> Expr | None:
         case tree.Marked(mark="ᵀ" | "'") if _is_tuple(node.operand) and not line.choose(Choice.ROW):
             return line.lower(node.operand)
         case tree.Marked(mark="ᵀ" | "'"):
-            line.is_shaky |= node.mark == "'" and not line.model.is_matrix
-            return transposed(line, line.lower(node.operand))
+            value = line.lower(node.operand)
+            is_last = any(factors[-1][1] is node for terms in line.all(tree.Terms) for _, factors in terms.terms)
+            line.is_shaky |= not is_matrix(value) and (node.mark == "'" or (is_last and value.is_Indexed))  # eeᵀ
+            return transposed(line, value)
         case tree.Marked(mark="†") if line.model.is_matrix:
             return pseudo_inverse(line.lower(node.operand))
         case tree.Group(bracket="|" | "‖", items=(item,)):
@@ -94,9 +96,9 @@ def _grid(line: Line, node: tree.Grid) -> Expr:
         return _with_dots(line, node)
     rows = [[line.lower(cell) for cell in row] for row in node.rows]
     if len({len(row) for row in rows}) != 1:
-        raise line.error("The rows of this matrix differ in length.", node)
+        raise line.error("matrix.rows", node)
     if any(is_matrix(cell) for row in rows for cell in row):
-        raise line.error("The entries of a matrix must be numbers.", node)
+        raise line.error("matrix.entries", node)
     if all(cell.is_Rational for row in rows for cell in row):  # sympy would forget how these were typed
         rows = [[Scalar(cell) if isinstance(cell, Numeral) else cell for cell in row] for row in rows]
     return ImmutableMatrix(rows)
@@ -109,11 +111,11 @@ def _with_dots(line: Line, node: tree.Grid) -> Expr:
     gap = next((k for k, cells in enumerate(points) if isinstance(cells[0], tree.Dots)), 0)
     given = [[line.lower(cell) for cell in cells] for cells in (*points[:gap], points[-1])] if gap else []
     if line.model.is_matrix or len({len(cells) for cells in given}) != 1:
-        raise line.error("Dots can stand for the points between the first and the last, and for nothing else.", node)
+        raise line.error("matrix.dots", node)
     *first, last = (ImmutableMatrix([cells]) for cells in given)
     row, place = general_term(line, first[-1], last, node)
     if first != [at_index(row, line.index, Integer(k + 1)) for k in range(place)]:
-        raise line.error("These rows are not the points 1, 2, …, n.", node)
+        raise line.error("matrix.points", node)
     return row[0] if len(row) == 1 else row.T if is_wide else row
 
 
@@ -130,14 +132,14 @@ def _entry(line: Line, node: tree.Entry) -> Expr:
         return value
     if node.below in ("i", "j", "k") and line.index in free(value):
         return at_index(value, line.index, line.point(node.below))
-    raise line.error("A subscript cannot stand on this.", node)
+    raise line.error("subscript", node)
 
 
 def with_dot_products(line: Line, factors: Sequence[Factor], parts: list[Item | Prefix]) -> list[Item | Prefix]:
     """`parts` are the `factors`, read. For whole columns, `x^T y` and `x @ y` are sums, and `x·y` may be."""
     for operator, node in factors[1:]:
         if operator == "⧵" and not line.model.is_matrix and not line.has(tree.Grid):
-            raise line.error("A backslash divides by a matrix, and this is none.", node)
+            raise line.error("matrix.backslash", node)
     for k in () if line.model.is_matrix else reversed(range(len(parts) - 1)):
         left, right = parts[k : k + 2]
         if isinstance(left, Item) and isinstance(right, Item) and _is_dot_product(line, factors[k][1], left, right):

@@ -10,6 +10,7 @@ from symreg.notation.reading import tree
 from symreg.notation.reading.tree import Factor, Node, Word, is_plain, spelling, unwrapped
 from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.lines.line import Line
+from symreg.regression.reading.names import losses
 
 _SIGNED, _SIGNED_BEFORE = re.compile(r"\{[ {]*[-+]"), re.compile(r"\{ *\+ *$")
 
@@ -87,6 +88,6 @@ def _is_number_after(before: Node, operator: str, node: Node) -> bool:
 def _is_odd_product(line: Line, before: Node, operator: str, node: Node) -> bool:
     """A tuple as a factor, or the loss joined to another name, as in a flattened S_xy."""
     is_tuple = isinstance(node, tree.Group) and len(node.items) > 1 and node.bracket == "("
-    has_loss = any(spelling(each) in tuple("SQJEL") and line.scope.is_usual(each) for each in (before, node))
+    has_loss = any(spelling(each) in losses.LETTERS and line.scope.is_usual(each) for each in (before, node))
     is_name = isinstance(before, Word) and not line.function_of(before)
     return operator in ("", " ") and (is_tuple or (has_loss and is_name))

@@ -86,7 +86,7 @@ def _moment(line: Line, node: Call, name: str) -> Expr:
             return Covariance(left, right)
         case "Corr", left, right:
             return over(Covariance(left, right), power(times(Variance(left), Variance(right)), S.Half))
-    raise line.error(f"{name} cannot take {len(values)} argument(s).", node)
+    raise line.error("call.count", node, name=name, count=1 + name.startswith("Co"))
 
 
 def _of_estimate(line: Line, node: Call, name: str) -> Expr:
@@ -97,7 +97,7 @@ def _of_estimate(line: Line, node: Call, name: str) -> Expr:
     param = line.glossary.definitions.get(estimate)
     has_error = line.problem.kind == "linear" and not line.model.is_matrix
     if param not in line.model.params or not (name == "bias" or has_error):
-        raise line.error("This is known only for one coefficient of a linear model.", node)
+        raise line.error("call.one-coefficient", node)
     if name in _SPREADS and (name == "s" or "σ" not in line.words):
         return line.lexicon.standard_error(param, line)
     line.has_moments = True

@@ -13,9 +13,9 @@ from symreg.notation.reading.tree import Node, Word, base_of, factors_of, is_pla
 from symreg.notation.reading.words import name_for
 from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.lines.line import Line
+from symreg.regression.reading.names import losses
 
-_OTHER_LOSS_NAMES = ("R", "Rsq", "R2", "E", "S", "e", "ε", "s", "f", "h", "H", "χ", "D", "F", "M")
-_OFTEN_OTHERS = tuple("uMFtdδkμπηgDWV")
+_OFTEN_OTHERS = (*"uMFtdδkμπηgDWV", "gradient", "Gradient")
 """Letters whose usual meaning is only a guess."""
 
 
@@ -30,7 +30,7 @@ def word(line: Line, word: Word) -> Expr:
     if meaning is None and any(word == sign.last for sign in line.all(tree.Sign)):
         return line.count
     if meaning is None or ((value := meaning(line)).has(Array) and not line.model.is_matrix):
-        raise line.unknown(word)
+        raise line.unrecognised(word)
     if _is_guess(line, word):
         line.guesses.append(name_for(word))
     if (other := _in_other_role(line, word, value)) is not None:
@@ -111,7 +111,7 @@ def names_loss(line: Line, node: Node) -> bool:
     is_squared = isinstance(head, tree.Power) and head.exponent == tree.Number(0, "2")
     head = base_of(head) if is_squared else head
     word, groups = (head.word, [head.group, *groups]) if isinstance(head, tree.Call) else (head, groups)
-    if not isinstance(word, Word) or word.flat not in _OTHER_LOSS_NAMES or word.accent or word.above or word.primes:
+    if not isinstance(word, Word) or word.flat not in losses.SPARE_NAMES or word.accent or word.above or word.primes:
         return False
     if line.scope.is_letter(word) or (word.flat, "") in line.scope.own or (word.flat in "ES" and not is_squared):
         return False
@@ -123,4 +123,5 @@ def names_loss(line: Line, node: Node) -> bool:
         return is_squared
     if line.differentiating and word.stem in "RFM":
         return True
-    return not (is_squared and word.flat == "s") and line.choose(Choice.ANY_LETTER)
+    is_written_out = line.has(tree.Sign, tree.Dots) or "sum" in line.words or line.model.is_matrix
+    return is_written_out and not (is_squared and word.flat == "s") and line.choose(Choice.ANY_LETTER)

@@ -31,7 +31,7 @@ def function(line: Line, node: Node) -> Expr | None:
             return line.lower(loop)
         case term, tree.Group(items=limits) if name == "sum":
             if len(limits) != 3 or not isinstance(limits[0], Word):
-                raise line.error("The limits of Sum are written (i, 1, n).", items[1])
+                raise line.error("sum.sympy-limits", items[1])
             return _under(line, tree.Sign(node.at, "for", limits[0].flat, *limits[1:]), term)
         case [term] if name == "prod":
             return _under(line, tree.Sign(node.at, "∏"), term)
@@ -62,7 +62,7 @@ def cells(line: Line, node: Node) -> Expr | None:
     ranges = sorted(word for word in line.words if word[:-1] == CELLS)
     columns = (*line.model.predictors, line.model.target)
     if len(ranges) != len(columns) or line.model.is_matrix:
-        raise line.error("It is not clear which data these cells hold. Use the model's names.", node)
+        raise line.error("call.cells", node)
     return columns[ranges.index(spelling(node)) - line.choose(Choice.RESPONSE_FIRST)][line.index]
 
 
@@ -88,7 +88,7 @@ def statistic(line: Line, node: Node) -> Expr | None:
     if not isinstance(node, Call) or node.word.below:
         return None
     if (name := node.word.stem) in ("np.cov", "np.corrcoef") and len(node.group.items) > 1:
-        raise line.error(f"{name} gives a table. Pick its entry, as in {name}(x, y)[0, 1].", node)
+        raise line.error("call.table", node, name=name)
     return _statistic(line, node)
 
 
@@ -98,12 +98,12 @@ def _statistic(line: Line, node: Call) -> Expr | None:
     settings = [item for item in node.group.items if isinstance(item, tree.Relation)]
     items = [item for item in node.group.items if item not in settings]
     if len(items) not in found.arities:
-        raise line.error(f"{node.word.stem} takes {found.arities[0]} argument(s).", node)
+        raise line.error("call.count", node, name=node.word.stem, count=found.arities[0])
     columns = [line.lower(item) for item in items]
     if line.model.is_matrix:
         return _of_arrays(line, node, columns)
     if any(map(is_matrix, columns)):
-        raise line.error(f"{node.word.stem} takes columns of data here, and not matrices.", node)
+        raise line.error("call.columns", node, name=node.word.stem)
     return _of_columns(line, node, found, columns, {spelling(s.members[0]): s.members[-1] for s in settings})
 
 
@@ -117,7 +117,7 @@ def _of_columns(line: Line, node: Call, found: Statistic, columns: list[Expr], o
         weights = line.lower(options.pop("weights"))
         return over(line.glossary.total(weights, *columns), line.glossary.total(weights))
     if options:
-        raise line.error(f"The option {next(iter(options))} is not known here.", node)
+        raise line.error("call.option", node, name=next(iter(options)))
     indexes = {index for column in columns for index in open_indexes(column)}
     if len(indexes) == 1:
         columns = [at_index(column, next(iter(indexes)), line.index) for column in columns]
@@ -133,4 +133,4 @@ def _of_arrays(line: Line, node: Call, values: list[Expr]) -> Expr:
         return times(transposed(line, values[0]) if is_vector else values[0], values[-1])
     if name in ("len", "length", "nrow", "shape"):
         return line.count
-    raise line.error(f"In a matrix model, write {node.word.stem} with indexes, as in Σ y_i.", node)
+    raise line.error("call.indexes", node, name=node.word.stem)

@@ -11,7 +11,7 @@ from sympy import Expr, S
 
 from symreg.notation.reading import tree
 from symreg.notation.reading.tree import Factor, Node, Word
-from symreg.regression.reading.lines import calls, matrices, mending, moments, names, programs, slopes, sums
+from symreg.regression.reading.lines import calls, derivatives, matrices, mending, moments, names, programs, sums
 from symreg.regression.reading.lines.line import Line
 from symreg.regression.reading.lines.vectors import Vectors
 from symreg.regression.reading.products import Item, Prefix
@@ -34,7 +34,7 @@ _CONSTRUCTIONS = (
     moments.operator,
     calls.own,
     calls.sigmoid,
-    slopes.primed_call,
+    derivatives.primed_call,
     calls.of_letter,
     programs.function,
     programs.statistic,
@@ -42,14 +42,14 @@ _CONSTRUCTIONS = (
     calls.probability,
     calls.prediction,
     calls.loss,
-    slopes.derivative,
+    derivatives.derivative,
     matrices.construction,
     names.accented,
 )
-_REWRITES = (moments.spreads, slopes.joined, sums.opened, mending.mended)
+_REWRITES = (moments.spreads, derivatives.joined, sums.opened, mending.mended)
 """Each takes the factors of a product, and gives them as they were meant."""
 
-_PREFIXES = (programs.bare_function, slopes.operator, calls.sigmoid_power, sums.sign)
+_PREFIXES = (programs.bare_function, derivatives.operator, calls.sigmoid_power, sums.sign)
 """Signs that apply to the factors after them."""
 
 
@@ -68,7 +68,7 @@ class Reader(Line):
     def word(self, word: Word) -> Expr:
         if (value := self.vectors.word(word)) is not None:
             return value
-        return slopes.primed(self, word, ()) if word.primes else names.word(self, word)
+        return derivatives.primed(self, word, ()) if word.primes else names.word(self, word)
 
     def power(self, node: tree.Power) -> Expr:
         """A name that stands for a root, squared, has a value even where the root has none."""
@@ -78,15 +78,15 @@ class Reader(Line):
 
     def special(self, node: Node) -> Expr:
         if (isinstance(node, tree.Group) and not node.items) or (isinstance(node, tree.Call) and not node.group.items):
-            raise self.error("These brackets are empty.", node.group if isinstance(node, tree.Call) else node)
+            raise self.error("empty-brackets", node.group if isinstance(node, tree.Call) else node)
         if (value := self._first(_CONSTRUCTIONS, node)) is not None:
             return value
         if isinstance(node, tree.Sign | tree.Derivative):
-            raise self.error("This sign has nothing to apply to.", node)
-        raise self.error("This cannot be read as part of a formula.", node)
+            raise self.error("no-operand", node)
+        raise self.error("unknown-part", node)
 
     def items(self, factors: tuple[Factor, ...]) -> list[Item | Prefix]:
-        if (evaluated := slopes.at_bar(self, factors)) is not None:
+        if (evaluated := derivatives.at_bar(self, factors)) is not None:
             return evaluated
         for rewrite in _REWRITES:
             factors = rewrite(self, factors)

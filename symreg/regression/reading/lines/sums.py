@@ -35,7 +35,7 @@ def sign(line: Line, operator: str, node: Node) -> Prefix | None:
         if isinstance(term, ImmutableMatrix):
             return term.applyfunc(lambda entry: over_limits(kind, entry, [Tuple(index, first, last)]))
         if is_matrix(term):
-            raise line.error("A sum over the points needs their index, as in y_i.", line.relation)
+            raise line.error("sum.index", line.relation)
         return over_limits(kind, term, [Tuple(index, first, last)])
 
     return Prefix(operator, "sum", applied, line.point(node.index) if node.index else None, node.symbol == "Σ")
@@ -46,7 +46,7 @@ def _limits(line: Line, sign: tree.Sign) -> tuple[Expr, Expr]:
     first = line.lower(sign.first) if sign.first else S.One
     last = line.count if sign.last is None or line.scope.is_unknown(sign.last) else line.lower(sign.last)
     if not (first.is_integer and last.is_integer) or (sign.label and not line.problem.loss.logistic):
-        raise line.error("The limits of a sum must be whole numbers, such as 1 and n.", sign)
+        raise line.error("sum.whole-limits", sign)
     if first == 0 and (sign.last is None or (last + 1).doit() == line.count):
         return S.One, line.count
     return S.One if first == 0 and last == line.count and line.choose(Choice.FROM_ZERO) else first, last
@@ -71,7 +71,7 @@ def with_dots(line: Line, node: Node) -> Expr | None:
         return None
     dots = terms[k][1][0][1]
     if not 0 < k < len(terms) - 1 or len(terms[k][1]) > 1 or terms[k][0] != terms[k + 1][0]:
-        raise line.error("Dots need a term before them and a term after them, with one sign.", dots)
+        raise line.error("sum.dots", dots)
     head, tail = ([line.lower(tree.Terms(node.at, (term,))) for term in part] for part in (terms[:k], terms[k + 1 :]))
     is_constant = head[-1] == tail[0]  # a + a + ⋯ + a
     pattern, place = (tail[0], head.count(tail[0])) if is_constant else general_term(line, head[-1], tail[0], dots)
@@ -85,7 +85,7 @@ def general_term(line: Line, before: Expr, last: Expr, dots: Node) -> tuple[Expr
     for place in range(1, _MOST_WRITTEN_OUT + 1) if entries else ():
         if at_index(pattern, line.index, Integer(place)) == before:
             return pattern, place
-    raise line.error("It is not clear which terms these dots stand for. Write a sum with Σ.", dots)
+    raise line.error("sum.which-terms", dots)
 
 
 def gauss_bracket(line: Line, node: Node) -> Expr | None:

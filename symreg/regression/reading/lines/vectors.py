@@ -9,20 +9,21 @@ from sympy import Expr, ImmutableMatrix, Indexed, IndexedBase, Integer, Symbol
 
 from symreg.algebra.nodes import Array
 from symreg.algebra.trees import at_index, replaced
-from symreg.algebra.written import plus
+from symreg.algebra.written import minus, plus, times
 from symreg.notation.names import HAT
 from symreg.notation.reading import tree
 from symreg.notation.reading.tree import Node, Word, is_plain, is_turned, spelling, unwrapped
 from symreg.notation.reading.words import GREEK, flat_name, word_for
 from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.lines.line import Line
+from symreg.regression.reading.names import losses
 from symreg.regression.reading.names.meanings import FreeLetter
 from symreg.regression.reading.products import Prefix
 
 _UNKNOWN, _TERM = IndexedBase("_unknown"), IndexedBase("_term")
 """θⱼ and xᵢⱼ, until j is given its values."""
 
-_MOST_INSTANCES = 4
+_MOST_INSTANCES = 3
 
 
 @dataclass
@@ -44,6 +45,8 @@ class Vectors:
         if word.flat in ("M", "v") and self._has_system():
             sums = (line.glossary.weighted_total(t, line.problem.fitted_columns[-1]) for t in line.problem.terms.basis)
             return ImmutableMatrix(list(line.lexicon.sampling.gram if word.flat == "M" else sums))
+        if is_plain(word, "W") and line.problem.loss.logistic and line.words["X"] > 1 and line.scope.is_usual(word):
+            return times(line.glossary.fitted, minus(1, line.glossary.fitted))  # XᵀWX
         if word.flat in self._counters:
             return Symbol(word.flat, integer=True)
         if self._is_member(word):
@@ -65,10 +68,12 @@ class Vectors:
         return Prefix(operator, "sum", applied, Symbol(node.index, integer=True), node.symbol == "Σ")
 
     def instances(self, sides: list[Expr]) -> list[list[Expr]]:
-        """A line about θⱼ is one line for each j."""
+        """A line about θⱼ is one line for each j: the first few, and the intercept, which ridge treats otherwise."""
         counters = sorted({entry.indices[-1] for side in sides for entry in _entries(side)}, key=str)
-        choices = product(self.line.model.params[:_MOST_INSTANCES], repeat=len(counters))
-        chosen = (dict(zip(counters, params, strict=True)) for params in choices)
+        params = self.line.model.params
+        tried = dict.fromkeys((*params[:_MOST_INSTANCES], self.line.problem.intercept or params[-1]))
+        choices = product(tried, repeat=len(counters))
+        chosen = (dict(zip(counters, each, strict=True)) for each in choices)
         return [[self._for_unknowns(side, each) for side in sides] for each in chosen] if counters else [sides]
 
     def _step(self) -> Expr | None:
@@ -103,7 +108,7 @@ class Vectors:
     @cached_property
     def _words(self) -> list[Word]:
         """The line's words, but for the arguments of the loss: the θ of J(θ) makes no x a vector."""
-        calls = (call for call in self.line.all(tree.Call) if call.word.stem in "JLSQEℓlh")
+        calls = (call for call in self.line.all(tree.Call) if call.word.stem in (*losses.LETTERS, "h"))
         arguments = {id(item) for call in calls for item in call.group.items}
         return [word for word in self.line.all(Word) if id(word) not in arguments]
 

@@ -10,7 +10,7 @@ from sympy import Expr, IndexedBase, S, Symbol, pi
 
 from symreg.algebra.nodes import Array, Logistic
 from symreg.algebra.written import over, times, total
-from symreg.errors import ModelError
+from symreg.errors import ModelError, NotationError
 from symreg.messages import listed
 from symreg.notation.names import BAR
 from symreg.notation.reading import tree
@@ -29,7 +29,7 @@ from symreg.regression.reading.products import Item, Prefix
 from symreg.regression.terms import linear_terms
 
 Names = str | Iterable[str] | None
-MOST_UNKNOWNS = 200
+MOST_UNKNOWNS = 40
 _NOISES = ("ε", "error", "noise", "err", "e", "u")
 
 
@@ -133,14 +133,19 @@ class _ModelReader(Lowering):
     def _asking(self, question: str, name: str) -> ModelError:
         return self._pointing(f"{question} Name the unknowns with params, as in params='a, b'.", name)
 
+    def _refusal(self, reason: str, node: Node) -> NotationError:
+        return self.spelled.pointing(reason, node.at)
+
     def _pointing(self, reason: str, name: str) -> ModelError:
         word = next(word for word in self.typed.values() if name_for(word) == name)
-        return ModelError(str(self.error(reason, word)))
+        return ModelError(str(self._refusal(reason, word)))
 
     def _target(self, names: list[str]) -> str:
         if len(names) != 1:
             found = f"it has {' and '.join(names)}" if names else "it has none"
-            raise ModelError(str(self.error(f"The left side must hold one column, but {found}. {EXAMPLE}", self.left)))
+            raise ModelError(
+                str(self._refusal(f"The left side must hold one column, but {found}. {EXAMPLE}", self.left))
+            )
         if names[0] in (*self.names, *self.unknowns):
             raise self._pointing(f"{names[0]} is the response, so it cannot also be used to predict itself.", names[0])
         return names[0]
@@ -149,7 +154,7 @@ class _ModelReader(Lowering):
         if not self.unknowns:
             raise ModelError(f"The model has no unknown to find. {EXAMPLE} Or name the unknowns with params.")
         if len(self.unknowns) > MOST_UNKNOWNS:
-            raise ModelError(f"The model has {len(self.unknowns)} unknowns. The limit is {MOST_UNKNOWNS}.")
+            raise ModelError(f"The model has over {MOST_UNKNOWNS} unknowns. Use 'y = X*beta' with matrix=True.")
         for name in self.unknowns:
             if name in self.constants:
                 raise self._pointing(f"{name} is named both in params and in constants. Choose one.", name)
@@ -203,8 +208,8 @@ class _ModelReader(Lowering):
         expr = self.lower(side)
         try:
             require_small(expr, {})
-        except TooLarge as limit:
-            raise self.error(str(limit), side) from None
+        except TooLarge as failure:
+            raise self.error(failure.key, side, limit=failure.limit) from None
         return expr
 
     def _prediction(self) -> Expr:
@@ -217,7 +222,7 @@ class _ModelReader(Lowering):
         if self._is_reserved_word(word):
             return pi
         if word.primes:
-            raise self.error(f"A prime cannot be part of a name. {EXAMPLE}", word)
+            raise self._refusal(f"A prime cannot be part of a name. {EXAMPLE}", word)
         name = self._name(word)
         if name in (*self.unknowns, *self.constants):
             return Symbol(name)
@@ -243,16 +248,16 @@ class _ModelReader(Lowering):
             case tree.Group(bracket="|", items=(item,)):
                 return ELEMENTARY["abs"](self.lower(item))
             case tree.Call():
-                raise self.error(f"{node.word.stem} takes {2 if node.word.flat in POWERS else 1} argument(s).", node)
+                raise self._refusal(f"{node.word.stem} takes {2 if node.word.flat in POWERS else 1} argument(s).", node)
             case tree.Dots():
-                raise self.error("Write out each term of the model, or use y = X*beta with matrix=True.", node)
-        raise self.error(f"This cannot be part of a model. {EXAMPLE}", node)
+                raise self._refusal("Write out each term of the model, or use y = X*beta with matrix=True.", node)
+        raise self._refusal(f"This cannot be part of a model. {EXAMPLE}", node)
 
     def items(self, factors: tuple[tree.Factor, ...]) -> list[Item | Prefix]:
         for (_, before), (operator, after) in pairwise(factors):
             is_word = isinstance(before, Word) and len(before.stem.rstrip(digits)) > 1 and not self.function_of(before)
             if is_word and operator == "" and isinstance(after, tree.Group):
-                raise self.error(
+                raise self._refusal(
                     "This function is not known. Try exp, ln, sqrt or sin; for a product, write *.", before
                 )
         return super().items(factors)

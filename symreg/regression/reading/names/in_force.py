@@ -35,10 +35,14 @@ class OwnName(Symbol):  # type: ignore[misc]
 
 @dataclass(frozen=True)
 class Own:
-    """A name that the writer has made. `arguments` are those it was defined with, as in L(ŷ, y)."""
+    """A name that the writer has made. `arguments` are those it was defined with, as in L(ŷ, y).
+
+    One that was made in another `form` of the problem, such as a name with an index beside y = Xβ, holds there only.
+    """
 
     name: Expr
     arguments: tuple[Expr, ...] | None = None
+    form: Problem | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +70,15 @@ class Names:
 
     def whole(self, key: Key) -> Meaning | None:
         lexicon, (flat, accent) = self.lexicon, key
+        if key in self.own and self.own[key].form not in (None, self.problem):
+            return None
         if key in self.own or (key in self.textbook and key not in lexicon.letters):
             return always((self.own.get(key) or self.textbook[key]).name)
-        if found := lexicon.letters.get(key) or lexicon.usual.get(key):
+        column = flat if accent == BAR else flat.removeprefix("S")  # with a column R, neither R̄ nor S_R is the usual
+        is_of_column = (
+            column in lexicon.columns and (accent == BAR or column != flat) and not self.problem.model.is_matrix
+        )
+        if found := lexicon.letters.get(key) or (None if is_of_column else lexicon.usual.get(key)):
             return found
         return self.subscripts.statistic(flat) if accent in ("", HAT) else self._mean(flat) if accent == BAR else None
 
@@ -105,7 +115,9 @@ class Names:
 
     # The same names, with a change
 
-    def defining(self, word: Word, meaning: Expr, arguments: tuple[Expr, ...] | None = None) -> Self:
+    def defining(
+        self, word: Word, meaning: Expr, arguments: tuple[Expr, ...] | None = None, form: Problem | None = None
+    ) -> Self:
         indexes, i, accent = open_indexes(meaning), self.problem.model.i, word.accent
         if indexes:
             typed, word, meaning = word, _without_index(word, indexes[0].name), at_index(meaning, indexes[0], i)
@@ -115,7 +127,7 @@ class Names:
         name = IndexedBase(name)[i] if indexes else name
         if is_matrix(meaning) or (meaning in self.lexicon.glossary.definitions and not arguments):
             name = meaning
-        own = {**self.own, (word.flat, accent): Own(name, arguments)}
+        own = {**self.own, (word.flat, accent): Own(name, arguments, None if form is self.problem else form)}
         return replace(self, own=own, definitions={**self.definitions, **({} if name is meaning else {name: meaning})})
 
     def without(self, word: Word) -> Self:
@@ -134,10 +146,11 @@ class Names:
         return replace(self, own={key: name for key, name in own.items() if not self.whole(key)} | dict(self.own))
 
     def in_form(self, problem: Problem) -> Self:
-        """For the same problem in matrices, or written out. Of the writer's names only those of the loss carry over."""
-        loss = self.lexicon.glossary.loss
-        kept = {key: Own(lexicon_of(problem).glossary.loss) for key, own in self.own.items() if own.name == loss}
-        kept = {key: own for key, own in self.own.items() if key[0] == ASKED.flat} | kept
+        """For the same problem in matrices, or written out. A writer's name carries over if it is for a usual thing."""
+        here, there = self.lexicon.glossary, lexicon_of(problem).glossary
+        same = {getattr(here, name): getattr(there, name) for name in ("loss", "fitted", "residual", "error")}
+        kept = {key: Own(same[own.name]) for key, own in self.own.items() if own.name in same}
+        kept = {key: own for key, own in self.own.items() if key[0] == ASKED.flat or own.form is problem} | kept
         return replace(self, problem=problem, own=kept, unread=self.unread.union(self.own.keys() - kept.keys()))
 
 

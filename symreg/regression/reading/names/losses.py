@@ -11,6 +11,18 @@ from symreg.regression.reading.elementary import exp, log
 from symreg.regression.reading.names.setting import Entries, Setting
 from symreg.regression.sampling import Sampling
 
+LETTERS = tuple("SQJELlℓ")
+"""These are the loss wherever nothing else has claimed them."""
+
+SPARE_NAMES = ("R", "Rsq", "R2", "E", "S", "e", "ε", "s", "f", "h", "H", "χ", "D", "F", "M")
+"""These have other uses, and are the loss only where it is written out after them, or they are differentiated."""
+
+UNDER_OPERATOR = (*"JELlℓ", "R", "F", "f", "SSE", "RSS", "MSE", "SSR")
+"""After a bare ∂/∂a, each of these is the loss, and not the first factor of a product."""
+
+WITH_SLOPES = (*"SQJE", "D", "F", "f", "g", "SSE", "RSS")
+"""With an unknown below it, each of these is a partial derivative of the loss."""
+
 
 class LossNames:
     def __init__(self, sampling: Sampling) -> None:
@@ -31,6 +43,7 @@ class LossNames:
         else:
             yield "SSE RSS sse rss Sr SEline SSD SCE SQE WSS WSSE WRSS", self._squared_errors
             yield "SSres SSRes ssres SSresidual SSResidual SSe SSerr SSerror SSError", self._squared_errors
+            yield "SSEmin RSSmin Smin Qmin Emin Jmin", lambda _: self.glossary.define(self.glossary.loss, "S_min")
             yield "MSE mse MSres MSerror", self._mean_square
             yield "RMSE rmse RMSD", lambda setting: power(self._mean_square(setting), S.Half)
 

@@ -14,14 +14,13 @@ from symreg.notation.reading.tree import Word
 from symreg.notation.reading.words import flat_name, name_for
 from symreg.regression.model import PARAMETER_COUNT
 from symreg.regression.reading.choices import Choice
+from symreg.regression.reading.names import losses
 from symreg.regression.reading.names.in_force import AT_A_POINT, POINT, Names, Own, splits
 from symreg.regression.reading.names.lexicon import Key
 from symreg.regression.reading.names.setting import Meaning, Setting, always
 
-ITERATION = re.compile(r"(.+?)(?:[tk](?:[-+]1)?|old|new)")
+ITERATION = re.compile(r"(.+?)([tk](?:[-+]1)?|old|new)")
 _SLOPE_NAME = re.compile(r"(?:d[JLS]d|grad(?:ient)?|deriv)(.+)|(.+?)(?:grad(?:ient)?|deriv)")
-_SLOPES = ("D", "S", "Q", "J", "E", "F", "f", "g", "SSE", "RSS")
-"""With an unknown below it, each of these is a partial derivative of the loss."""
 
 
 class FreeLetter(Symbol):  # type: ignore[misc]
@@ -47,7 +46,7 @@ def _whole(names: Names, word: Word) -> Meaning | None:
 def _slope(names: Names, word: Word) -> Meaning | None:
     """S_m and grad_w. The subscripts of E_(w,b) and E_ŵ only list the loss's arguments."""
     loss = names.lexicon.glossary.loss
-    if word.stem in _SLOPES or names.own.get((word.stem, ""), Own(S.Zero)).name == loss:
+    if word.stem in losses.WITH_SLOPES or names.own.get((word.stem, ""), Own(S.Zero)).name == loss:
         by = re.sub("[,⏞]", "", word.below)
         if by != word.below:
             return always(loss) if _unknowns_named(names, by) else None
@@ -138,7 +137,8 @@ def _only_at_points(names: Names, key: Key) -> Meaning | None:
 def _iterate(names: Names, word: Word) -> Meaning | None:
     """An unknown at some step of an iteration."""
     step = ITERATION.fullmatch(word.flat + word.above) if word.below or word.above else None
-    return names.whole((step[1], word.accent)) if step and _unknowns_named(names, step[1]) else None
+    is_step = step and _unknowns_named(names, step[1]) and (step[2], "") not in names.lexicon.letters
+    return names.whole((step[1], word.accent)) if step and is_step else None
 
 
 def _generic(names: Names, word: Word) -> Meaning | None:

@@ -29,7 +29,7 @@ class Scope(Names):
     def knows(self, word: Word) -> bool:
         if self.meaning(word) is not None:
             return True
-        if word.above and ITERATION.fullmatch(word.stem + word.above):
+        if word.above and ITERATION.fullmatch(word.stem + word.above) and word.below in ("", "j"):
             return self.is_unknown(Word(0, word.stem))
         if word != Word(0, word.stem):
             return False
@@ -71,11 +71,7 @@ class Scope(Names):
     def _takes(self, word: Word, item: Node, is_round: bool) -> bool:
         """Whether a usual name is a function of the one thing in the brackets after it."""
         problem = self.problem
-        if (
-            word.flat == "σ"
-            and isinstance(item, Terms)
-            and any(factors[0][1] == Word(0, "σ") for _, factors in item.terms)
-        ):
+        if isinstance(item, Terms) and any(factors[0][1] == word for _, factors in item.terms):
             return False  # σ(1 − σ)
         if word.flat == "σ" or (word.flat in SIGMOIDS and problem.loss.logistic):
             return problem.kind != "linear" or bool(word.primes) or self.is_unknown(item)
@@ -87,7 +83,9 @@ class Scope(Names):
             meaning = self._lowered(replace(word, primes=0))
             is_factor = meaning is not None and (meaning.is_Indexed or meaning == problem.model.n or word.accent)
             return word.flat == "f" or not is_factor
-        is_place = is_round and (isinstance(item, Number | Word | Call) or word.stem in "fh")
+        if problem.ridge is not None and self._lowered(item) == problem.ridge:  # RSS(λ)
+            return self._lowered(word) in (self.lexicon.glossary.loss, self.lexicon.glossary.sse)
+        is_place = is_round and (isinstance(item, Number | Word | Call) or (word.stem in "fh" and word.below != "i"))
         is_prediction = is_place and self._lowered(word) == self.lexicon.glossary.fitted
         return is_prediction or (word.primes > 0 and word.flat not in "XxyYe")
 

@@ -26,7 +26,7 @@ _FITTED = ("pred", "predicted", "fit", "fitted", "model", "est", "calc", HAT, TI
 def estimates(known: Quantities) -> Entries:
     """b₁ for β̂₁, `slope`, β̂ with the method's name below it, and the standard errors of each."""
     problem, model = known.problem, known.model
-    methods = ["ridge", "Ridge", "R", "λ"] if problem.ridge else ["LS", "ls", "lin", "ML", "MLE", "mle"]
+    methods = ["ridge", "Ridge", "R", "λ"] if problem.ridge else ["LS", "ls", "lin", "LIN", "ML", "MLE", "mle"]
     methods += ["opt", "min", "best"]
     methods += ["WLS", "wls", "W"] if problem.weights is not None else [] if problem.ridge else ["OLS", "ols"]
     for param in model.params:
@@ -36,9 +36,9 @@ def estimates(known: Quantities) -> Entries:
         if name.endswith("0"):
             names.append(name[:-1] + "o")
         if param == problem.intercept:
-            names += ["intercept", "Intercept", "절편"]
+            names += ["intercept", "Intercept", "yintercept", "절편"]
         if known.slopes == [param] and not model.is_matrix:
-            names += ["slope", "Slope", "기울기", f"{name}yx"]
+            names += ["slope", "Slope", "gradient", "Gradient", "기울기", f"{name}yx"]
         yield _joined(labelled + names, ("", HAT)), partial(known.estimate, param)
         yield name + TILDE, partial(known.estimate, param)
         if problem.kind == "linear" and not model.is_matrix:
@@ -125,7 +125,7 @@ def columns(known: Quantities) -> Entries:
         x = model.predictors[0][model.i]
         yield "x X", always(x)
         yield "SP", lambda _: known.statistics(0).centred(x, model.response)
-        yield "r ρ", lambda _: known.correlation()
+        yield "r ρ correlation", lambda _: known.correlation()
         yield "r2", lambda _: power(known.correlation(), 2)
     yield "y Y ytrue yactual yobs yobserved ymeasured ydata actual observed", always(y)
     for name, column in known.columns.items():

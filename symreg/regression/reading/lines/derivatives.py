@@ -14,11 +14,9 @@ from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.lines.line import Line
 from symreg.regression.reading.lines.matrices import transposed
 from symreg.regression.reading.lines.names import names_loss
+from symreg.regression.reading.names import losses
 from symreg.regression.reading.names.functions import SIGMOIDS
 from symreg.regression.reading.products import Item, Prefix, is_matrix
-
-_LOSS_NAMES = ("R", "F", "f", "SSE", "RSS", "MSE", "SSR", "E", "L", "l", "ℓ", "J")
-"""After ∂/∂a each of these is the loss, whatever else it may mean."""
 
 _LONGEST_ROUTE = 8
 
@@ -69,7 +67,7 @@ def _as_one(line: Line, node: Node, operator: str, after: Node) -> Node | None:
         arguments = after.items if isinstance(after, tree.Group) and operator in ("", " ") else ()
         return node if arguments and all(map(scope.is_unknown, arguments)) else None
     word = after.word if isinstance(after, tree.Call) else after
-    is_named = isinstance(word, Word) and (_is_spare(line, word) or word.flat in _LOSS_NAMES)
+    is_named = isinstance(word, Word) and (_is_spare(line, word) or word.flat in losses.UNDER_OPERATOR)
     return replace(node, operand=after) if is_named and operator != "/" else None
 
 
@@ -110,14 +108,14 @@ def primed(line: Line, word: Word, arguments: tuple[Node, ...]) -> Expr:
     if not (is_matrix(value) or value.is_Indexed or is_coefficient):
         return _of(line, tree.Derivative(word.at, None, arguments, word.primes), value)
     if word.primes > 1 or arguments or is_coefficient:
-        raise line.unknown(word)
+        raise line.unrecognised(word)
     line.is_shaky |= not is_matrix(value)
     return transposed(line, value)
 
 
 def of_sigmoid(line: Line, score: Expr, primes: int) -> Expr:
     if line.model.is_matrix:
-        raise line.error("σ′ applies to one number.", line.relation)
+        raise line.error("derivative.sigmoid", line.relation)
     if score.is_Indexed or score.is_Symbol:
         return partial(Logistic(score), *[score] * primes)
     t = Symbol("_t")
@@ -156,13 +154,14 @@ def _of(line: Line, node: tree.Derivative, operand: Expr) -> Expr:
     variables *= node.order // len(variables)
     if operand == line.model.response and all(stem(variable) in line.model.predictors for variable in variables):
         operand = line.glossary.fitted
+    line.is_shaky |= operand in variables and node.operand is not None and node.operand not in node.variables
     if not any(isinstance(part, ImmutableMatrix) for part in (operand, *variables)):
         for variable in variables:
             _require_route(line, operand, variable)
         is_row = len(variables) == 1 and isinstance(variables[0], Array) and line.choose(Choice.ROW_GRADIENT)
         return Transposed(partial(operand, *variables)) if is_row else partial(operand, *variables)
     if isinstance(operand, ImmutableMatrix) or len(variables) > 2:
-        raise line.error("This derivative of a vector cannot be read.", line.relation)
+        raise line.error("derivative.vector", line.relation)
     first, *second = (list(v) if isinstance(v, ImmutableMatrix) else [v] for v in variables)
     columns = [[q] for q in second[0]] if second else [[]]
     return ImmutableMatrix([[partial(operand, p, *q) for q in columns] for p in first])
@@ -175,7 +174,7 @@ def _variable(line: Line, node: Node) -> Expr:
         return ImmutableMatrix(line.model.params)
     value = line.lower(node)
     if not (value.is_Symbol or value.is_Indexed or isinstance(value, Array | ImmutableMatrix)):
-        raise line.error("A derivative is taken with respect to a name.", node)
+        raise line.error("derivative.variable", node)
     return value
 
 
@@ -190,4 +189,4 @@ def _require_route(line: Line, operand: Expr, variable: Expr) -> None:
     for _ in range(_LONGEST_ROUTE):
         reached |= {inner for name in reached for inner in free(meanings.get(name, name))}
     if stem(variable) not in reached:
-        raise line.error("It is not clear how this depends on the variable.", line.relation)
+        raise line.error("derivative.route", line.relation)

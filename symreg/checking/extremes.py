@@ -1,0 +1,84 @@
+"""Lines such as `β̂ = argmin Σeᵢ²` and `Σeᵢ² → min`, which say where a function is least or greatest."""
+
+import re
+from dataclasses import dataclass, replace
+
+from sympy import Expr, ImmutableMatrix, MatrixBase, Product, S, Sum, log
+
+from symreg.algebra.trees import over_limits
+from symreg.algebra.written import Chain, partial, power
+from symreg.checking.context import Context, Mark
+from symreg.checking.judging import judge_as
+from symreg.checking.relations import multiple
+from symreg.checking.terms import resolved, unknowns_in
+from symreg.checking.verdict import Status, Verdict
+from symreg.notation.reading.spelled import Spelled
+from symreg.regression.reading.names.lexicon import lexicon_of
+from symreg.regression.reading.readings import Claim
+
+_LIMIT = r"(?: *_ *(?:\{(?:[^{}]|\{[^{}]*\})*\}|\w(?:_\w)?))?"
+_AIM = re.compile(r" *[=→] ?\{? ?([mM]in|[mM]ax)")
+_IN_FRONT = re.compile(rf"(?:\{{ *)*(?<![A-Za-z])(arg[ {{}}]*)?(min|max)(?:imi[sz]e)?(?![A-Za-z])(?(1) *\}}*|){_LIMIT}")
+
+
+@dataclass(frozen=True)
+class Extreme:
+    """It `is_place` for an argmin or an argmax, and else a value."""
+
+    is_least: bool
+    is_place: bool = False
+
+
+def without_extremes(source: Spelled, start: int, end: int) -> tuple[Spelled, list[Extreme]]:
+    """The text with `min` and `argmin` blanked out, and those."""
+    text, aim = source.text, _AIM.match(source.text, end)
+    extremes = [Extreme(aim[1].endswith("in"))] if aim else []
+    for found in _IN_FRONT.finditer(source.text, start, end):
+        is_label = text[found.start() - 1 : found.start()] in ("_", "{") or text[found.end() :].startswith("}")
+        if not is_label:
+            text = text[: found.start()] + " " * len(found[0]) + text[found.end() :]
+            extremes.append(Extreme(found[2] == "min", bool(found[1])))
+    return replace(source, text=text), extremes
+
+
+def mark_extreme(context: Context, claim: Claim, extremes: list[Extreme]) -> Mark:
+    """It is proved if the function rises and falls with the loss, and refuted by a derivative that does not vanish."""
+    params, members = claim.problem.model.params, claim.chains[0].members
+    named = [member for member in members if _is_estimates(claim, member)]
+    estimates = named[0] if named else params[0] if len(params) == 1 else ImmutableMatrix(params)
+    first, *rest = (member for member in members if member not in named)
+    functions = [first, *(member for member in rest if unknowns_in(claim, member))]
+    values = tuple(Chain((estimates, value)) for value in rest if value not in functions)
+    flat = (Chain((partial(function, param), S.Zero)) for function in functions for param in params)
+    meant, directions = replace(claim, chains=(*flat, *values)), [_direction(claim, each) for each in functions]
+    marked = judge_as(context, meant, replace(claim, chains=values) if all(directions) else meant, at_optimum=True)
+    if marked.status != Status.CORRECT:
+        return marked
+    if not all(directions) or len(extremes) != len(functions):
+        return context.undecided("no-proof", meant)
+    is_right = all((direction > 0) == each.is_least for direction, each in zip(directions, extremes, strict=True))
+    turned = Verdict(Status.INCORRECT, context.say("hints.other-end"), meant, "sign-flipped")
+    return marked if is_right else Mark(turned, context)
+
+
+def _direction(claim: Claim, function: Expr) -> int:
+    """1 if it is least at the optimum, −1 if it is greatest, and 0 if that is not known."""
+    problem, loss = claim.problem, lexicon_of(claim.problem).glossary.loss
+    for rising in (function, _logarithm(function), power(function, 2)):
+        slopes = [(partial(rising, param), partial(loss, param)) for param in problem.model.params]
+        for pairs in ([(rising, loss)], slopes):  # the slopes are blind to a constant term
+            factors = {multiple(problem, resolved(claim, a), resolved(claim, b), at_optimum=False) for a, b in pairs}
+            if len(factors) == 1 and (factor := factors.pop()):
+                return problem.loss.sign * (1 if factor > 0 else -1)
+    return 0
+
+
+def _logarithm(function: Expr) -> Expr:
+    if isinstance(function, Product):
+        return over_limits(Sum, log(function.function, evaluate=False), function.limits)
+    return log(function, evaluate=False)
+
+
+def _is_estimates(claim: Claim, member: Expr) -> bool:
+    entries = member if isinstance(member, MatrixBase) else [member]
+    return all(claim.definitions.get(entry, entry) in claim.problem.model.params for entry in entries)

@@ -1,0 +1,78 @@
+"""Lines such as `θ := θ − α ∂J/∂θ`, which give an unknown a new value."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from sympy import Expr, ImmutableMatrix, MatrixBase, S, Symbol
+
+from symreg.algebra.trees import replaced
+from symreg.algebra.written import Chain, minus, partial, plus, times
+from symreg.checking.relations import multiple
+from symreg.checking.terms import resolved
+from symreg.notation.reading.tree import Number, Relation, Terms, Word, unwrapped
+from symreg.regression.reading.names.in_force import Own
+from symreg.regression.reading.names.lexicon import lexicon_of
+from symreg.regression.reading.names.scope import Scope
+from symreg.regression.reading.products import inverted, multiplied
+from symreg.regression.reading.readings import Claim
+
+RATES = ("α", "η", "γ", "lr", "learningrate", "rate", "step")
+RATE = Symbol("alpha", positive=True)
+
+
+def is_update(scope: Scope, line: Relation) -> bool:
+    """Whether the line gives an unknown a new value: itself, and a step."""
+    first, second = unwrapped(line.members[0]), unwrapped(line.members[min(1, len(line.members) - 1)])
+    if not isinstance(first, Word):
+        return line.signs[0] == "←" and isinstance(second, Terms) and unwrapped(second.terms[0][1][0][1]) == first
+    if not (isinstance(second, Terms) and len(second.terms) > 1):
+        return False
+    old = unwrapped(second.terms[0][1][0][1])
+    if not isinstance(old, Word) or len(second.terms[0][1]) > 1 or old.stem != first.stem:
+        return False
+    is_unknown = scope.is_unknown(old) or scope.is_unknown(Word(0, old.stem))
+    has_decimal = any(isinstance(node, Number) and "." in node.text for node in second.walk()) and old == first
+    is_next = first.above != old.above or (first.below != old.below and not (first.below + old.below).isdigit())
+    return is_unknown and (line.signs[0] in "←≔" or is_next or has_decimal or rate_in(scope, line) is not None)
+
+
+def rate_in(scope: Scope, line: Relation) -> Word | None:
+    words = [node for node in line.members[1].walk() if isinstance(node, Word) and not scope.is_letter(node)]
+    rates = (*RATES, "L") if any(word.stem == "D" for word in words) else RATES
+    return next((word for word in words if word.flat in rates), None)
+
+
+def with_rate(scope: Scope, rate: Word | None) -> Scope:
+    return scope if rate is None else replace(scope, own={**scope.own, (rate.flat, ""): Own(RATE)})
+
+
+def as_descent(claim: Claim) -> Claim:
+    """An update as the claim that it is a step of gradient descent."""
+    return _as_step(claim, lambda old: multiplied([claim.problem.loss.sign * RATE, _slope(claim, old)]))
+
+
+def as_newton(claim: Claim) -> Claim:
+    return _as_step(claim, lambda old: multiplied([inverted(_slope(claim, old, twice=True)), _slope(claim, old)]))
+
+
+def _as_step(claim: Claim, step: Callable[[Expr], Expr]) -> Claim:
+    chains = (Chain((minus(c.members[0], step(c.members[0])), *c.members[1:])) for c in claim.chains)
+    return replace(claim, chains=tuple(chains))
+
+
+def _slope(claim: Claim, by: Expr, twice: bool = False) -> Expr:
+    loss = lexicon_of(claim.problem).glossary.loss
+    if not isinstance(by, MatrixBase):
+        return partial(loss, *[by] * (1 + twice))
+    return ImmutableMatrix([[partial(loss, p, q) for q in by] if twice else [partial(loss, p)] for p in by])
+
+
+def is_downhill(claim: Claim) -> bool:
+    """Whether the step is descent at some rate, as when that is a number, or has a factor 2 taken into it."""
+
+    def is_multiple(chain: Chain) -> bool:
+        old, new = chain.members[0], chain.members[-1]
+        step = replaced(times(claim.problem.loss.sign, plus(old, times(-1, new))), {RATE: S.One})
+        return multiple(claim.problem, resolved(claim, step), resolved(claim, _slope(claim, old)), at_optimum=False) > 0
+
+    return all(map(is_multiple, claim.chains))
