@@ -213,6 +213,10 @@ class Words:
         lead = _sorted(form)[-1]
         if len(form) == 1 and len(lead) == 1 and isinstance(lead[0].expr, Inverted):
             return self.of(times(1 / form[lead], lead[0].expr.args[0]))
+        for word in form if len(form) > 1 and () in form else ():
+            if len(word) == 1 and isinstance(word[0].expr, Inverted) and not word[0].flipped:
+                matrix = self.of(word[0].expr.args[0])  # (I + A⁻¹)⁻¹ = (A + I)⁻¹A
+                return self._product(self._inverse(self._product(matrix, form)), matrix)
         monic = {word: cancel(c / form[lead]) for word, c in form.items()}
         terms = (times(c, *(letters_of(word) or [Identity()])) for word in _sorted(monic) for c in [monic[word]])
         inverse = (Letter(Inverted(plus(*map(_without_one, terms))), shape, self._transposed(monic) == monic),)

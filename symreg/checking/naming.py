@@ -8,7 +8,7 @@ from sympy import Abs, Add, Derivative, Expr, Pow, S, Sum, exp, log
 
 from symreg.algebra.grids import Grid
 from symreg.algebra.layout import factors_of as factors_in
-from symreg.algebra.nodes import Norm, Transposed
+from symreg.algebra.nodes import Logistic, Norm, Transposed
 from symreg.algebra.trees import free
 from symreg.algebra.written import over, power
 from symreg.checking.terms import is_loss, places, resolved, unknowns_in, value_of
@@ -180,6 +180,8 @@ class Naming:
             return new.point
         if letter not in _FREE_LETTERS + losses.LETTERS:
             return False
+        if letter == "a" and self.problem.loss.logistic and new.point and not self.value.has(Logistic, exp):
+            return True  # what goes into the logistic function, and not what comes out
         if usual.head == self.problem.model.n or letter in "uδd":
             return bool(free(self.value) - {usual.head})
         old = Nature.of(usual)

@@ -73,9 +73,10 @@ _COMMANDS_BY_MEANING = {
     "blacksquare qed tiny small normalsize large Large LARGE huge Huge allowbreak item noindent hline "
     "ds inline eqno leqno",
     "": "! left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr bigm limits nolimits "
-    "mathrm mathbf mathit mathsf mathtt mathcal mathbb mathscr mathnormal boldsymbol bm pmb bf rm it cal vec mathop "
+    "mathrm mathbf mathit mathsf mathtt mathcal mathbb mathscr mathnormal boldsymbol bm pmb bf rm it sf tt cal vec "
     "text textrm textbf textit textsf texttt textnormal mbox operatorname boxed fbox underline underbrace overbrace "
-    "ensuremath bold smash cancel bcancel xcancel mathbin mathrel eqalign displaylines textcircled paren sqbrk qty",
+    "ensuremath bold smash cancel bcancel xcancel mathop mathbin mathrel eqalign displaylines textcircled "
+    "paren sqbrk qty",
 }
 COMMANDS = {name: meaning for meaning, names in _COMMANDS_BY_MEANING.items() for name in names.split()}
 COMMANDS |= LETTERS | {" ": " ", "\n": " "}
@@ -133,6 +134,9 @@ _LATEX = {
     r"\\begin\s*\{alignat\*?\}\s*\{\d+\}|\\(?:begin|end)\s*\{[a-zA-Z]+\*?\}": EDGE,
     r"\\\\\*?\[-?[\d.]+ ?[a-z]{2}\]": ROW,  # \\[4pt]
     r"\\(?:left|right|[bB]igg?[lr]?)\s*\.|\\operatorname\*|[_^]?\{\}(?![_^])|[_^]\{\}": "",
+    r"\\left ?<": "⟨",
+    r"\\right ?>": "⟩",
+    "|".join(rf"{sign}(?=[ $]*(?:\\\\|\n)[\s$&]*{sign})" for sign in ("=", r"\+", "-")): " ",  # repeated after a break
     r"\\mid\s*\\mid|\|\|": "‖",
     r"\\(?:mathbf|boldsymbol|bm|mathbb|vec) ?(?:\{1\}|1)|[𝟏𝟙]": f" {ONES} ",
     r"(?:\\[ ;] ?){3,}": WIDE,
@@ -152,6 +156,7 @@ _WORDS = {
     r"(?<=[\w])[-. ]hat\b": HAT,
     r"(?<![\w\\])(?:bar|overline)(?=\()": "⎴",  # as AsciiMath and Typst write it
     r"(?<![\w\\])hat(?=\()": "⏞",
+    r"\bgrad (?=[A-Z])": "∇",
     r"\b[yY][- ](?=intercept|절편)": "",
     r"(?:(?<=[sS]lope)|(?<=[iI]ntercept)|(?<=기울기)|(?<=절편))"
     r"(?: is|:|는|은)? (?=[-−]?\d[\d.]*(?![\w*/^(·]))": "=",  # the slope is 2

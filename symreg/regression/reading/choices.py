@@ -36,6 +36,7 @@ class Choice(Enum):
     DIVISOR = auto(), Kind.OPEN  # plain var, cov and sd divide by n
     DIVISOR_N = auto(), Kind.OPEN  # σ̂² and MSE divide by n
     DOT_PRODUCT = auto(), Kind.OPEN  # x·y is Σxy
+    E_FOR_LOSS = auto(), Kind.OPEN  # E(w) is the loss, or else an expectation
     F_FOR_SIGMOID = auto(), Kind.OPEN  # f(x) is the logistic function itself, or else the prediction
     FITTED_LINE = auto(), Kind.OPEN  # the y of y = mx + c is ŷ
     FUNCTION_REACH = auto(), Kind.OPEN  # ln x y is ln(xy), or else (ln x)y

@@ -32,6 +32,7 @@ _BY_NAMES: dict[str, Callable[[Expr], Expr]] = {
     **{name: _kept(getattr(sympy, name)) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
 }
 ELEMENTARY = {name: function for names, function in _BY_NAMES.items() for name in names.split()}
+INVERSES = {"logit": "logistic", "logistic": "logit", "sigmoid": "logit", "tan": "atan"}
 
 
 def function_name(spelling: str) -> str:

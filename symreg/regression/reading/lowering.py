@@ -11,7 +11,7 @@ from symreg.notation.reading import tree
 from symreg.notation.reading.spelled import Spelled
 from symreg.notation.reading.tree import Factor, Node, Word, base_of
 from symreg.regression.reading.choices import Choice
-from symreg.regression.reading.elementary import ELEMENTARY, exp, function_name
+from symreg.regression.reading.elementary import ELEMENTARY, INVERSES, exp, function_name
 from symreg.regression.reading.products import Arranger, Item, Look, Prefix, divided, inverted, is_matrix
 
 POWERS = ("pow", "power")
@@ -100,6 +100,8 @@ class Lowering(ABC):
         base = base_of(node)
         if isinstance(base, Word) and (name := self.function_of(base)):
             exponent = self.lower(node.exponent) if isinstance(node, tree.Power) else S.One
+            if exponent.doit() == -1 and name in INVERSES:
+                name, exponent = INVERSES[name], S.One
             if not (exponent.is_Integer and exponent > 0):
                 raise self.error("power-of-function", node)
             function = ELEMENTARY[name]

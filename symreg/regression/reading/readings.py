@@ -7,7 +7,7 @@ from itertools import combinations
 
 from sympy import Derivative, Expr, ShapeError, Sum, exp, log
 
-from symreg.algebra.trees import replaced
+from symreg.algebra.trees import at_index, replaced
 from symreg.algebra.written import Chain, minus, over
 from symreg.errors import NotationError
 from symreg.notation.names import HAT
@@ -167,15 +167,20 @@ def _with_argument(scope: Scope, line: Relation) -> Scope:
 
 def _on_fitted_line(line: Line, members: list[Expr]) -> Expr | None:
     """`y = mx + c` is the equation of the line, so its y is ŷ. This gives the left side as it would then be."""
-    model, fitted, first = line.model, line.glossary.fitted, members[0]
-    target = model.target if model.is_matrix else model.target[model.i]
-    if len(members) < 2 or any(m == 0 or m.has(Derivative, fitted, line.glossary.residual) for m in members):
+    model, glossary, first = line.model, line.glossary, members[0]
+    point = next(iter(open_indexes(first)), model.i)
+    target = model.target if model.is_matrix else model.target[point]
+    response, fitted, residual = (
+        at_index(each, model.i, point) for each in (model.response, glossary.fitted, glossary.residual)
+    )
+    if len(members) < 2 or any(m == 0 or m.has(Derivative, fitted, residual) for m in members):
         return None
-    if Choice.LITERAL in line.flipped and (model.is_matrix or any(word.below == "i" for word in line.all(Word))):
+    has_index = any(word.below == str(point) for word in line.all(Word))
+    if Choice.LITERAL in line.flipped and (model.is_matrix or has_index):
         return None
-    if first != model.response and model.response != target:
-        inverse = exp(fitted) if isinstance(model.response, log) else over(1, fitted)
+    if first != response and response != target:
+        inverse = exp(fitted) if isinstance(response, log) else over(1, fitted)
         return inverse if first == target else None
-    if first.has(Sum) or not first.has(model.response) or (model.is_matrix and first != target):
+    if first.has(Sum) or not first.has(response) or (model.is_matrix and first != target):
         return None
-    return replaced(first, {model.response: fitted})
+    return replaced(first, {response: fitted})

@@ -6,10 +6,12 @@ from dataclasses import replace
 from sympy import Expr, S
 
 from symreg.algebra.nodes import Covariance, Expectation, Variance
+from symreg.algebra.trees import stem
 from symreg.algebra.written import minus, over, power, times
 from symreg.notation.names import HAT
 from symreg.notation.reading import tree
 from symreg.notation.reading.tree import Call, Factor, Node, Word, is_plain, spelling, unwrapped
+from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.elementary import function_name
 from symreg.regression.reading.lines.line import Line
 from symreg.regression.reading.lines.matrices import is_whole_column
@@ -17,7 +19,6 @@ from symreg.regression.reading.lines.programs import statistic
 from symreg.regression.reading.names.functions import MOMENTS
 
 _SPREADS = ("se", "sd", "std", "s", "σ")
-_RESPONSES = {"y", "Y", "yi", "Yi", "yn", "e", "ei", "tn"}
 
 
 def spreads(line: Line, factors: tuple[Factor, ...]) -> tuple[Factor, ...]:
@@ -61,12 +62,15 @@ def _is_loss(line: Line, node: Call) -> bool:
         return False
     word = unwrapped(items[0])
     assert isinstance(word, Word)
+    if len(items) > 1 or line.differentiating:
+        return True
+    if word.accent:
+        return False
     is_whole = len(line.model.params) == 1 or line.scope.meaning(word) is None or line.problem.loss.logistic
-    return (
-        len(items) > 1
-        or line.differentiating
-        or (is_whole and not word.accent and not _RESPONSES.isdisjoint(line.words))
-    )
+    observed = line.model.target, line.glossary.residual, line.glossary.fitted
+    meanings = (meaning(line) for each in line.all(Word) if (meaning := line.scope.meaning(each)))
+    has_response = any(stem(value) in map(stem, observed) for value in meanings)
+    return (is_whole and has_response) != line.choose(Choice.E_FOR_LOSS)
 
 
 def _moment(line: Line, node: Call, name: str) -> Expr:

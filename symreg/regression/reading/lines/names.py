@@ -10,7 +10,7 @@ from symreg.algebra.written import power
 from symreg.notation.names import BAR, HAT, TILDE
 from symreg.notation.reading import tree
 from symreg.notation.reading.tree import Node, Word, base_of, factors_of, is_plain
-from symreg.notation.reading.words import name_for
+from symreg.notation.reading.words import flat_name, name_for
 from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.lines.line import Line
 from symreg.regression.reading.names import losses
@@ -71,9 +71,13 @@ def _in_other_role(line: Line, word: Word, value: Expr) -> Expr | None:
 
 
 def _is_y_fitted(line: Line) -> bool:
-    """It is, where the labels are called tₙ, and where it is the logistic function that is differentiated."""
-    if any(word.stem == "t" and word.below and line.scope.is_usual(word) for word in line.all(Word)):
-        return True
+    """It is, where the response has another name, such as tₙ, and where the logistic function is differentiated."""
+    response = flat_name(line.model.target.name)
+    for word in line.all(Word):
+        if (word.stem == "t" and word.below and line.scope.is_usual(word)) or (
+            word.stem == response and response not in "yY"
+        ):
+            return True
     operands = [derivative.operand for derivative in line.all(tree.Derivative)]
     return line.problem.loss.logistic and (Word(0, "y") in operands or Word(0, "y", primes=1) in line.nodes)
 
