@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import symreg
 from benchmarks.harness import Case, command, python
+from symreg.algebra.calculus import differentiate
+from symreg.checking.milestones import _remembered
 from symreg.checking.mistakes.tags import formula_tag
 from symreg.checking.truth import decided
 
@@ -25,8 +27,8 @@ ANSWERS = [
 
 def afresh() -> None:
     """A line that was seen before would cost nothing."""
-    decided.cache_clear()
-    formula_tag.cache_clear()
+    for remembering in (decided, formula_tag, _remembered, differentiate):
+        remembering.cache_clear()
 
 
 def cases() -> Iterator[Case]:

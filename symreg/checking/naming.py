@@ -247,9 +247,10 @@ def name_first(scope: Scope, line: Relation) -> Relation:
 def name_before(source: Spelled, scope: Scope, start: int, end: int) -> Word | None:
     """The name that stands before the first equals sign, whether or not the rest can be read."""
     try:
-        named = name_in(parse(source, scope, start, source.text.index("=", start, end)).members[0], scope)
+        left = parse(source, scope, start, source.text.index("=", start, end))
     except (NotationError, ValueError):
         return None
+    named = name_in((as_one_name(source, scope, left) or left).members[0], scope)
     return named and named[0]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
-from sympy import Derivative, Expr, S
+from sympy import Derivative, Expr, Rational, S, Sum
 
 from symreg.algebra.evaluation import same
 from symreg.algebra.failures import OutOfReach, ShapeMismatch, Undefined
@@ -161,9 +161,26 @@ def _excuse(claim: Claim, pair: Pair) -> str:
         return "" if pair.head.has(Derivative) else "condition"
     if pair.left.is_Indexed and pair.left.base in claim.problem.columns and pair.right.is_Number:
         return "condition"
-    if not pair.right.is_Number or pair.right is S.Zero or pair.head.has(Derivative) or claim.is_random:
-        return ""
-    left = resolved(claim, pair.left)
-    is_guess = pair.right.is_Integer and free(left) & set(claim.problem.model.params)
-    values = {str(value_of(left, place)) for place in places(claim.problem, [left], at_optimum=True, count=3)}
-    return "needs-data" if len(values) > 1 and not is_guess else ""
+    return "needs-data" if _is_about_given_data(claim, pair) else ""
+
+
+def _is_about_given_data(claim: Claim, pair: Pair) -> bool:
+    """Whether something that changes with the data is worked out in numbers. A bare `m = 1` is only a guess."""
+    if not _is_in_numbers(claim, pair) or pair.right is S.Zero or pair.head.has(Derivative) or claim.is_random:
+        return False
+    left = resolved(claim, pair.left if free(pair.left) else pair.head)
+    params = set(claim.problem.model.params)
+    is_equation = free(left) <= params and not left.is_Symbol  # 5a + 15b = 315
+    if pair.right.is_Integer and free(pair.left) and free(left) & params and not is_equation:
+        return False
+    return len({str(value_of(left, place)) for place in places(claim.problem, [left], at_optimum=True, count=3)}) > 1
+
+
+def _is_in_numbers(claim: Claim, pair: Pair) -> bool:
+    """`56/10`, `63 − 3b` and `46.2 + 5.6x`: figures that no formula has, beside unknowns or predictors at most."""
+    model, names = claim.problem.model, free(pair.right)
+    if not names:
+        return True
+    has_figures = any(abs(number.p) > 2 or number.q > 2 for number in pair.right.atoms(Rational))
+    is_of_one_kind = names <= set(model.params) or names <= {model.i, *model.predictors}
+    return has_figures and is_of_one_kind and names.isdisjoint(free(pair.left) - {model.i}) and not pair.right.has(Sum)

@@ -133,13 +133,13 @@ class Walk:
 
 
 def _attempt(context: Context, statement: Statement, demands: Demands) -> Mark:
-    """A letter that an unreadable line defines has no meaning from there on, not even its usual one."""
+    """A name that an unreadable line defines has no meaning from there on, not even its usual one."""
     try:
         return mark(context, statement, demands)
     except NotationError as error:
         source, scope = context.source, context.scope
         word = name_before(source, scope, statement.start, statement.end)
-        if word and is_free_letter(word) and not scope.is_letter(word):
+        if word and (is_free_letter(word) or scope.meaning(word) is None) and not scope.is_letter(word):
             scope = scope.without(word)
         column = None if error.position is None else max(0, error.position - source.places[statement.start])
         verdict = Verdict(Status.UNREADABLE, Text.of(error.reason), column=column)

@@ -108,7 +108,10 @@ class Names:
         return any(key in self.lexicon.letters for key in _keys(word))
 
     def is_own(self, word: Word) -> bool:
-        return any(key in self.own or (key[0], AT_A_POINT) in self.own for key in _keys(word))
+        """Whether the word is one of the writer's, at any point. A single number has no points: sx2 is not sx."""
+        whole, *at_points = _keys(word)
+        columns = {key for key in at_points if key in self.own and not isinstance(self.own[key].name, OwnName)}
+        return whole in self.own or bool(columns) or any((flat, AT_A_POINT) in self.own for flat, _ in _keys(word))
 
     def is_usual(self, word: Node) -> bool:
         return isinstance(word, Word) and not (self.is_letter(word) or self.is_own(word))

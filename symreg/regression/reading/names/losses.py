@@ -41,7 +41,7 @@ class LossNames:
         if self.problem.loss.logistic:
             yield "NLL nll CE BCE", lambda s: negative(self.glossary.loss) if is_maximised else self.loss(s)
         else:
-            yield "SSE RSS sse rss Sr SEline SSD SCE SQE WSS WSSE WRSS", self._squared_errors
+            yield "SSE RSS sse rss SS Sr SEline SSD SCE SQE WSS WSSE WRSS", self._squared_errors
             yield "SSres SSRes ssres SSresidual SSResidual SSe SSerr SSerror SSError", self._squared_errors
             yield "SSEmin RSSmin Smin Qmin Emin Jmin", lambda _: self.glossary.define(self.glossary.loss, "S_min")
             yield "MSE mse MSres MSerror", self._mean_square

@@ -27,7 +27,7 @@ class Scope(Names):
         return lru_cache(maxsize=2048)(partial(meaning_of, self))
 
     def knows(self, word: Word) -> bool:
-        if self.meaning(word) is not None:
+        if self.meaning(word) is not None or (len(word.stem) > 1 and (word.flat, word.accent) in self.unread):
             return True
         if word.above and ITERATION.fullmatch(word.stem + word.above) and word.below in ("", "j"):
             return self.is_unknown(Word(0, word.stem))
