@@ -14,11 +14,14 @@ from symreg.checking.terms import resolved, unknowns_in
 from symreg.checking.verdict import Status, Verdict
 from symreg.notation.reading.spelled import Spelled
 from symreg.regression.reading.names.lexicon import lexicon_of
+from symreg.regression.reading.names.scope import Scope
 from symreg.regression.reading.readings import Claim
 
 _LIMIT = r"(?: *_ *(?:\{(?:[^{}]|\{[^{}]*\})*\}|\w(?:_\w)?))?"
 _AIM = re.compile(r" *[=→] ?\{? ?([mM]in|[mM]ax)")
 _IN_FRONT = re.compile(rf"(?:\{{ *)*(?<![A-Za-z])(arg[ {{}}]*)?(min|max)(?:imi[sz]e)?(?![A-Za-z])(?(1) *\}}*|){_LIMIT}")
+_OVER_POINTS = re.compile(r"_ *(?:\{[^{}]*)?\bi\b|_i$")
+_LONE_NAME = re.compile(r" *[({]? *(\w+?)(?:_?\{?i\}?)? *(?:[)}]|[-+] *m(?:in|ax)|$)")
 
 
 @dataclass(frozen=True)
@@ -29,13 +32,15 @@ class Extreme:
     is_place: bool = False
 
 
-def without_extremes(source: Spelled, start: int, end: int) -> tuple[Spelled, list[Extreme]]:
-    """The text with `min` and `argmin` blanked out, and those."""
+def without_extremes(source: Spelled, scope: Scope, start: int, end: int) -> tuple[Spelled, list[Extreme]]:
+    """The text with `min` and `argmin` blanked out, and those. One that runs over the points, as max(y) does, stays."""
     text, aim = source.text, _AIM.match(source.text, end)
     extremes = [Extreme(aim[1].endswith("in"))] if aim else []
     for found in _IN_FRONT.finditer(source.text, start, end):
         is_label = text[found.start() - 1 : found.start()] in ("_", "{") or text[found.end() :].startswith("}")
-        if not is_label:
+        operand = _LONE_NAME.match(text, found.end())
+        is_over_points = _OVER_POINTS.search(found[0]) or (operand and operand[1] in scope.lexicon.labels)
+        if not (is_label or is_over_points):
             text = text[: found.start()] + " " * len(found[0]) + text[found.end() :]
             extremes.append(Extreme(found[2] == "min", bool(found[1])))
     return replace(source, text=text), extremes

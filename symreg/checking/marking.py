@@ -27,7 +27,7 @@ _MOST_REMEMBERED = 5
 def mark(context: Context, statement: Statement, demands: Demands) -> Mark:
     """Raises `NotationError` for a formula that cannot be read."""
     thread, context = context.thread, replace(context, thread=None)
-    source, extremes = without_extremes(context.source, statement.start, statement.end)
+    source, extremes = without_extremes(context.source, context.scope, statement.start, statement.end)
     line = parse(source, context.scope, statement.start, statement.end)
     if line.continues and statement.loose:  # "the total error = ..."
         line = Relation(line.at, (Word(line.at, "…"), *line.members), line.signs)
@@ -66,11 +66,13 @@ def _fresh(context: Context, line: Relation, demands: Demands, is_announced: boo
     naming = naming_in(context.source, context.scope, line, is_announced)
     if naming:
         return mark_naming(context, naming, demands)
-    marked = judge(context, line, demands)
-    is_misread = marked.status == Status.UNDECIDED or marked.verdict.mistake == STRAY_INDEX
-    if is_misread and (renamed := as_one_name(context.source, context.scope, line)):
-        return _fresh(context, renamed, demands, is_announced)
-    return marked
+    name = as_one_name(context.source, context.scope, line, context.is_work)
+    if not name or all(context.scope.meaning(word) for word in line.members[0].walk() if isinstance(word, Word)):
+        marked = judge(context, line, demands)
+        if not name or not (marked.status == Status.UNDECIDED or marked.verdict.mistake == STRAY_INDEX):
+            return marked
+    renamed = replace(line, members=(name, *line.members[1:]))
+    return _fresh(replace(context, scope=context.scope.without(name)), renamed, demands, is_announced)
 
 
 def _continued(context: Context, thread: Thread, line: Relation, demands: Demands) -> Mark:

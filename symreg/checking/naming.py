@@ -28,7 +28,7 @@ from symreg.regression.reading.products import is_matrix, open_indexes
 from symreg.regression.reading.readings import Claim, lowered
 
 _LIKE_A_COEFFICIENT = re.compile(r"[abcmαβθw]\d*")
-_RUN_AT_HEAD = re.compile(r"(?!d)([A-Za-z][A-Za-z\d]{1,5}) *[=≔]")
+_RUN_AT_HEAD = re.compile(r"(?!d)([A-Za-z][A-Za-z\d]{1,15}) *[=≔]")
 _FREE_LETTERS = tuple("uhfpPNMmzaRHIWDVsμπηrkδdFt")
 
 Named = tuple[Word, tuple[Node, ...] | None]
@@ -228,12 +228,23 @@ def name_in(member: Node, scope: Scope) -> Named | None:
     return None
 
 
-def as_one_name(source: Spelled, scope: Scope, line: Relation) -> Relation | None:
-    """The line with its left side as a new name, if that is letters run together that hold no unknown: `xm = Σx/n`."""
+def as_one_name(source: Spelled, scope: Scope, line: Relation, is_work: bool = False) -> Word | None:
+    """The left side as a new name, if it is letters run together, as a program's names are: `xm = Σx/n`.
+
+    Only in a piece of work may that be a column with a number, or hold an unknown that the right side lacks: x0, cx.
+    """
     run, words = _RUN_AT_HEAD.match(source.text, line.at), [node for _, node in factors_of(line.members[0])]
-    if not run or len(words) < 2 or not all(isinstance(word, Word) and not scope.is_unknown(word) for word in words):
+    if not run or not all(isinstance(word, Word) for word in words):
         return None
-    return replace(line, members=(Word(line.at, run[1]), *line.members[1:]))
+    name = Word(line.at, run[1])
+    if len(words) == 1:
+        return (
+            name
+            if is_work and run[1][-1].isdigit() and scope.is_letter(name) and not scope.whole((run[1], ""))
+            else None
+        )
+    has_unknowns = [any(map(scope.is_unknown, member.walk())) for member in line.members]
+    return name if not has_unknowns[0] or (is_work and not any(has_unknowns[1:])) else None
 
 
 def name_first(scope: Scope, line: Relation) -> Relation:
@@ -250,8 +261,8 @@ def name_before(source: Spelled, scope: Scope, start: int, end: int) -> Word | N
         left = parse(source, scope, start, source.text.index("=", start, end))
     except (NotationError, ValueError):
         return None
-    named = name_in((as_one_name(source, scope, left) or left).members[0], scope)
-    return named and named[0]
+    named = name_in(left.members[0], scope)
+    return named[0] if named else as_one_name(source, scope, left)
 
 
 def is_free_letter(word: Word) -> bool:

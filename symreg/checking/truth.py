@@ -15,6 +15,7 @@ from symreg.algebra.written import Chain
 from symreg.checking.relations import decide_relation
 from symreg.checking.terms import is_loss, is_zero, loss_variables, places, resolved, value_of
 from symreg.regression.decide import Counterexample, decide
+from symreg.regression.reading.names.in_force import OwnName
 from symreg.regression.reading.names.meanings import FreeLetter
 from symreg.regression.reading.readings import Claim
 
@@ -154,7 +155,7 @@ def _excuse(claim: Claim, pair: Pair) -> str:
     """Why a line that is false in general may be no mistake: it states a condition, or speaks of particular data."""
     if pair.sign in "≈←":
         return "needs-data" if pair.right.is_Number else "approximate"
-    names = free(pair.left) | free(pair.right)
+    names = {name for name in free(pair.left) | free(pair.right) if not isinstance(name, OwnName)}
     if "d" not in claim.problem.taken and any(isinstance(name, FreeLetter) or name.name == "d" for name in names):
         return "condition"
     if pair.sign != "=":

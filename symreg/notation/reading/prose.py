@@ -29,7 +29,7 @@ _FUNCTIONS = ("sum", "mean", "average", "logistic", "sigmoid", "log")
 _ARTICLES = re.compile(r"(?i)\b(?:the|its|this|each|sample|partial|logistic)\s+$")
 _WORD = re.compile(rf"(?<![\w\\.^])(?:{LETTER}|\d)*{LETTER}(?:{LETTER}|\d|(?:'(?:s|ll|re|ve)|(?<=n)'t)\b)*")
 _IN_LIMITS = re.compile(r"(?:Σ|[sS]um|SUM)[ _({]*(?:(?:from )?[ijk] *= *\d +)?$")
-_SIGN_BEFORE = re.compile(r"[=+*/·^-] *\{?$|\}\{$|(?:(?<![a-z]{2})\w|[)\]}\u0302])'$")
+_SIGN_BEFORE = re.compile(r"[=≔+*/·^-] *\{?$|\}\{$|(?:(?<![a-z]{2})\w|[)\]}\u0302])'$")
 _EAST_ASIAN = re.compile("[가-힣ぁ-ヺー一-鿿]+")
 _BRACED_SENTENCE = re.compile(r"(?<![_^])(?<![_^]\{)\{[^{}=_^]*\}")
 
@@ -89,7 +89,7 @@ def _is_prose(found: re.Match[str], text: str, vocabulary: Vocabulary) -> bool:
         return word == "I" and bool(re.match(" [a-z]{2}", after))
     if _is_syntax(word, before, after):
         return False
-    touches = _SIGN_BEFORE.search(before) or re.match(r"\}? *[=*/·^]|\} ?\{|\}?[(\[+-]|\}? *[+-] ", after)
+    touches = _SIGN_BEFORE.search(before) or re.match(r"\}? *[=≔*/·^]|\} ?\{|\}?[(\[+-]|\}? *[+-] ", after)
     if _COMMON.fullmatch(word) and not vocabulary.knows(Word(0, word)):
         is_product = len(word) == 2 and cut(word, 0, vocabulary) is not None
         return not (is_product and (touches or _is_enclosed(before, after)))

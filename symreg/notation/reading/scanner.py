@@ -16,7 +16,9 @@ MOST_DIGITS = 60
 
 LETTER = rf"[^\W\d_{GREEK}Σð⅟]"
 RUN = re.compile(rf"[{GREEK}]\d*(?:hat|bar)?\d*|{LETTER}(?:{LETTER}|[0-9])*")
-_LIBRARY_NAME = re.compile(r"(?:np|statistics|stats)\.[a-z]\w*|[A-Z]{3,}\.[PS]\b|(?i:covariance|var|stdev)\.[ps]\b")
+_LIBRARY_NAME = re.compile(
+    r"(?:np|statistics|stats|weighted)\.[a-z]\w*|[A-Z]{3,}\.[PS]\b|(?i:covariance|var|stdev)\.[ps]\b"
+)
 _DEVIATION = re.compile(r"d[xyXY](?=(?:_i|_\{i\})? *=)")
 _NUMBER = re.compile(r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+(?![0-9.]))?")
 _WITH_COMMAS = re.compile(r"[0-9]+(?:,[0-9]+)+(?:\.[0-9]+)?")

@@ -20,6 +20,7 @@ from symreg.regression.reading.forms import forms, other_forms
 from symreg.regression.reading.limits import TooLarge, require_small
 from symreg.regression.reading.lines.line import Line, UnknownName
 from symreg.regression.reading.lines.reader import Reader
+from symreg.regression.reading.names import losses
 from symreg.regression.reading.names.functions import SIGMOIDS
 from symreg.regression.reading.names.scope import Scope
 from symreg.regression.reading.products import open_indexes
@@ -128,7 +129,14 @@ def _read(reader: Reader) -> Claim:
     definitions = {**reader.scope.definitions, **reader.glossary.definitions}
     definitions |= {} if reader.stage is None else reader.lexicon.losses.stages(reader.stage)
     claim = Claim(reader.problem, chains, definitions, reader.is_random, tuple(reader.asked), reader.flipped)
-    return replace(claim, is_shaky=reader.is_shaky, guesses=tuple(reader.guesses))
+    return replace(claim, is_shaky=reader.is_shaky, guesses=(*reader.guesses, *_summed_losses(reader, members)))
+
+
+def _summed_losses(line: Line, members: list[Expr]) -> list[str]:
+    """The Q of Σ xQ is more likely a column that was never defined."""
+    terms = (part.function for member in members for part in member.atoms(Sum))
+    is_summed = any(term.has(line.glossary.loss) and not term.has(Derivative) for term in terms)
+    return [letter for letter in losses.LETTERS if is_summed and letter in line.words]
 
 
 def _sums_deviations(line: Line, members: list[Expr]) -> bool:

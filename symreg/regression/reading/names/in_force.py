@@ -105,7 +105,8 @@ class Names:
 
     def is_letter(self, word: Word) -> bool:
         """Whether the word is one of the model's own, at any point."""
-        return any(key in self.lexicon.letters for key in _keys(word))
+        keys = _keys(word)
+        return any(key in self.lexicon.letters for key in keys) and keys[0] not in self.unread.union(self.own)
 
     def is_own(self, word: Word) -> bool:
         """Whether the word is one of the writer's, at any point. A single number has no points: sx2 is not sx."""
@@ -121,7 +122,7 @@ class Names:
     def defining(
         self, word: Word, meaning: Expr, arguments: tuple[Expr, ...] | None = None, form: Problem | None = None
     ) -> Self:
-        indexes, i, accent = open_indexes(meaning), self.problem.model.i, word.accent
+        indexes, i, accent, spellings = open_indexes(meaning), self.problem.model.i, word.accent, _spellings(word)
         if indexes:
             typed, word, meaning = word, _without_index(word, indexes[0].name), at_index(meaning, indexes[0], i)
             if typed != word and self.whole((word.flat, accent)) and not self.varies((word.flat, accent)):
@@ -131,12 +132,12 @@ class Names:
         if is_matrix(meaning) or (meaning in self.lexicon.glossary.definitions and not arguments):
             name = meaning
         own = {**self.own, (word.flat, accent): Own(name, arguments, None if form is self.problem else form)}
-        return replace(self, own=own, definitions={**self.definitions, **({} if name is meaning else {name: meaning})})
+        definitions = {**self.definitions, **({} if name is meaning else {name: meaning})}
+        return replace(self, own=own, definitions=definitions, unread=self.unread - spellings)
 
     def without(self, word: Word) -> Self:
-        """For a name whose definition could not be read."""
-        keys = {(flat, word.accent) for flat in (word.flat, _without_index(word, "i").flat)}
-        return replace(self, unread=self.unread | keys)
+        """For a name whose definition could not be read, or is still to be."""
+        return replace(self, unread=self.unread | _spellings(word))
 
     def for_text(self, text: str) -> Self:
         """With the letters that a text explains by their use: the T of Σₜ₌₁ᵀ is n, and the t of σ(t) is z."""
@@ -174,6 +175,10 @@ def splits(word: Word) -> Iterator[tuple[Key, str]]:
 @lru_cache(maxsize=2048)
 def _keys(word: Word) -> tuple[Key, ...]:
     return (word.flat, word.accent), *(key for key, _ in splits(word))
+
+
+def _spellings(word: Word) -> set[Key]:
+    return {(flat, word.accent) for flat in (word.flat, _without_index(word, "i").flat)}
 
 
 def _without_index(word: Word, index: str) -> Word:

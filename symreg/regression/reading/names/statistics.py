@@ -91,6 +91,7 @@ _BY_NAMES: dict[str, tuple[Any, ...]] = {
     "devsq ss": (_S.centred,),
     "len length count counta size numel nrow shape": (_S.count,),
     "mean average avg fmean": (_S.mean,),
+    "weighted.mean": (lambda statistics, values, by: over(statistics.total(by, values), statistics.total(by)), (2,)),
     "var variance": (_S.covariance,),
     "np.var var.p varp pvariance": (_S.covariance, (1,), 0),
     "var.s statistics.variance": (_S.covariance, (1,), 1),

@@ -7,6 +7,7 @@ from functools import partial
 
 from sympy import Expr, S
 
+from symreg.algebra.trees import stem
 from symreg.algebra.written import power, times
 from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.names.lexicon import Lexicon
@@ -54,7 +55,10 @@ class Subscripts:
         glossary, statistics = self.lexicon.glossary, self.lexicon.statistics(setting)
         if kind == "S" and any(f"S{label}" in setting.words for label in self.labels):
             has_squares = any(f"S{label}{label}" in setting.words for label in self.labels)
-            if setting.choose(Choice.S_FOR_SUM) != has_squares:
+            is_sum = setting.choose(Choice.S_FOR_SUM) != has_squares
+            if [stem(column) for column in columns] == [self.lexicon.problem.weights]:  # S_w
+                return glossary.total(*columns) if is_sum else glossary.loss
+            if is_sum:
                 return glossary.weighted_total(*columns)
             moment = statistics.centred(*columns) if setting.choose(Choice.ROOT) else statistics.covariance(*columns)
             return moment if columns[1:] else power(moment, S.Half)
