@@ -36,14 +36,14 @@ def without_extremes(source: Spelled, scope: Scope, start: int, end: int) -> tup
     """The text with `min` and `argmin` blanked out, and those. One that runs over the points, as max(y) does, stays."""
     text, aim = source.text, _AIM.match(source.text, end)
     extremes = [Extreme(aim[1].endswith("in"))] if aim else []
-    for found in _IN_FRONT.finditer(source.text, start, end):
+    for found in _IN_FRONT.finditer(text, start, end):
         is_label = text[found.start() - 1 : found.start()] in ("_", "{") or text[found.end() :].startswith("}")
         operand = _LONE_NAME.match(text, found.end())
         is_over_points = _OVER_POINTS.search(found[0]) or (operand and operand[1] in scope.lexicon.labels)
         if not (is_label or is_over_points):
-            text = text[: found.start()] + " " * len(found[0]) + text[found.end() :]
+            source = source.blanked(range(*found.span()))
             extremes.append(Extreme(found[2] == "min", bool(found[1])))
-    return replace(source, text=text), extremes
+    return source, extremes
 
 
 def mark_extreme(context: Context, claim: Claim, extremes: list[Extreme]) -> Mark:

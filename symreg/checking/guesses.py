@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from symreg.checking.context import Context
+from symreg.checking.naming import strange_name
 from symreg.checking.verdict import Status
 from symreg.notation.reading.prose import CAPTION, NEEDS_OBJECT
 from symreg.notation.reading.statements import Statement
@@ -51,6 +52,8 @@ def other_guesses(context: Context, statement: Statement, status: Status) -> Ite
             yield Guess(context, replace(statement, start=found.end()))
     if not context.data and (found := (_BULLET if statement.loose else _SECTION).match(text, start, end)):
         yield Guess(context, replace(statement, start=found.end()), "possible")
+    if status == Status.UNREADABLE and (name := strange_name(context.source, context.scope, start)):
+        yield Guess(replace(context, scope=context.scope.without(name)), statement, "sure")  # wsum, and not w·sum
     if found := _LAST_BRACKET.match(text, end):
         yield Guess(context, replace(statement, end=found.end()))
     found = _UNIT.search(text, max(start, end - _NEAR), end) if context.data else None

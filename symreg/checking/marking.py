@@ -66,13 +66,12 @@ def _fresh(context: Context, line: Relation, demands: Demands, is_announced: boo
     naming = naming_in(context.source, context.scope, line, is_announced)
     if naming:
         return mark_naming(context, naming, demands)
-    name = as_one_name(context.source, context.scope, line, context.is_work)
-    if not name or all(context.scope.meaning(word) for word in line.members[0].walk() if isinstance(word, Word)):
-        marked = judge(context, line, demands)
-        if not name or not (marked.status == Status.UNDECIDED or marked.verdict.mistake == STRAY_INDEX):
-            return marked
-    renamed = replace(line, members=(name, *line.members[1:]))
-    return _fresh(replace(context, scope=context.scope.without(name)), renamed, demands, is_announced)
+    marked = judge(context, line, demands)
+    is_misread = marked.status == Status.UNDECIDED or marked.verdict.mistake == STRAY_INDEX
+    if is_misread and (name := as_one_name(context.source, context.scope, line, context.is_work)):
+        renamed = replace(line, members=(name, *line.members[1:]))
+        return _fresh(replace(context, scope=context.scope.without(name)), renamed, demands, is_announced)
+    return marked
 
 
 def _continued(context: Context, thread: Thread, line: Relation, demands: Demands) -> Mark:

@@ -18,6 +18,7 @@ from symreg.notation.reading import tree
 from symreg.notation.reading.parser import parse
 from symreg.notation.reading.spelled import Spelled
 from symreg.notation.reading.tree import Node, Relation, Word, factors_of
+from symreg.notation.reading.words import known
 from symreg.regression.decide import decide
 from symreg.regression.problem import Problem
 from symreg.regression.reading.names import losses
@@ -163,8 +164,8 @@ class Naming:
         return bool(is_named_so and not isinstance(self.value, Sum) and self.may_be_result)
 
     def _equals(self, other: Expr, at_optimum: bool = False) -> bool:
-        known = {**lexicon_of(self.problem).glossary.definitions, **self.meaning.definitions}
-        return decide(self.problem, self.value, other, at_optimum=at_optimum, definitions=known).proved
+        meanings = {**lexicon_of(self.problem).glossary.definitions, **self.meaning.definitions}
+        return decide(self.problem, self.value, other, at_optimum=at_optimum, definitions=meanings).proved
 
     def is_another_thing(self, usual: Claim) -> bool:
         """Whether a name with a usual meaning, the head of `usual`, is plainly used for something else: `S = Σx`."""
@@ -238,13 +239,16 @@ def as_one_name(source: Spelled, scope: Scope, line: Relation, is_work: bool = F
         return None
     name = Word(line.at, run[1])
     if len(words) == 1:
-        return (
-            name
-            if is_work and run[1][-1].isdigit() and scope.is_letter(name) and not scope.whole((run[1], ""))
-            else None
-        )
+        is_numbered = run[1][-1].isdigit() and scope.is_letter(name) and not scope.whole((run[1], ""))
+        return name if is_work and is_numbered else None
     has_unknowns = [any(map(scope.is_unknown, member.walk())) for member in line.members]
     return name if not has_unknowns[0] or (is_work and not any(has_unknowns[1:])) else None
+
+
+def strange_name(source: Spelled, scope: Scope, start: int) -> Word | None:
+    """The letters before the equals sign, if they are no name as they stand."""
+    run = _RUN_AT_HEAD.match(source.text, start)
+    return Word(start, run[1]) if run and not known(run[1], start, scope) else None
 
 
 def name_first(scope: Scope, line: Relation) -> Relation:
@@ -260,7 +264,7 @@ def name_before(source: Spelled, scope: Scope, start: int, end: int) -> Word | N
     try:
         left = parse(source, scope, start, source.text.index("=", start, end))
     except (NotationError, ValueError):
-        return None
+        return strange_name(source, scope, start)
     named = name_in(left.members[0], scope)
     return named[0] if named else as_one_name(source, scope, left)
 

@@ -50,6 +50,7 @@ class Walk:
                     yield self._placed(self.context.mark(Status.UNREADABLE, "too-many", None, limit=most), statement)
                     return
                 below = self._continuation(place) if statement.start == opening or not found else ""
+                self.context = replace(self.context, source=self.source.blanked(*statement.gaps))
                 marked = self._marked(statement, place, below)
                 if marked.status == Status.INCORRECT and (parts := _run_together(self.context, statement)):
                     found[:0] = parts

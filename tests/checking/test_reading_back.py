@@ -13,6 +13,7 @@ import symreg
 from symreg.algebra.trees import free
 from symreg.algebra.written import Chain, negative, plus, times
 from symreg.notation.printing import latex, plain
+from symreg.regression.reading.names.lexicon import lexicon_of
 
 MODELS = [
     ("Y = A*X + B", {}),
@@ -142,3 +143,11 @@ def test_any_text_gets_a_verdict_and_always_the_same(text):
     assert first.to_json() == again.to_json()
     assert str(first)
     assert derived(0).check_work(text).verdicts
+
+
+def test_a_verdict_does_not_depend_on_which_models_were_checked_before():
+    derivation = symreg.derive("v = X*g", params="g", matrix=True)
+    assert derivation.check("g = (X'X)^{-1}X'v")
+    lexicon_of.cache_clear()  # as many other models would
+    report = derivation.check_work("P = X(X'X)^{-1}X'\nXg = Pv")
+    assert [verdict.status for verdict in report.verdicts] == ["correct", "correct"]

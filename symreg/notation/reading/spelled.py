@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from symreg.errors import NotationError
@@ -63,6 +63,12 @@ class Spelled:
 
     def pointing(self, reason: str, at: int) -> NotationError:
         return NotationError(reason, self.source, self.places[min(at, len(self.text))])
+
+    def blanked(self, *spans: range) -> "Spelled":
+        text = self.text
+        for span in spans:
+            text = text[: span.start] + " " * len(span) + text[span.stop :]
+        return replace(self, text=text)
 
     def excerpt(self, start: int, end: int) -> str:
         return self.source[self.places[start] : self.places[end]].strip()

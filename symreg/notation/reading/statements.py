@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from symreg.notation.reading.passages import BLANK, CLOSERS, PROSE, excess, has_relation, outside_brackets
 from symreg.notation.reading.prose import CAPTION, DEFINING, HEDGES, OPERATOR_WORDS, SPECIAL_CASE, STRAY_NAME, prose_in
@@ -53,6 +54,7 @@ _CUT_AFTER = re.compile(rf"[ {{(]*{PROSE}+[ }})]*[_^*/·+]")
 """A word with a sign on its far side was a name in the formula, of which only a part is then left."""
 
 _REFERENCE = re.compile(r"\{\(\d{1,2}\)\} ")
+_SEVERAL_NAMES = re.compile(r" *(\w{1,16}(?:, ?\w{1,16}){1,7}) ?=([^=;\n]+)(?:;[^\n]*)?\s*")
 _GAP = re.compile(rf"[ &{WIDE}]+")
 _ASSIGNMENT = re.compile(r"(?:[⏞⎴]?[^\W\dΣ⅟][\w{}^\u0302\u0304]{0,12} ?[=≈] ?-?[\d.]+ *)+")
 
@@ -61,7 +63,8 @@ _ASSIGNMENT = re.compile(r"(?:[⏞⎴]?[^\W\dΣ⅟][\w{}^\u0302\u0304]{0,12} ?[=
 class Statement:
     """Where a formula stands in the spelled text, and what the prose around it says of it.
 
-    It is `hedged` if it may be a condition or a fragment, and `loose` if prose runs straight into it.
+    It is `hedged` if it may be a condition or a fragment, and `loose` if prose runs straight into it. The `gaps` in it
+    belong to other formulas.
     """
 
     start: int
@@ -69,6 +72,7 @@ class Statement:
     hedged: bool = False
     defining: bool = False
     loose: bool = False
+    gaps: tuple[range, ...] = ()
 
 
 def statements(spelled: Spelled, vocabulary: Vocabulary, start: int, end: int, bare: bool = False) -> list[Statement]:
@@ -78,6 +82,8 @@ def statements(spelled: Spelled, vocabulary: Vocabulary, start: int, end: int, b
     for first, last in prose_in(text, vocabulary):
         masked[first:last], words[first:last] = PROSE * (last - first), text[first:last]
     plain, prose = "".join(masked), "".join(words)
+    if in_turn := list(_assigned_in_turn(text, plain, start)):
+        return in_turn
     spans = list(_pieces(plain))
     claims = [span for span in spans if has_relation(plain[slice(*span)])]
     is_bare = PROSE not in plain and not plain.rstrip(BLANK).endswith(":")
@@ -86,6 +92,21 @@ def statements(spelled: Spelled, vocabulary: Vocabulary, start: int, end: int, b
     elif bare and len(spans) > 1:
         is_bare = False
     return [_described(text, plain, prose, span, start) for span in claims or spans * is_bare]
+
+
+def _assigned_in_turn(text: str, plain: str, offset: int) -> Iterator[Statement]:
+    """`xm, ym = x.mean(), y.mean()` is two formulas."""
+    if not (found := _SEVERAL_NAMES.fullmatch(text)) or PROSE in plain[slice(*found.span(2))]:
+        return
+    commas = [at for at in outside_brackets(text) if text[at] == "," and found.start(2) < at < found.end(2)]
+    values = [range(a + 1, b) for a, b in pairwise((found.start(2) - 1, *commas, found.end(2)))]
+    names = [range(*name.span()) for name in re.finditer(r"[^\s,]+", text[: found.end(1)])]
+    if len(names) == len(values) and all(text[value.start : value.stop].strip(BLANK) for value in values):
+        for name, value in zip(names, values, strict=True):
+            gaps = (name.stop, found.end(1)), (found.start(2), value.start)
+            yield Statement(
+                offset + name.start, offset + value.stop, gaps=tuple(range(offset + a, offset + b) for a, b in gaps)
+            )
 
 
 def _pieces(plain: str, offset: int = 0, depth: int = 0) -> Iterator[tuple[int, int]]:

@@ -7,6 +7,7 @@ from sympy import Derivative, Determinant, Expr, ImmutableMatrix, Integer, S, Tr
 
 from symreg.algebra.nodes import Array, Norm, Ones, Scalar, Transposed
 from symreg.algebra.trees import at_index, free
+from symreg.algebra.words import Words, shape_of
 from symreg.algebra.written import plus, power
 from symreg.notation.numerals import Numeral
 from symreg.notation.reading import tree
@@ -140,11 +141,25 @@ def with_dot_products(line: Line, factors: Sequence[Factor], parts: list[Item | 
     for operator, node in factors[1:]:
         if operator == "⧵" and not line.model.is_matrix and not line.has(tree.Grid):
             raise line.error("matrix.backslash", node)
-    for k in () if line.model.is_matrix else reversed(range(len(parts) - 1)):
+    for k in reversed(range(len(parts) - 1)):
         left, right = parts[k : k + 2]
-        if isinstance(left, Item) and isinstance(right, Item) and _is_dot_product(line, factors[k][1], left, right):
+        if not (isinstance(left, Item) and isinstance(right, Item)):
+            continue
+        if line.model.is_matrix:
+            is_dot = right.operator == "@" != left.operator and _fits_if_turned(left.value, right.value)
+            parts[k] = replace(left, value=transposed(line, left.value)) if is_dot else left
+        elif _is_dot_product(line, factors[k][1], left, right):
             parts[k : k + 1] = [line.item(left.operator, tree.Sign(0, "for")), replace(left, operator="")]
     return parts
+
+
+def _fits_if_turned(left: Expr, right: Expr) -> bool:
+    """numpy's vectors have no direction, so its `e @ e` is eᵀe."""
+    try:
+        first, second = (shape_of(Words().of(value)) for value in (left, right))
+    except ArithmeticError:
+        return False
+    return first is not None and second is not None and first == (second[0], 1)
 
 
 def _is_dot_product(line: Line, node: Node, left: Item, right: Item) -> bool:

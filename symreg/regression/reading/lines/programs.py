@@ -87,6 +87,8 @@ def entry(line: Line, node: Node) -> Expr | None:
 def statistic(line: Line, node: Node) -> Expr | None:
     if not isinstance(node, Call) or node.word.below:
         return None
+    if line.scope.meaning(node.word) and all(map(line.scope.is_unknown, node.group.items)):  # SS(a, b)
+        return None
     if (name := node.word.stem) in ("np.cov", "np.corrcoef") and len(node.group.items) > 1:
         raise line.error("call.table", node, name=name)
     return _statistic(line, node)

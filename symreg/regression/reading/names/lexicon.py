@@ -2,6 +2,7 @@
 
 from functools import lru_cache, partial
 from itertools import chain
+from weakref import WeakValueDictionary
 
 from sympy import Expr, Symbol
 
@@ -20,9 +21,13 @@ Key = tuple[str, str]
 """A flattened name and its accent."""
 
 
+_IN_USE: "WeakValueDictionary[Problem, Lexicon]" = WeakValueDictionary()
+
+
 @lru_cache(maxsize=128)
 def lexicon_of(problem: Problem) -> "Lexicon":
-    return Lexicon(problem)
+    """There is never a second one for a problem: it would lack the meanings of the names that the first gave out."""
+    return _IN_USE.get(problem) or _IN_USE.setdefault(problem, Lexicon(problem))
 
 
 class Lexicon(Quantities):
