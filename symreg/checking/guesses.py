@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from symreg.checking.context import Context
-from symreg.checking.naming import strange_name
+from symreg.checking.runs import strange_name
 from symreg.checking.verdict import Status
 from symreg.notation.reading.prose import CAPTION, NEEDS_OBJECT
 from symreg.notation.reading.statements import Statement

@@ -12,7 +12,8 @@ from symreg.checking.extremes import mark_extreme, without_extremes
 from symreg.checking.gauss_newton import as_gauss_newton
 from symreg.checking.judging import judge, judge_as
 from symreg.checking.mistakes.tags import STRAY_INDEX
-from symreg.checking.naming import as_one_name, name_first, naming_in
+from symreg.checking.naming import name_first, naming_in
+from symreg.checking.runs import as_one_name, assigns_variable
 from symreg.checking.terms import ALGEBRA_FAILURES
 from symreg.checking.truth import Demands
 from symreg.checking.verdict import Status
@@ -38,6 +39,8 @@ def mark(context: Context, statement: Statement, demands: Demands) -> Mark:
             return _continued(context, thread, line, demands)
         if line.continues and len(line.members) == 1 and not as_answer(context, line):
             return context.undecided("nothing-above", context.reading(line))
+        if not line.continues and assigns_variable(context.source, context.scope, statement):
+            return _assignment(context, line, demands, statement.defining)
         return _fresh(context, replace(line, signs=line.signs[line.continues :]), demands, statement.defining)
     except ALGEBRA_FAILURES:
         return context.undecided("out-of-reach", None)
@@ -69,9 +72,20 @@ def _fresh(context: Context, line: Relation, demands: Demands, is_announced: boo
     marked = judge(context, line, demands)
     is_misread = marked.status == Status.UNDECIDED or marked.verdict.mistake == STRAY_INDEX
     if is_misread and (name := as_one_name(context.source, context.scope, line, context.is_work)):
-        renamed = replace(line, members=(name, *line.members[1:]))
-        return _fresh(replace(context, scope=context.scope.without(name)), renamed, demands, is_announced)
+        return _fresh(*_renamed(context, line, name), demands, is_announced)
     return marked
+
+
+def _assignment(context: Context, line: Relation, demands: Demands, is_announced: bool) -> Mark:
+    """A step of a program is working, even within one answer, and its name is no product."""
+    working = replace(context, is_work=True, question=None)
+    name = as_one_name(context.source, context.scope, line, is_work=True)
+    marked = _fresh(*(_renamed(working, line, name) if name else (working, line)), demands, is_announced)
+    return replace(marked, after=replace(marked.after, is_work=context.is_work, question=context.question))
+
+
+def _renamed(context: Context, line: Relation, name: Word) -> tuple[Context, Relation]:
+    return replace(context, scope=context.scope.without(name)), replace(line, members=(name, *line.members[1:]))
 
 
 def _continued(context: Context, thread: Thread, line: Relation, demands: Demands) -> Mark:

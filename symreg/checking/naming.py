@@ -11,6 +11,7 @@ from symreg.algebra.layout import factors_of as factors_in
 from symreg.algebra.nodes import Logistic, Norm, Transposed
 from symreg.algebra.trees import free
 from symreg.algebra.written import over, power
+from symreg.checking.runs import as_one_name, strange_name
 from symreg.checking.terms import is_loss, places, resolved, unknowns_in, value_of
 from symreg.errors import NotationError
 from symreg.notation.names import BAR, TILDE
@@ -18,7 +19,6 @@ from symreg.notation.reading import tree
 from symreg.notation.reading.parser import parse
 from symreg.notation.reading.spelled import Spelled
 from symreg.notation.reading.tree import Node, Relation, Word, factors_of
-from symreg.notation.reading.words import known
 from symreg.regression.decide import decide
 from symreg.regression.problem import Problem
 from symreg.regression.reading.names import losses
@@ -29,7 +29,6 @@ from symreg.regression.reading.products import is_matrix, open_indexes
 from symreg.regression.reading.readings import Claim, lowered
 
 _LIKE_A_COEFFICIENT = re.compile(r"[abcmαβθw]\d*")
-_RUN_AT_HEAD = re.compile(r"(?!d)([A-Za-z][A-Za-z\d]{1,15}) *[=≔]")
 _FREE_LETTERS = tuple("uhfpPNMmzaRHIWDVsμπηrkδdFt")
 
 Named = tuple[Word, tuple[Node, ...] | None]
@@ -227,28 +226,6 @@ def name_in(member: Node, scope: Scope) -> Named | None:
         case [Word() as word, tree.Group(items=items)] if all(isinstance(item, Word) for item in items):
             return word, items
     return None
-
-
-def as_one_name(source: Spelled, scope: Scope, line: Relation, is_work: bool = False) -> Word | None:
-    """The left side as a new name, if it is letters run together, as a program's names are: `xm = Σx/n`.
-
-    Only in a piece of work may that be a column with a number, or hold an unknown that the right side lacks: x0, cx.
-    """
-    run, words = _RUN_AT_HEAD.match(source.text, line.at), [node for _, node in factors_of(line.members[0])]
-    if not run or not all(isinstance(word, Word) for word in words):
-        return None
-    name = Word(line.at, run[1])
-    if len(words) == 1:
-        is_numbered = run[1][-1].isdigit() and scope.is_letter(name) and not scope.whole((run[1], ""))
-        return name if is_work and is_numbered else None
-    has_unknowns = [any(map(scope.is_unknown, member.walk())) for member in line.members]
-    return name if not has_unknowns[0] or (is_work and not any(has_unknowns[1:])) else None
-
-
-def strange_name(source: Spelled, scope: Scope, start: int) -> Word | None:
-    """The letters before the equals sign, if they are no name as they stand."""
-    run = _RUN_AT_HEAD.match(source.text, start)
-    return Word(start, run[1]) if run and not known(run[1], start, scope) else None
 
 
 def name_first(scope: Scope, line: Relation) -> Relation:

@@ -18,7 +18,9 @@ _OBSERVATION = re.compile(
     r"\{ *[(\[] *(\w(?: *[-+] *1)?) *[)\]] *\}|(\( *[ijk] *\)|i(?![a-z])|\{i\})|\{ *\(?(new|old) *\)?\}"
 )
 _LABEL = re.compile(r"\{[ (]*(\{)? *(?P<label>(?i:ols|ls|mle|ml|wls|ridge)) *(?(1)\})[ )]*\}")
-_METHOD = re.compile(r"\.(?:(T\b|size\b|values\b|shape\[0\])|(sum|mean|var|std|dot|cov|corr|transpose)(?=\())")
+_METHOD = re.compile(
+    r"\.(?:(T\b|size\b|values\b|shape\[[01]\])|(sum|mean|var|std|dot|cov|corr|transpose|inv|pow)(?=\())"
+)
 _SLOT = re.compile(r"\[ *(\w(?: *[-+] *1)?|-1|\w *, *\w) *\]")
 _FLATTENED = re.compile(r"\d+(?![.\d])|[ijk](?![a-z])|[θβ]")
 _TRAILING_STAR = re.compile(r"\*(?= *[=≈),])")
@@ -59,7 +61,7 @@ class Marks(Limits):
         if word and not self.spaced and self.match(_TRAILING_STAR):
             return replace(word, accent=HAT)
         if method := self.match(_METHOD):
-            name = method[2] or method[1].partition("[")[0]
+            name = method[2] or {"shape[0]": "nrow", "shape[1]": "ncol"}.get(method[1], method[1])
             arguments = self.group().items if method[2] else ()
             return tree.Call(node.at, Word(method.start(), f".{name}"), Group(node.at, "(", (node, *arguments)))
         if isinstance(node, tree.Call | tree.Entry) and not self.spaced and (slot := self.match(_SLOT)):

@@ -192,7 +192,7 @@ _PROGRAMS = {
     r" for [xyXY]_?i(?:, ?[xyXY]_?i)? in (?:zip\(\w+, ?\w+\)|\w)(?=[)\]])": "",
     r"\b(?:numpy|np)\.(?:linalg\.)?": "np.",
     r"\b(?:sympy|sp|sym|[mM]ath|self|torch|tf(?:\.math)?|(?:scipy\.)?(?:special|linalg))\.(?:reduce_)?(?=[A-Za-z])": "",
-    r"\b(?:df|data|dat)[.$](?=\w)": "",
+    r"\b(?:df|data|dat)[.$](?=\w)|(?<=lambda)_(?![\w{\\])": "",
 }
 PHRASES = _LATEX | _HTML_AND_WORD | _WORDS | _KEYBOARD | _PROGRAMS
 """Patterns of several characters. Where two match at one place, the earlier holds."""

@@ -10,6 +10,7 @@ from symreg.algebra.written import over, times
 from symreg.notation.reading import tree
 from symreg.notation.reading.spellings import CELLS
 from symreg.notation.reading.tree import Call, Node, Word, factors_of, product_of, spelling
+from symreg.regression.model import PARAMETER_COUNT
 from symreg.regression.reading.choices import Choice
 from symreg.regression.reading.elementary import function_name
 from symreg.regression.reading.lines.line import Line
@@ -35,6 +36,13 @@ def function(line: Line, node: Node) -> Expr | None:
             return _under(line, tree.Sign(node.at, "for", limits[0].flat, *limits[1:]), term)
         case [term] if name == "prod":
             return _under(line, tree.Sign(node.at, "∏"), term)
+        case [_, tree.Number(text="1")] if name == "size":
+            return line.count
+        case [_] | [_, tree.Number(text="2")] if (name, len(items)) in (
+            ("ncol", 1),
+            ("size", 2),
+        ) and line.model.is_matrix:
+            return PARAMETER_COUNT
         case _ if name in ("eye", "identity"):
             return Identity()
         case [operand] if name in TRANSPOSES:
@@ -133,6 +141,6 @@ def _of_arrays(line: Line, node: Call, values: list[Expr]) -> Expr:
     if name in ("dot", "crossprod"):
         is_vector = name == "crossprod" or getattr(values[0], "shape", (0, 0))[1] == 1
         return times(transposed(line, values[0]) if is_vector else values[0], values[-1])
-    if name in ("len", "length", "nrow", "shape"):
+    if name in ("len", "length", "nrow"):
         return line.count
     raise line.error("call.indexes", node, name=node.word.stem)

@@ -7,6 +7,7 @@ from sympy import Determinant, Expr
 from symreg.algebra.nodes import Array, Diagonal, Entrywise, Identity, Moment, Scalar, Traced
 from symreg.algebra.words import Words
 from symreg.algebra.written import minus, over, plus, times
+from symreg.regression.model import PARAMETER_COUNT
 from symreg.regression.reading.elementary import ELEMENTARY, function_name
 from symreg.regression.reading.lowering import POWERS
 from symreg.regression.reading.names.statistics import statistic_named
@@ -16,7 +17,7 @@ MOMENTS = {"e": "E", "expectation": "E", "corr": "Corr", "cor": "Corr", "cov": "
 MOMENTS |= dict.fromkeys(("v", "var", "variance"), "Var")
 SIGMOIDS = ("σ", "g", "φ", "s", "S", "f", "h", "Λ", "sig")
 TRANSPOSES = ("t", "transpose")
-_WITH_OWN_RULES = "lstsq eye identity arg min max argmin argmax bias se diff derivative prod"
+_WITH_OWN_RULES = "lstsq eye identity ncol arg min max argmin argmax bias se diff derivative prod"
 
 
 def _trace(matrix: Expr) -> Expr:
@@ -35,7 +36,7 @@ _BY_NAMES: dict[tuple[str, int], Callable[..., Expr]] = {
     ("subtract", 2): minus,
     ("divide rational", 2): over,
     ("tr trace", 1): _trace,
-    ("diag", 1): Diagonal,
+    ("diag", 1): lambda entries: Identity() if entries == PARAMETER_COUNT else Diagonal(entries),  # as in R
     ("det", 1): Determinant,
 }
 OF_MATRICES = {(name, count): meaning for (names, count), meaning in _BY_NAMES.items() for name in names.split()}

@@ -12,6 +12,7 @@ from symreg.algebra.trees import at_index
 from symreg.notation.names import BAR, HAT
 from symreg.notation.reading.tree import Node, Word
 from symreg.notation.reading.words import name_for
+from symreg.regression.model import PARAMETER_COUNT
 from symreg.regression.problem import Problem
 from symreg.regression.reading.names.lexicon import Key, Lexicon, lexicon_of
 from symreg.regression.reading.names.setting import Meaning, Setting, always
@@ -129,7 +130,11 @@ class Names:
                 accent = AT_A_POINT
         name: Expr = OwnName(name_for(word))
         name = IndexedBase(name)[i] if indexes else name
-        if is_matrix(meaning) or (meaning in self.lexicon.glossary.definitions and not arguments):
+        if (
+            is_matrix(meaning)
+            or meaning == PARAMETER_COUNT
+            or (meaning in self.lexicon.glossary.definitions and not arguments)
+        ):
             name = meaning
         own = {**self.own, (word.flat, accent): Own(name, arguments, None if form is self.problem else form)}
         definitions = {**self.definitions, **({} if name is meaning else {name: meaning})}

@@ -11,7 +11,7 @@ from symreg.algebra.trees import stem
 from symreg.notation.names import HAT
 from symreg.notation.reading.spellings import CELLS
 from symreg.notation.reading.tree import Call, Group, Node, Number, Relation, Terms, Word, unwrapped
-from symreg.notation.reading.words import DIFFERENTIALS
+from symreg.notation.reading.words import DIFFERENTIALS, word_for
 from symreg.regression.reading.names.functions import SIGMOIDS, is_function_name
 from symreg.regression.reading.names.in_force import Names
 from symreg.regression.reading.names.meanings import ITERATION, meaning_of
@@ -49,7 +49,8 @@ class Scope(Names):
     @cached_property
     def _own_stems(self) -> set[str]:
         names = (stem(own.name) for own in (*self.own.values(), *self.textbook.values()))
-        return {name.name.partition("_")[0] for name in names if isinstance(name, Symbol | IndexedBase | Array)}
+        words = (word_for(name.name) for name in names if isinstance(name, Symbol | IndexedBase | Array))
+        return {word.stem.partition("_")[0] for word in words}
 
     def is_function(self, word: Word) -> bool:
         return (is_function_name(word.stem) and not word.below) or word.stem in ("σ", "E", "V", "P")

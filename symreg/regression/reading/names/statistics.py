@@ -89,7 +89,7 @@ _BY_NAMES: dict[str, tuple[Any, ...]] = {
     "norm": (_S.length,),
     "sumxmy2": (_S.squared_distance, (2,)),
     "devsq ss": (_S.centred,),
-    "len length count counta size numel nrow shape": (_S.count,),
+    "len length count counta size numel nrow": (_S.count,),
     "mean average avg fmean": (_S.mean,),
     "weighted.mean": (lambda statistics, values, by: over(statistics.total(by, values), statistics.total(by)), (2,)),
     "var variance": (_S.covariance,),

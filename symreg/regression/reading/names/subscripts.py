@@ -35,6 +35,8 @@ class Subscripts:
         if not found or not (columns := self.columns_in(found[2])):
             return None
         kind, lexicon = found[1].lower() if len(found[1]) > 2 else found[1], self.lexicon
+        if kind in "Ss" and lexicon.problem.weights in map(stem, columns):
+            return partial(self._with_weights, columns)
         match kind, len(columns):
             case ("S" | "SS" | "ss" | "sst", _) | ("SP" | "L" | "l", 2):
                 return partial(self._sum, kind, columns)
@@ -50,15 +52,17 @@ class Subscripts:
                 return lambda setting: lexicon.statistics(setting).sd(*columns)
         return None
 
+    def _with_weights(self, columns: Columns, setting: Setting) -> Expr:
+        """S_wx is Σwx, and S_w is Σw or the weighted loss."""
+        is_loss = len(columns) == 1 and setting.choose(Choice.S_FOR_SUM) != setting.differentiating
+        return self.lexicon.glossary.loss if is_loss else self.lexicon.glossary.total(*columns)
+
     def _sum(self, kind: str, columns: Columns, setting: Setting) -> Expr:
         """S_xy is a centred sum. Beside an S_x it may also be a plain sum, or a covariance."""
         glossary, statistics = self.lexicon.glossary, self.lexicon.statistics(setting)
         if kind == "S" and any(f"S{label}" in setting.words for label in self.labels):
             has_squares = any(f"S{label}{label}" in setting.words for label in self.labels)
-            is_sum = setting.choose(Choice.S_FOR_SUM) != has_squares
-            if [stem(column) for column in columns] == [self.lexicon.problem.weights]:  # S_w
-                return glossary.total(*columns) if is_sum else glossary.loss
-            if is_sum:
+            if setting.choose(Choice.S_FOR_SUM) != has_squares:
                 return glossary.weighted_total(*columns)
             moment = statistics.centred(*columns) if setting.choose(Choice.ROOT) else statistics.covariance(*columns)
             return moment if columns[1:] else power(moment, S.Half)
