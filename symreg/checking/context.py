@@ -44,6 +44,8 @@ class Context:
     """The loss as it was last written, perhaps with an estimate put in. It is that form which is differentiated."""
     solved: Mapping[Expr, Expr] = field(default_factory=dict)
     """The first unknown that the work has solved for in terms of the others."""
+    has_open_divisor: bool = False
+    """Whether a name was defined by a `var` or an `sd` that may divide by n or by n − 1."""
     assumed: tuple[Expr, ...] = ()
     """What the work has supposed to be zero, as in "let x̄ = 0"."""
     point: Mapping[str, Node] = field(default_factory=dict)

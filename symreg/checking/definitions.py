@@ -10,7 +10,7 @@ from symreg.checking.judging import judge
 from symreg.checking.naming import Naming
 from symreg.checking.truth import Demands
 from symreg.checking.verdict import Status
-from symreg.regression.reading.choices import Kind
+from symreg.regression.reading.choices import Choice, Kind
 
 
 def mark_naming(context: Context, naming: Naming, demands: Demands) -> Mark:
@@ -71,4 +71,5 @@ def _defined(context: Context, naming: Naming, demands: Demands, doubt: str) -> 
 
 
 def _entered(context: Context, naming: Naming, value: Expr | None = None) -> Context:
-    return replace(context, scope=naming.entered(context.source, context.scope, value))
+    is_open = context.has_open_divisor or Choice.DIVISOR in naming.meaning.asked
+    return replace(context, scope=naming.entered(context.source, context.scope, value), has_open_divisor=is_open)

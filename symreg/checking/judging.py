@@ -129,6 +129,8 @@ def _rejected(context: Context, line: Relation, findings: dict[Claim, Finding], 
     verdict = _refuted(context, usual, finding)
     if usual.guesses and verdict.mistake in (OTHER, STRAY_INDEX):
         return context.undecided("guessed", usual, name=usual.guesses[0])
+    if context.has_open_divisor and verdict.mistake == "n-vs-n-minus-1":
+        return context.undecided("open-divisor", usual)
     slips = context.slips.after(usual, finding.pair, context.data is not None)
     return _with_number(Mark(verdict, replace(context, thread=thread, slips=slips), line.members[place].at))
 

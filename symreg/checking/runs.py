@@ -10,7 +10,7 @@ from symreg.regression.reading.names.scope import Scope
 
 _RUN_AT_HEAD = re.compile(r"(?!d)([A-Za-z][A-Za-z\d]{1,15}) *[=≔]")
 _VARIABLE = re.compile(r"([A-Za-z][A-Za-z\d_]{0,23}) *[=≔]")
-_CODE = re.compile(r"[*@⊙≔]|[a-z]{3}\(")
+_CODE = re.compile(r"[*@⊙≔]|[a-z]{3}\(|\w\.[a-z]")
 
 
 def assigns_variable(source: Spelled, scope: Scope, statement: Statement) -> bool:
@@ -22,7 +22,7 @@ def assigns_variable(source: Spelled, scope: Scope, statement: Statement) -> boo
     later = use.search(text, statement.end)
     if not later or use.search(text, 0, statement.start):
         return False
-    return bool(_CODE.search(text, statement.start, later.end() + 2))
+    return bool(_CODE.search(text, statement.start, later.end() + 3))
 
 
 def as_one_name(source: Spelled, scope: Scope, line: Relation, is_work: bool = False) -> Word | None:

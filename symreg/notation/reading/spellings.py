@@ -183,6 +183,7 @@ _KEYBOARD = {
 _PROGRAMS = {
     r"\*\*|\.\^": "^",
     r"%\*%": "@",
+    r"'(?=\*[^\n]*;)": "^T",  # in MATLAB, and so no derivative
     r"\.\*": "⊙",
     r"\./": "/",
     r"(?<![\d.])\.(?=[-+])|(?<=exp|log|qrt|abs)\.(?=\()": "",  # Julia's x .- m and exp.(x)

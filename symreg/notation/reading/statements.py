@@ -54,7 +54,7 @@ _CUT_AFTER = re.compile(rf"[ {{(]*{PROSE}+[ }})]*[_^*/·+]")
 """A word with a sign on its far side was a name in the formula, of which only a part is then left."""
 
 _REFERENCE = re.compile(r"\{\(\d{1,2}\)\} ")
-_SEVERAL_NAMES = re.compile(r" *(\w{1,16}(?:, ?\w{1,16}){1,7}) ?=([^=;\n]+)(?:;[^\n]*)?\s*")
+_SEVERAL_NAMES = re.compile(r" *(\w{1,16}(?:, ?\w{1,16}){1,7}) ?=((?:[^=;\n]|(?<=ddof|bias)=)+)(?:;[^\n]*)?\s*")
 _GAP = re.compile(rf"[ &{WIDE}]+")
 _ASSIGNMENT = re.compile(r"(?:[⏞⎴]?[^\W\dΣ⅟][\w{}^\u0302\u0304]{0,12} ?[=≈] ?-?[\d.]+ *)+")
 
@@ -87,7 +87,8 @@ def statements(spelled: Spelled, vocabulary: Vocabulary, start: int, end: int, b
     spans = list(_pieces(plain))
     claims = [span for span in spans if has_relation(plain[slice(*span)])]
     is_bare = PROSE not in plain and not plain.rstrip(BLANK).endswith(":")
-    if bare and spans and (len(spans) == len(claims) + 1) and spans[0] not in claims:
+    ends_code = bool(spans) and spans[-1] not in claims and spelled.text[start : start + spans[-1][0]].endswith("; ")
+    if bare and len(spans) == len(claims) + 1 and (spans[0] not in claims or ends_code):
         claims, is_bare = spans, False
     elif bare and len(spans) > 1:
         is_bare = False
