@@ -64,7 +64,7 @@ class Limits(Scanner, ABC):
         if found := re.fullmatch(r"([a-z])=([a-z])\+1", text):
             after = tree.Terms(start, (("+", (("", Word(start, found[2])),)), ("+", (("", Number(start, "1")),))))
             return replace(sign, index=found[1], first=after)
-        if found := re.fullmatch(r"1≤([a-z])(?:([<,≠])([a-z]))?≤([A-Za-z])", text):
+        if found := re.fullmatch(r"(?:1≤)?([a-z])(?:([<,≠])([a-z]))?≤([A-Za-z])", text):
             index = found[1] + (found[2] or "") + (found[3] or "")
             return replace(sign, index=index, first=Number(start, "1"), last=Word(start, found[4]))
         if found := re.fullmatch(r"(?:([a-z])[:|,])?[yY]([a-z])=([01])", text):

@@ -237,6 +237,9 @@ class _Parser(Marks):
             raise self.unexpected()
         if len(rows) > 1:
             return Group(at, "{", (tree.Grid(at, tuple(map(tuple, rows))),))
+        match rows[0]:
+            case [Group(bracket="{", items=(_, _, *_)) as inner] if bracket == "(":  # S({a, b}), as MathType writes it
+                return replace(inner, at=at, bracket=bracket)
         return Group(at, bracket, tuple(rows[0]), tuple(given))
 
     def grid(self, at: int) -> tree.Grid:

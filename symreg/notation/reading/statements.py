@@ -41,8 +41,9 @@ _ASIDES = {
     "a rule": r"^ {0,9}[-=_*─]{3,} *$",
 }
 _ASIDE = re.compile("|".join(_ASIDES.values()), re.MULTILINE)
+_NAME, _COMMA = re.compile(r"\w+"), re.compile(r",(?!\d)|(?<!\d),")
 _SEPARATOR = re.compile(
-    rf"[{PROSE}{EDGE};:⇒→?!\"“”。]|,(?!\d)|(?<!\d),"
+    rf"[{PROSE}{EDGE};:⇒→?!\"“”。]|{_COMMA.pattern}"
     rf"|(?<=[^\s{ROW}] )&(?=& ?{WIDE})"
     rf"|(?!(?<= )\. +[^\s{PROSE}{EDGE}{ROW};][^={PROSE}]*$)\.(?=[ \n{ROW}{EDGE}{WIDE}{PROSE};]|$)"
 )
@@ -54,7 +55,9 @@ _CUT_AFTER = re.compile(rf"[ {{(]*{PROSE}+[ }})]*[_^*/·+]")
 """A word with a sign on its far side was a name in the formula, of which only a part is then left."""
 
 _REFERENCE = re.compile(r"\{\(\d{1,2}\)\} ")
-_SEVERAL_NAMES = re.compile(r" *(\w{1,16}(?:, ?\w{1,16}){1,7}) ?=((?:[^=;\n]|(?<=ddof|bias)=)+)(?:;[^\n]*)?\s*")
+_SEVERAL_NAMES = re.compile(
+    r"(?:^|(?<=;)) {0,9}(?P<names>\w{1,16}(?:, ?\w{1,16}){1,7}) ?=(?P<values>(?:[^=;\n]|(?<=ddof|bias)=)+)(?=;|$)"
+)
 _GAP = re.compile(rf"[ &{WIDE}]+")
 _ASSIGNMENT = re.compile(r"(?:[⏞⎴]?[^\W\dΣ⅟][\w{}^\u0302\u0304]{0,12} ?[=≈] ?-?[\d.]+ *)+")
 
@@ -82,32 +85,33 @@ def statements(spelled: Spelled, vocabulary: Vocabulary, start: int, end: int, b
     for first, last in prose_in(text, vocabulary):
         masked[first:last], words[first:last] = PROSE * (last - first), text[first:last]
     plain, prose = "".join(masked), "".join(words)
-    if in_turn := list(_assigned_in_turn(text, plain, start)):
-        return in_turn
+    in_turn = [each for found in _SEVERAL_NAMES.finditer(text) for each in _assigned_in_turn(found, plain, start)]
+    for each in in_turn:
+        masked[each.start - start : each.end - start] = ";" * (each.end - each.start)
+    plain = "".join(masked)
     spans = list(_pieces(plain))
     claims = [span for span in spans if has_relation(plain[slice(*span)])]
-    is_bare = PROSE not in plain and not plain.rstrip(BLANK).endswith(":")
+    is_bare = not in_turn and PROSE not in plain and not plain.rstrip(BLANK).endswith(":")
     ends_code = bool(spans) and spans[-1] not in claims and spelled.text[start : start + spans[-1][0]].endswith("; ")
     if bare and len(spans) == len(claims) + 1 and (spans[0] not in claims or ends_code):
         claims, is_bare = spans, False
     elif bare and len(spans) > 1:
         is_bare = False
-    return [_described(text, plain, prose, span, start) for span in claims or spans * is_bare]
+    others = [_described(text, plain, prose, span, start) for span in claims or spans * is_bare]
+    return sorted(in_turn + others, key=lambda each: each.start)
 
 
-def _assigned_in_turn(text: str, plain: str, offset: int) -> Iterator[Statement]:
+def _assigned_in_turn(found: re.Match[str], plain: str, offset: int) -> Iterator[Statement]:
     """`xm, ym = x.mean(), y.mean()` is two formulas."""
-    if not (found := _SEVERAL_NAMES.fullmatch(text)) or PROSE in plain[slice(*found.span(2))]:
-        return
-    commas = [at for at in outside_brackets(text) if text[at] == "," and found.start(2) < at < found.end(2)]
-    values = [range(a + 1, b) for a, b in pairwise((found.start(2) - 1, *commas, found.end(2)))]
-    names = [range(*name.span()) for name in re.finditer(r"[^\s,]+", text[: found.end(1)])]
-    if len(names) == len(values) and all(text[value.start : value.stop].strip(BLANK) for value in values):
+    start, end = found.span("values")
+    outside = set(outside_brackets(found["values"]))
+    commas = [start + comma.start() for comma in _COMMA.finditer(found["values"]) if comma.start() in outside]
+    values = [(before + 1, after) for before, after in pairwise((start - 1, *commas, end))]
+    names = [name.span() for name in _NAME.finditer(found.string, *found.span("names"))]
+    if len(names) == len(values) and PROSE not in plain[start:end] and all(plain[a:b].strip(BLANK) for a, b in values):
         for name, value in zip(names, values, strict=True):
-            gaps = (name.stop, found.end(1)), (found.start(2), value.start)
-            yield Statement(
-                offset + name.start, offset + value.stop, gaps=tuple(range(offset + a, offset + b) for a, b in gaps)
-            )
+            gaps = range(offset + name[1], offset + found.end("names")), range(offset + start, offset + value[0])
+            yield Statement(offset + name[0], offset + value[1], gaps=gaps)
 
 
 def _pieces(plain: str, offset: int = 0, depth: int = 0) -> Iterator[tuple[int, int]]:

@@ -27,7 +27,7 @@ def word(line: Line, word: Word) -> Expr:
     if word.below.isdigit() and line.has(tree.Dots) and f"{word.stem}n" in line.words:  # d₁ + ⋯ + dₙ
         return at_index(line.word(replace(word, below="i")), line.index, Integer(word.below))
     meaning = line.scope.meaning(word)
-    if meaning is None and any(word == sign.last for sign in line.all(tree.Sign)):
+    if meaning is None and _is_last_point(line, word):
         return line.count
     if meaning is None or ((value := meaning(line)).has(Array) and not line.model.is_matrix):
         raise line.unrecognised(word)
@@ -39,6 +39,12 @@ def word(line: Line, word: Word) -> Expr:
     if is_numbered and f"{word.stem[:-1]}1" not in line.words and (line.has(tree.Sign) or "sum" in line.words):
         return power(value.base[line.index], value.indices[0])  # Σx² pasted as Σx2
     return value
+
+
+def _is_last_point(line: Line, word: Word) -> bool:
+    """The upper limit of a sum, or the T that goes with xₜ."""
+    is_last_time = word == Word(0, "T") and any(each.below == "t" for each in line.all(Word))
+    return is_last_time or any(word == sign.last for sign in line.all(tree.Sign))
 
 
 def _is_guess(line: Line, word: Word) -> bool:

@@ -38,10 +38,9 @@ def function(line: Line, node: Node) -> Expr | None:
             return _under(line, tree.Sign(node.at, "∏"), term)
         case [_, tree.Number(text="1")] if name == "size":
             return line.count
-        case [_] | [_, tree.Number(text="2")] if (name, len(items)) in (
-            ("ncol", 1),
-            ("size", 2),
-        ) and line.model.is_matrix:
+        case [_, tree.Number(text="2")] if name == "size" and line.model.is_matrix:
+            return PARAMETER_COUNT
+        case [_] if name == "ncol" and line.model.is_matrix:
             return PARAMETER_COUNT
         case _ if name in ("eye", "identity"):
             return Identity()
