@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-from sympy import Expr, MatrixBase, Sum
+from sympy import Expr, ImmutableMatrix, MatrixBase, Sum
 
 from symreg.algebra.calculus import resolve
 from symreg.algebra.equality import proves
@@ -31,6 +31,8 @@ System = tuple[Expr, ...]
 
 _MOST_SYSTEMS = 8
 _STEP = Fraction(1, 10**30)
+_RUNAWAY = 10**4000
+"""A numerator or denominator past this comes from an exponential that Newton's method has run away with."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,8 @@ class Slips:
             entries = dict(zip(variables, wrong if isinstance(wrong, MatrixBase) else [wrong], strict=False))
             systems = tuple(tuple(map(entries.get, params, system)) for system in self._systems)
             return replace(self, systems=systems, rewrites={**self.rewrites, head: wrong})
-        if head in (glossary.residual, glossary.error, glossary.fitted) and not self.problem.model.is_matrix:
+        has_matrices = self.problem.model.is_matrix or wrong.has(ImmutableMatrix)
+        if head in (glossary.residual, glossary.error, glossary.fitted) and not has_matrices:
             y = self.problem.model.response
             fitted = wrong if head == glossary.fitted else plus(y, wrong) if head == glossary.error else minus(y, wrong)
             loss = objective(replace(self.problem, model=replace(self.problem.model, prediction=fitted)))
@@ -202,7 +205,7 @@ def solution(system: System, sample: Sample) -> dict[Expr, Any] | None:
     try:
         for steps in range(12):
             here = gaps(point)
-            if len(here) != len(point):
+            if len(here) != len(point) or any(max(map(abs, gap.as_integer_ratio())) > _RUNAWAY for gap in here):
                 return None
             if steps and max(map(abs, here)) < _STEP / 10**5:
                 is_exact = not any(here) and not any(isinstance(gap, Approximate) for gap in here)

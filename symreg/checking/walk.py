@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from symreg.algebra.nodes import Moment
+from symreg.algebra.trees import free, stem
 from symreg.checking.answers import predictor_set_in
 from symreg.checking.context import Context, Mark, Thread
 from symreg.checking.guesses import Guess, first_guess, other_guesses
@@ -20,6 +22,7 @@ from symreg.notation.reading.parser import parse
 from symreg.notation.reading.passages import passages
 from symreg.notation.reading.spellings import EDGE, ROW, WIDE
 from symreg.notation.reading.statements import Statement, cuts, statements
+from symreg.regression.reading.readings import Claim
 
 MOST_FORMULAS, MOST_IN_ONE_ANSWER = 400, 30
 _MOST_CUTS = 12
@@ -167,6 +170,14 @@ def _general_rule(context: Context, statement: Statement, demands: Demands) -> M
     marked = _attempt(
         replace(context, scope=replace(context.scope, is_generic=True), question=None), statement, demands
     )
-    if marked.status != Status.CORRECT or marked.after.scope.own != context.scope.own:
+    claim = marked.verdict.claim
+    if marked.status != Status.CORRECT or marked.after.scope.own != context.scope.own or (claim and _is_empty(claim)):
         return None
-    return replace(context, thread=marked.after.thread).mark(Status.CORRECT, "general", marked.verdict.claim)
+    return replace(context, thread=marked.after.thread).mark(Status.CORRECT, "general", claim)
+
+
+def _is_empty(claim: Claim) -> bool:
+    """Free letters are constants, so Var(v + w) = Var(v) + Var(w) would pass as 0 = 0."""
+    known = {*claim.problem.columns, *claim.problem.model.params, *map(stem, claim.definitions)}
+    moments = (moment for chain in claim.chains for member in chain.members for moment in member.atoms(Moment))
+    return any(known.isdisjoint(free(operand)) for moment in moments for operand in moment.args)

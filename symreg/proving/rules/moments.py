@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import combinations
 
-from sympy import Expr, Indexed, S, Sum, Symbol
+from sympy import Expr, Indexed, S, Sum
 
 from symreg.algebra.layout import factors_of, is_negative, sum_of
-from symreg.algebra.nodes import Array, Covariance, Expectation, Identity, Moment, Scalar, Traced, Transposed, Variance
+from symreg.algebra.nodes import Covariance, Expectation, Identity, Moment, Scalar, Traced, Transposed, Variance
 from symreg.algebra.trees import at_index, free, outermost, stem
-from symreg.algebra.written import chain, plus, times, total
-from symreg.notation.printing import math
+from symreg.algebra.written import plus, times, total
 from symreg.proving.laws import Reason, Rule
 from symreg.proving.rules.sums import collected
 from symreg.proving.shapes import is_matrix, parts_of, product
@@ -31,15 +30,11 @@ class MomentRules:
     def rules(self) -> Iterator[Rule]:
         yield Rule(Reason("linearity"), self.linearity)
         if self.model.is_matrix:
-            a, b, u, v = (Array(name, (2, 2)) for name in "ABuv")
-            rule = chain(Covariance(times(a, u), times(b, v)), times(a, Covariance(u, v), Transposed(b)))
-            yield Rule(Reason("bilinearity_matrix", {"rule": math(rule)}), self.bilinearity, 0.4)
+            yield Rule(Reason("bilinearity_matrix"), self.bilinearity, 0.4)
             yield Rule(Reason("mean_of_product_matrix"), self.mean_of_product, 0.4)
             return
-        u, v = Symbol("U"), Symbol("V")
-        rule = chain(Expectation(times(u, v)), plus(Covariance(u, v), times(Expectation(u), Expectation(v))))
         yield Rule(Reason("bilinearity"), self.bilinearity, 0.4)
-        yield Rule(Reason("mean_of_product", {"rule": math(rule)}), self.mean_of_product, 0.4)
+        yield Rule(Reason("mean_of_product"), self.mean_of_product, 0.4)
         yield Rule(Reason("uncorrelated"), self.uncorrelated)
         yield Rule(Reason("new_error"), self.new_error)
 
