@@ -22,7 +22,7 @@ def matrix_derivative(expr: Expr, vector: Array) -> Expr:
             rest = Transposed(times(*word[:-1])) if word[-1] == step else times(*word[1:])
             terms.append(times(number.diff(holder), rest))
         return written(words.of(plus(*terms)))
-    if any(word[-1].expr != step for word in change):
+    if any(not word or word[-1].expr != step for word in change):
         raise OutOfReach("a derivative of this kind of vector")
     return plus(*(times(c, *(letters_of(word[:-1]) or [Identity()])) for word, c in change.items()))
 

@@ -112,7 +112,7 @@ class Words:
         if expr.is_Pow and expr.exp.is_Integer and 1 <= abs(expr.exp) <= 8:
             base = self.of(expr.base) if expr.exp > 0 else self._inverse(self.of(expr.base))
             return reduce(self._product, [base] * abs(int(expr.exp)))
-        if expr.is_Pow and abs(expr.exp) is S.Half and isinstance(expr.base, Diagonal):
+        if expr.is_Pow and expr.exp in (S.Half, -S.Half) and isinstance(expr.base, Diagonal):
             root = self._root(expr.base)
             return root if expr.exp > 0 else self._inverse(root)
         if isinstance(expr, Norm):

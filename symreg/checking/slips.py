@@ -205,7 +205,9 @@ def solution(system: System, sample: Sample) -> dict[Expr, Any] | None:
     try:
         for steps in range(12):
             here = gaps(point)
-            if len(here) != len(point) or any(max(map(abs, gap.as_integer_ratio())) > _RUNAWAY for gap in here):
+            if len(here) != len(point) or any(
+                max(map(abs, Fraction(gap).as_integer_ratio())) > _RUNAWAY for gap in here
+            ):
                 return None
             if steps and max(map(abs, here)) < _STEP / 10**5:
                 is_exact = not any(here) and not any(isinstance(gap, Approximate) for gap in here)
