@@ -53,7 +53,7 @@ def _is_guess(line: Line, word: Word) -> bool:
     if word.accent == TILDE or (word.below == "m" and not has_sums and not line.scope.is_own(word)):
         return True
     is_open = word.stem in _OFTEN_OTHERS or (word.flat == "m" and not has_sums and not _divides(line))
-    is_open &= not (word.stem == "π" and line.problem.loss.logistic)
+    is_open &= word.flat not in line.lexicon.columns and not (word.stem == "π" and line.problem.loss.logistic)
     return is_open and word.accent != HAT and line.scope.is_usual(word) and not line.is_random
 
 
