@@ -53,7 +53,9 @@ class Functions:
         result = self.generators.number(1)
         for part, count in self._positive_factors(argument):
             result *= part ** (count // 2)
-            if count % 2:
+            if count % 2 and isinstance(power := part.expression(), exp):
+                result *= self.exp(self.normal(power.args[0]) / self.generators.number(2))
+            elif count % 2:
                 result *= self._opaque(lambda base, **_: Pow(base, S.Half, evaluate=False), part.expression(), part)
         return result
 

@@ -79,6 +79,8 @@ class Context:
     """Those that a definition or a condition has brought in without a meaning."""
     special_data: str = ""
     """Words above, such as "centred", that are a condition on the data."""
+    other_model: tuple[int, str] = (-1, "")
+    """Where the work last stated another model than the problem's, and that formula."""
     point: Mapping[str, Node] = field(default_factory=dict)
     """The values of the predictors at which the work has said that it predicts."""
 

@@ -1,18 +1,19 @@
 """What speaks for a false link being its writer's slip, and not the reader's."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from sympy import Derivative, Expr, S, Sum, Symbol, sqrt
+from sympy import Derivative, Expr, Indexed, Pow, S, Sum, Symbol, exp, log, sqrt
 
 from symreg.algebra.layout import factors_of
 from symreg.algebra.nodes import Array, Identity, Moment, Transposed
 from symreg.algebra.special import Named
 from symreg.algebra.trees import free, name_of, stem
 from symreg.algebra.written import over, partial, plus, times
-from symreg.checking.claim_values import is_zero
+from symreg.checking.claim_values import is_zero, without_hats
 from symreg.checking.context import Context
 from symreg.checking.mistakes.edits import parts_of
 from symreg.checking.mistakes.near_misses import FalseLink, is_name
@@ -22,8 +23,9 @@ from symreg.checking.omissions import omissions
 from symreg.checking.verdict import Verdict
 from symreg.model.losses import SQUARED_ERROR
 from symreg.reading.assumed_names import Name
+from symreg.reading.documents.segments import Mode
 from symreg.reading.names.lexicon import lexicon_of
-from symreg.reading.products import open_indexes
+from symreg.reading.products import is_matrix, open_indexes
 
 Sense = dict[Expr, Expr]
 """Another meaning for a name, under the one that it was given."""
@@ -61,13 +63,45 @@ class Evidence:
         return [name for name in untried if name.source == "custom" and not self._is_plain(name)]
 
     def _is_plain(self, name: Name) -> bool:
-        """The count, a column in the other case, and one entry of a column that is in use."""
-        meaning, known = name.meaning, self.context.established
-        if meaning is None or meaning == self.link.problem.model.n:
+        """The count, a column in the other case, and an x₁ that was typed for xᵢ. Any other may be a predictor."""
+        meaning, model = name.meaning, self.link.problem.model
+        if meaning is None or meaning == model.n:
             return meaning is not None and name.spelling in "Nm"
         letter, _, place = name.spelling.partition("_")
         is_column = stem(meaning) in self.link.problem.columns and name_of(meaning).lower() == letter.lower()
-        return is_column and (not place or (letter in known and place in "1n"))
+        is_entry = place in ("1", "n") and isinstance(meaning, Indexed)
+        return is_column and (not place or (is_entry and self.link.holds_with({meaning: stem(meaning)[model.i]})))
+
+    @property
+    def doubled_name(self) -> Name | None:
+        """One of two letters that were both taken for the same column, as the x and y of two samples are."""
+        letters: dict[Expr, str] = {}
+        for name in self.link.claim.names:
+            if name.meaning is None or self.link.unknowns_in(name.meaning):
+                continue
+            columns = self.link.columns_in(name.meaning)
+            letter = unicodedata.normalize("NFD", name.spelling)[0].lower()
+            if len(columns) == 1 and letter in "xyz" and letters.setdefault(columns.pop(), letter) != letter:
+                return name
+        return None
+
+    @property
+    def states_model(self) -> bool:
+        """Whether it says what one response, or its mean, is made of."""
+        left, right, model = self.link.left, self.link.right, self.link.problem.model
+        is_response = self.link.columns_in(left) == {model.target} and not self.link.unknowns_in(left)
+        is_one_point = not (self.context.formula.continues or left.has(Sum) or right.has(Sum))
+        is_at_point = bool(open_indexes(left.args[0] if isinstance(left, Moment) else left)) or is_matrix(left)
+        return self.context.has_prose and is_response and is_one_point and is_at_point
+
+    @property
+    def states_other_model(self) -> bool:
+        """One with fewer unknowns than the problem's, or with a function that it does not have."""
+        model = self.link.problem.model
+        unknowns = free(without_hats(self.link.claim, self.link.right)).intersection(model.params)
+        own = model.prediction.atoms(log, exp, Pow)
+        has_other_function = any(side.atoms(log, exp, Pow) - own - {model.response} for side in self._sides)
+        return self.states_model and bool(unknowns) and (unknowns != set(model.params) or has_other_function)
 
     @property
     def _are_names_sure(self) -> bool:
@@ -155,7 +189,7 @@ class Evidence:
     @cached_property
     def is_slip(self) -> bool:
         """Whether a sign, a number, a power or a Σ mends it, which no misreading of a name would bring about."""
-        if self._is_setting or len(self._ill_sized) > 1:
+        if self._is_setting or self._is_remark or len(self._ill_sized) > 1:
             return False
         is_known = self.false.mistake not in (OTHER, STRAY_INDEX)
         return is_known or self._has_lost_sum or any(link.is_slip for link in self._as_meant)
@@ -165,9 +199,11 @@ class Evidence:
         """A slip; or an oversight; or, if the reading is sure, any false step or result."""
         if self.is_slip:
             return True
+        if self._is_remark or self.states_model or (self.context.has_prose and "∼" in self.context.sentence.formula):
+            return False
         if self._ill_sized and self.context.has_prose:  # which is what most misreadings of matrices look like
             is_understood = len(self._ill_sized) == 1 and not self.assumed
-            return is_understood and (self.link.is_oversight or self._has_only_tried_names)
+            return is_understood and self._is_step and (self.link.is_oversight or self._has_only_tried_names)
         if not self.context.has_prose and self._are_names_sure:  # no words can have set a condition
             return True
         if self.context.may_have_condition:
@@ -211,6 +247,18 @@ class Evidence:
         return all(is_name(side) or side in self.link.names or not free(side) for side in self._sides)
 
     @property
+    def _is_remark(self) -> bool:
+        """R² = 1 and AᵀA = A, in running text, say what can happen more often than what must."""
+        is_in_text = self.context.has_prose and self.context.formula.mode == Mode.INLINE
+        is_about_result = any(side.has(Derivative, Moment, *self.link.problem.model.params) for side in self._sides)
+        is_brief = not free(self.link.right) or (self._name_count < _FEWEST_NAMES and not self.link.right.has(Sum))
+        return is_in_text and is_brief and not is_about_result and not self.context.formula.continues
+
+    @property
+    def _name_count(self) -> int:
+        return sum(is_name(part) for side in self._sides for part in parts_of(side))
+
+    @property
     def _is_whole(self) -> bool:
         """A formula that was cut short lacks the data, and one with a misread sign is of another kind."""
         left, right = self._sides
@@ -232,5 +280,5 @@ class Evidence:
 
     @property
     def _is_step(self) -> bool:
-        is_long = sum(is_name(part) for side in self._sides for part in parts_of(side)) >= _FEWEST_NAMES
+        is_long = self._name_count >= _FEWEST_NAMES
         return is_long and not any(not free(side) and not is_zero(side) for side in self._sides)

@@ -58,6 +58,8 @@ def _objection(evidence: Evidence) -> Mark | None:
         return replace(context, may_have_condition=True).undecided("condition", claim)
     if context.is_work and _has_cases(claim) and (context.supposed or false.mistake in (OTHER, STRAY_INDEX)):
         return context.undecided("condition", claim)
+    if _needs_intercept(evidence.link):
+        return context.undecided("readings.intercept", claim)
     if _has_mirrored_optimum(claim, false):
         return context.undecided("mirrored", claim)
     if _gives_standard_deviation(context, evidence.link):
@@ -70,6 +72,11 @@ def _objection(evidence: Evidence) -> Mark | None:
         return context.undecided("unclear-chain", claim)
     if not context.is_work or context.data:
         return None
+    if name := evidence.doubled_name:
+        return context.undecided("guessed", claim, name=math(Symbol(name.spelling)))
+    if evidence.states_other_model:
+        other = (context.formula.start, context.source.excerpt(context.formula.start, context.formula.end))
+        return replace(context, other_model=other).undecided("other-model", claim)
     if evidence.holds_without_identity:
         return context.undecided("guessed", claim, name="I")
     if context.question is None and evidence.holds_for_one_point:
@@ -107,6 +114,16 @@ def _has_wrong_sign(link: FalseLink) -> bool:
     found = link.mended(lambda part: (negative(part),))
     factors = factors_of(found[1]) if found else ()
     return bool(found) and not any(link.are_equal(factor, mean) for factor in factors for mean in link.means)
+
+
+def _needs_intercept(link: FalseLink) -> bool:
+    """Whether it holds once the first column of X is all ones."""
+    problem = link.under
+    is_plain = problem.origin is None and problem.regulariser is None and not problem.assumptions.stated
+    if not (problem.model.is_matrix and is_plain):
+        return False
+    with_ones = replace(problem, origin=link.problem.written_out(["x_1", "x_2"], intercept=True))
+    return FalseLink(link.claim, link.left, link.right, with_ones).are_equal(link.left, link.right)
 
 
 def _gives_standard_deviation(context: Context, link: FalseLink) -> bool:

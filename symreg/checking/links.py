@@ -15,6 +15,7 @@ _MOST_REMEMBERED = 5
 """A chain that is continued keeps its head, and this many of its last members."""
 
 _FALSE = (Status.INCORRECT, Status.FOLLOWS)
+_UNJUDGED = (Status.UNDECIDED, Status.UNREADABLE)
 
 
 def judge_chain(context: Context, line: Relation, demands: Demands) -> Mark:
@@ -53,10 +54,9 @@ def _link(context: Context, thread: Thread, sign: str, member: Node, demands: De
     onward = _tried(context, thread.line, link, demands)
     if thread.detour is None and onward.status != Status.CORRECT and len(thread.line.members) > 1:
         onward = _rewritten(context, Relation(member.at, (thread.line.members[-1], member), (sign,))) or onward
-        if onward.status == Status.UNREADABLE and set(thread.line.signs) == {
-            "="
-        }:  # in sums above, and in matrices here
-            onward = _tried(context, Relation(thread.line.at, thread.line.members[:1], ()), link, demands)
+        if onward.status in _UNJUDGED and set(thread.line.signs) == {"="}:  # in sums above, and in matrices here
+            direct = _tried(context, Relation(thread.line.at, thread.line.members[:1], ()), link, demands)
+            onward = direct if onward.status == Status.UNREADABLE or direct.status == Status.CORRECT else onward
     if onward.status == Status.CORRECT:
         return onward.leaving(Thread(_joined(thread.line, link)))
     alone = Relation(member.at, (member,), ())

@@ -115,11 +115,18 @@ class Naming:
     def is_about_loss(self) -> bool:
         """Whoever names a total that changes with the unknowns is stating the loss, and may be wrong about it."""
         value = resolved(self.meaning, self.value)
-        if self.nature.point or not self.nature.unknowns or self.meaning.is_random or self._divides_by_unknowns:
+        is_something_else = self.meaning.is_random or self._divides_by_unknowns or self._is_prediction
+        if self.nature.point or not self.nature.unknowns or is_something_else:
             return False
         if self.problem.model.is_matrix:
             return not any(isinstance(value_of(value, at), Grid) for at in places(self.problem.anywhere, [value], 1))
         return not is_matrix(value) and any(unknowns_in(self.meaning, part) for part in value.atoms(Sum))
+
+    @property
+    def _is_prediction(self) -> bool:
+        """ŷ₀ = x₀ᵀβ̂, at a point that is not in the data."""
+        is_fitted = self.word.accent == HAT and self.word.stem in "yY" and bool(self.word.below)
+        return is_fitted and self.problem.model.is_matrix and not self.nature.response
 
     @property
     def _divides_by_unknowns(self) -> bool:
@@ -162,6 +169,8 @@ class Naming:
     @property
     def may_be_result(self) -> bool:
         """Whether it could be a result under a name that is not known, which must not pass as a mere definition."""
+        if self._is_prediction:
+            return False
         if not self.nature.point:
             return self.nature.response or self.nature.unknowns or not free(self.value) or self.meaning.is_random
         is_named_as_loss = self.word.stem in lexicon_of(self.problem).family.point_loss_letters

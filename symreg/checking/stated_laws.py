@@ -3,14 +3,15 @@
 import re
 from dataclasses import replace
 
-from symreg.algebra.nodes import Expectation, Variance
+from symreg.algebra.nodes import Expectation, Identity, Variance
 from symreg.algebra.trees import stem
-from symreg.algebra.written import Chain
+from symreg.algebra.written import Chain, times
 from symreg.checking.context import Context
 from symreg.model.families import family_named
 from symreg.model.posterior import posterior
 from symreg.model.totals import totals_of
 from symreg.reading.choices import Choice
+from symreg.reading.products import is_matrix
 from symreg.reading.readings import Claim, lowered
 from symreg.reading.syntax.parser import parse
 from symreg.reading.syntax.tree import Call, Group, Relation, Word, unwrapped
@@ -29,6 +30,8 @@ def normal_law(context: Context, line: Relation, *flipped: Choice) -> Claim | No
             parts = Relation(line.at, (line.members[0], mean, variance), ("=", "="))
             claim = lowered(context.source, context.scope, parts, frozenset({Choice.RANDOM, *flipped}))
             random, *moments = claim.chains[0].members
+            if is_matrix(random) and not is_matrix(moments[1]):  # ε ∼ N(0, σ²) is said of each entry
+                moments[1] = times(moments[1], Identity())
             chains = (Chain((of(random), value)) for of, value in zip((Expectation, Variance), moments, strict=True))
             return replace(claim, chains=tuple(chains))
     raise context.source.error("call.distribution", line.members[1].at)

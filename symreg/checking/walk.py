@@ -112,13 +112,12 @@ class Walk:
         return is_side_condition(statement) or (is_no_line and marked.status == Status.UNREADABLE)
 
     def _at(self, statement: Statement) -> Context:
-        """A condition in words holds to the end of its section."""
+        """A condition in words, or another model, holds to the end of its section."""
         context, since = self.context, self.layout.section(statement.start).start
-        context = replace(
-            context,
-            source=self.layout.source.blanked(*statement.gaps),
-            special_data=special_data(self.text[since : statement.end] + statement.sentence.after),
-        )
+        place, other_model = context.other_model
+        words = special_data(self.text[since : statement.end] + statement.sentence.after)
+        source = self.layout.source.blanked(*statement.gaps)
+        context = replace(context, source=source, special_data=words or other_model * (place >= since))
         return self.definitions.explained(replace(context, statement=first_extent(context, statement)))
 
     def _marked(self, context: Context, statement: Statement) -> Mark:

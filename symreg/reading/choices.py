@@ -35,7 +35,7 @@ class Choice(Enum):
     DECIMAL_COMMA = auto(), Kind.OPEN  # 11,500 is 11.5
     DERIVATIVE_REACH = auto(), Kind.OPEN  # ∂/∂a applies to one factor only
     DIVISOR = auto(), Kind.OPEN  # plain var, cov and sd divide by n
-    DIVISOR_N = auto(), Kind.OPEN  # σ̂² and MSE divide by n
+    DIVISOR_N = auto(), Kind.OPEN  # MSE divides by n
     DOT_PRODUCT = auto(), Kind.OPEN  # x·y is Σxy
     E_AS_TYPED = auto(), Kind.OPEN  # the e of a model that ends in "+ e" is its true error
     E_FOR_LOSS = auto(), Kind.OPEN  # E(w) is the loss, or else an expectation
@@ -45,6 +45,7 @@ class Choice(Enum):
     HESSIAN = auto(), Kind.OPEN  # H is the Hessian, and not the hat matrix
     LIKELIHOOD = auto(), Kind.OPEN  # L is the likelihood, or else the loss
     LOST_SQUARE = auto(), Kind.OPEN  # (x − x̄)2y was pasted from (x − x̄)²y
+    ML_VARIANCE = auto(), Kind.OPEN  # σ̂² divides by n
     NAMED_LOSS = auto(), Kind.OPEN  # SSE names a loss that is scaled or penalised
     ONE_ENTRY = auto(), Kind.OPEN  # beside xⱼ, J′(θ) is the derivative by θⱼ
     ONE_ROW = auto(), Kind.OPEN  # the x of a matrix model is one row of X
@@ -58,6 +59,7 @@ class Choice(Enum):
     RANDOM_WEIGHTS = auto(), Kind.OPEN  # in a claim about moments, x̄ is weighted
     ROOT = auto(), Kind.OPEN  # S_x is the root of a sum, and not of a variance
     ROW = auto(), Kind.OPEN  # (a, b) is a row
+    ROW_OF_DATA = auto(), Kind.OPEN  # xᵢ is a row, so that xᵢ′xᵢ is a matrix
     S_FOR_SUM = auto(), Kind.OPEN  # S_x is Σx, or else a standard deviation
     SCALAR_X = auto(), Kind.OPEN  # away from θ, x is the predictor and not a vector
     SCORE = auto(), Kind.OPEN  # S² is the square of the score, and not the sample's variance

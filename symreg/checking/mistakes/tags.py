@@ -26,6 +26,7 @@ from symreg.reading.products import open_indexes
 from symreg.reading.readings import Claim
 
 OTHER, STRAY_INDEX = "other", "index-outside-sum"
+_REGROUPINGS = ("square-of-sum", "product-of-sums")
 _MOST_REPAIRS = 80
 _LONGEST_MENDED = 400
 
@@ -86,8 +87,7 @@ class _Formula:
             yield "sign-flipped"
         yield from self._true_in_another_setting()
         for tag, rule in REPAIRS.items():
-            if tag == "product-of-sums" and self.right == 0:
-                continue  # anything times Σe is 0
+            rule = self._without_zeros(rule) if tag in _REGROUPINGS else rule
             if any(self.equal(*sides) for sides in islice(self._repairs(rule), _MOST_REPAIRS)):
                 yield tag
         if catalogued is not None:
@@ -99,6 +99,10 @@ class _Formula:
             twice = (more for sides in self._repairs(REPAIRS[tag]) for more in self._repairs(REPAIRS[tag], sides))
             if any(self.equal(*sides) for sides in islice(twice, _MOST_REPAIRS * 2)):
                 yield tag
+
+    def _without_zeros(self, rule: Rule) -> Rule:
+        """(Σe)² and anything times Σe are 0, which mends many a line by chance."""
+        return lambda part, problem: (new for new in rule(part, problem) if not self.equal(new, S.Zero))
 
     def _of_likelihood(self) -> Iterator[str]:
         yield from likelihoods.whole_tags(self.problem, self.left, self.right, self.equal)

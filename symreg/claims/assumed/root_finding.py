@@ -8,6 +8,7 @@ from typing import Any
 
 from sympy import Expr
 
+from symreg.algebra.budget import spend
 from symreg.algebra.elimination import reduced
 from symreg.algebra.evaluation import Approximate, Evaluator
 from symreg.algebra.grids import Grid, Scaling
@@ -15,6 +16,7 @@ from symreg.algebra.newton import root, shortest_step
 from symreg.algebra.trees import free, is_index
 
 Values = Mapping[Expr, Any]
+_ROW_STEP = 4
 _MOST_MOVED = 16
 _DIFFERENCE, _LAST_STEP, _NEGLIGIBLE, _DEPENDENT = (Fraction(1, 10**digits) for digits in (28, 26, 42, 20))
 
@@ -74,6 +76,7 @@ class Equations:
         if len(entries_of(values[name])) > _MOST_MOVED and self._is_curved(values, name):
             return None  # the elimination would be long, and in vain
         entries, residuals, slopes = self._jacobian(values, name, Fraction(1))
+        spend(_ROW_STEP * len(entries) * len(residuals) * min(len(entries), len(residuals)))
         echelon = reduced(zip(*reversed(slopes), residuals, strict=True))
         if len(entries) in echelon.pivots:
             return None

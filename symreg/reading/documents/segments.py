@@ -48,6 +48,9 @@ _LINE_BREAK = re.compile(r"<br ?/?>")
 """Markdown puts one at each line's end, also inside a formula."""
 _ENTITY = re.compile(r"&(?:#\d{2,5}|#x\w{2,4}|[A-Za-z]{2,8}\d?);")
 
+_LETTER_MACRO = re.compile(r"(?<=[)\w'])\\(?=[A-DF-Za-z](?![A-Za-z]))")
+"""Between dollar signs, the backslash of `X'\\X` starts a macro, and is not MATLAB's division."""
+
 
 class Mode(IntEnum):
     """Only in `TEXT` must a formula be told from the prose around it by guessing."""
@@ -105,7 +108,9 @@ def layout_of(text: str, lang: str = "") -> Layout:
     joined = blanked(
         shown, [(at, at + 1) for start, end in inside_text for at in (start, end - 1)], "\N{ZERO WIDTH SPACE}"
     )
-    source = replace(spelled(blanked(joined, delimiters, "$"), lang), source=shown)
+    in_tex = (found.span() for found in regions if found[0][0] in "$\\")
+    macros = (found.span() for span in in_tex for found in _LETTER_MACRO.finditer(text, *span))
+    source = replace(spelled(blanked(blanked(joined, macros), delimiters, "$"), lang), source=shown)
     modes = bytes(map(sum, zip(_marked(text, spans), _marked(text, displays), strict=True)))
     quoted = _marked(text, [found.span() for found in _WORDS_INSIDE.finditer(text)])
     headings = (0, *(bisect_left(source.places, found.start()) for found in _HEADING.finditer(prose)))

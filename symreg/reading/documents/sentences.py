@@ -32,8 +32,8 @@ _IF = re.compile(r"(?i)\b(?:if|iff|when|만약|만일)\W*(?:[^,.]{1,30} and\W*)?
 _IF_IN_KOREAN = re.compile(rf"[ {EDGE}]*(?:이면|라면|이라면|일 ?때|(?P<lasts>이?라고? 가정))")
 _SPECIAL_DATA = re.compile(
     r"(?i)\b(?:cent(?:e?red|ering|ring)|demeaned|standardi[sz]ed|orthonormal|zero means|null hypothesis"
-    r"|(?:first|second|special) case|case (?:\d|i+))\b"
-    r"|중심화|표준화|귀무"
+    r"|(?:first|second|special) case|case (?:\d|i+)|(?:reduced|restricted|null|mean|intercept.only) model)\b"
+    r"|중심화|표준화|귀무|(?:축소|평균) ?모형"
 )
 
 _IN_WORDS = re.compile(r"(?i)\b(?:assume|assuming|suppose|assumption (?:of|that))\b[^.=\n]{9,160}(?=[.\n]|$)")

@@ -77,6 +77,9 @@ def mended(line: Line, factors: tuple[Factor, ...]) -> tuple[Factor, ...]:
             parts[k - 1] = first_operator, tree.Sign(before.at, "Σ")
         elif is_plain(node, "x") and operator == next_operator == " " and _may_be_times(line):
             parts[k : k + 2] = [("*", parts[k + 1][1])]
+    for (_, name), (operator, node) in pairwise(parts):
+        if isinstance(name, Word) and not operator and _looks_like_argument(line, name, node):
+            line.guess(name)
     line.may_be_garbled |= any(_is_number_after(before, *factor) for (_, before), factor in pairwise(factors))
     line.may_be_garbled |= any(_is_odd_product(line, before, *factor) for (_, before), factor in pairwise(parts))
     return tuple(parts)
@@ -100,6 +103,12 @@ def _as_one(line: Line, before: Node, operator: str, node: Node, next_operator: 
     )
     is_curve = operator == "" and is_plain(before, "y", "Y", flat_name(line.model.target.name)) and are_predictors
     return tree.Call(before.at, before, node) if is_curve and line.choose(Choice.Y_OF_X) else None
+
+
+def _looks_like_argument(line: Line, name: Word, node: Node) -> bool:
+    """A factor that is one name needs no brackets, so r(xᵢ) may be a function that the reader does not know."""
+    is_one_name = isinstance(node, tree.Group) and node.bracket == "(" and all(isinstance(x, Word) for x in node.items)
+    return is_one_name and not (name.below.isdigit() or name.accent or line.function_of(name))
 
 
 def _is_bare_moment(line: Line, word: Word, operand: Node) -> bool:

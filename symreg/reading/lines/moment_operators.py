@@ -28,8 +28,9 @@ _SPREADS = ("se", "ese", "sd", "std", "s", "σ")
 def squared_spread(line: Line, square: Node, _: str, group: Node) -> Node | None:
     """σ²{b₁} is the variance of b₁, and s²{b₁} its estimate."""
     match square, group:
-        case tree.Power(base=Word() as word), tree.Group() if is_plain(word, "σ", "s") and _is_estimate(line, group):
-            return replace(square, base=Call(word.at, word, group))
+        case tree.Power(base=Word() as word), tree.Group() if is_plain(word, "σ", "s"):
+            is_of_estimate = _is_estimate(line, group) or _is_made_of_estimates(line, Call(word.at, word, group), "s")
+            return replace(square, base=Call(word.at, word, group)) if is_of_estimate else None
     return None
 
 
@@ -41,8 +42,10 @@ def operator(line: Line, node: Node) -> Expr | None:
         return None
     if name == "plim" and len(node.group.items) == 1:
         return ProbabilityLimit(*_inside(line, node.group.items))
-    if name in _SPREADS and word.flat != "S" and _is_estimate(line, node.group):
+    if name in _SPREADS and word.flat != "S" and _is_estimate(line, node.group) and not line.model.is_matrix:
         return _of_estimate(line, node, name)
+    if name in _SPREADS and word.flat != "S" and _is_made_of_estimates(line, node, name):
+        return _spread(line, node, name)
     if name in ("bias", "mse") and _is_estimate(line, node.group, may_be_squared=True):
         return None if name == "mse" and _may_be_loss(line, node) else _of_estimate(line, node, name)
     if name not in MOMENTS or word.flat in ("e", "v") or "." in word.stem or _is_loss(line, node):
@@ -67,6 +70,26 @@ def limit(line: Line, operator: str, node: Node) -> Prefix | None:
 def _is_estimate(line: Line, group: tree.Group, may_be_squared: bool = False) -> bool:
     first, *others = group.items or (group,)
     return not others and line.scope.is_estimate(_unsquared(first) if may_be_squared else first)
+
+
+def _is_made_of_estimates(line: Line, node: Call, name: str) -> bool:
+    """The β̂ⱼ of se(β̂ⱼ), the ŷ₀ of se(ŷ₀) and the b₁ − b₂ of se(b₁ − b₂). One letter before a sum is a factor."""
+    words = [part for part in node.group.walk() if isinstance(part, Word)]
+    has_estimate = any(word.accent == HAT or line.scope.is_unknown(word) for word in words)
+    return has_estimate and len(node.group.items) == 1 and (len(name) > 1 or len(words) == 1)
+
+
+def _spread(line: Line, node: Call, name: str) -> Expr:
+    """The root of the variance; for a standard error, with s in place of σ."""
+    true, sampling = (
+        power(_moment(line, replace(node, word=Word(node.at, "Var")), "Var"), S.Half),
+        line.lexicon.sampling,
+    )
+    if _is_true_spread(line, name, is_of_other=False) and not node.word.accent:
+        return true
+    if not line.problem.has_normal_equations or line.problem.assumptions.stated:
+        raise line.error("call.one-coefficient", node)
+    return times(over(sampling.residual_sd, sampling.sigma), true)
 
 
 def _unsquared(node: Node) -> Node:

@@ -8,8 +8,9 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
-from sympy import Expr, Pow, S
+from sympy import Expr, Mul, Pow, S
 
+from symreg.algebra.written import power, times
 from symreg.errors import NotationError
 from symreg.model.families import bernoulli
 from symreg.model.problem import Problem
@@ -167,8 +168,10 @@ class Reader(Line):
             return self.lower(replace(call, group=replace(call.group, items=(raised,))))
         value = super().power(node)
         match node.base, value:
-            case Word(), Pow(base=Pow(base=inner, exp=S.Half), exp=2):
+            case Word() | tree.Call(), Pow(base=Pow(base=inner, exp=S.Half), exp=2):
                 return inner
+            case tree.Call(), Pow(base=Mul(args=(ratio, Pow(base=variance, exp=S.Half))), exp=2):
+                return times(power(ratio, 2), variance)
         return linear_algebra.as_norm(self, value)
 
     def special(self, node: Node) -> Expr:

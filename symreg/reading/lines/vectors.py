@@ -5,7 +5,7 @@ import string
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
+from itertools import pairwise, product
 
 from sympy import Expr, ImmutableMatrix, Indexed, IndexedBase, Integer, Symbol
 
@@ -189,7 +189,15 @@ class Vectors:
         has_tuple = any(isinstance(member, tree.Group) and len(member.items) > 1 for member in members)
         if not self._has_vectors or line.has(tree.Grid) or has_tuple:
             return None
-        return self._column(at) if self._is_beside_vector(word) or not line.choose(Choice.SCALAR_X) else None
+        if not self._is_beside_vector(word) and line.choose(Choice.SCALAR_X):
+            return None
+        return self._column(at).T if self._has_square_of_point and line.choose(Choice.ROW_OF_DATA) else self._column(at)
+
+    @cached_property
+    def _has_square_of_point(self) -> bool:
+        """xᵢ′xᵢ, which in many books of econometrics is one point's share of X′X."""
+        pairs = (pair for factors in self.line.products for pair in pairwise(node for _, node in factors))
+        return any(is_turned(first) and spelling(second) in ("xi", "Xi") for first, second in pairs)
 
     def _is_beside_vector(self, word: Word) -> bool:
         """Whether the word stands in one product with the vector of unknowns."""

@@ -102,6 +102,8 @@ class Names:
         if not name[0].isdigit() and (name, "") not in self.own and (columns := self.subscripts.columns_in(name)):
             values = columns[0] if len(columns) == 1 else columns[0] * columns[1]
             return lambda setting: lexicon.mean(values, setting, is_weighted)
+        if own := self.own.get((name, AT_A_POINT)):
+            return lambda setting: lexicon.mean(own.name, setting, is_weighted)
         if self.varies((name, "")) and (meaning := self.whole((name, ""))):
             return lambda setting: lexicon.mean(meaning(setting), setting, is_weighted)
         return None

@@ -94,7 +94,9 @@ class Scope(Names):
             return self._lowered(word) in (self.lexicon.glossary.loss, self.lexicon.glossary.sse)
         is_place = is_round and (isinstance(item, Number | Word | Call) or (word.stem in "fh" and word.below != "i"))
         is_prediction = is_place and self._lowered(word) == self.lexicon.glossary.fitted
-        return is_prediction or (word.primes > 0 and word.stem not in "XxyYe")
+        unprimed = self._lowered(replace(word, primes=0))
+        is_transposed = word.stem in "XxyYe" or (unprimed is not None and not unprimed.is_commutative)
+        return is_prediction or (word.primes > 0 and not is_transposed)
 
     def _lowered(self, node: Node) -> Expr | None:
         meaning = self.meaning(node) if isinstance(node, Word) else None

@@ -26,7 +26,7 @@ class SquaresNames(NamesOfFit):
         yield "σ σε σu σe", always(self.sampling.sigma)
         yield "s se sε RSE SEE sy/x Sy/x sy.x Sy.x sy·x Sy·x sy|x", spread
         yield "Se SE", lambda setting: spread(setting) if setting.choose(Choice.STANDARD_ERROR) else glossary.sse
-        yield f"σ{HAT} σML{HAT} σMLE{HAT}", partial(self.known.residual_sd, Choice.DIVISOR_N)
+        yield f"σ{HAT} σML{HAT} σMLE{HAT}", partial(self.known.residual_sd, Choice.ML_VARIANCE)
         yield "p", self._parameter_count
         yield "SST TSS SSTO SSTot SStot SStotal SSt St ST SCT SQT sst tss sstot", lambda _: glossary.sst
         yield "SSreg SSregression SSmodel SSexplained SSM MSS SR RegSS ssreg", lambda _: glossary.ssr
