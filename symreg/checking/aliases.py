@@ -130,7 +130,8 @@ class _Names:
         for name in self._model_names(word):
             is_decorated, is_data = name.stem == word.stem, name.stem in "xX"
             if _name(name) not in here or (is_decorated and is_data):
-                is_spare = is_decorated or self._is_bound(word) or (name != _WEIGHT and _name(name) not in anywhere)
+                is_unused = len(line.members) > 2 if name == _WEIGHT else _name(name) not in anywhere
+                is_spare = is_decorated or self._is_bound(word) or is_unused
                 yield {each: _as(name, each) for each in fellows}, 1 if is_spare else 2
         if word == Word(0, word.stem) and word.stem in "abcα" and self.model.vectors:  # the b of wᵀx + b
             yield {word: Word(0, flat_name(self.model.params[0].name), below="0")}, 1

@@ -74,14 +74,15 @@ class Evidence:
 
     @property
     def doubled_name(self) -> Name | None:
-        """One of two letters that were both taken for the same column, as the x and y of two samples are."""
+        """One of two letters that were both taken for the same column, as the x and y of two samples are, or for n."""
         letters: dict[Expr, str] = {}
         for name in self.link.claim.names:
             if name.meaning is None or self.link.unknowns_in(name.meaning):
                 continue
-            columns = self.link.columns_in(name.meaning)
+            is_count = name.meaning == self.link.problem.model.n
+            things = {name.meaning} if is_count else self.link.columns_in(name.meaning)
             letter = unicodedata.normalize("NFD", name.spelling)[0].lower()
-            if len(columns) == 1 and letter in "xyz" and letters.setdefault(columns.pop(), letter) != letter:
+            if len(things) == 1 and letter in "xyzmn" and letters.setdefault(things.pop(), letter) != letter:
                 return name
         return None
 

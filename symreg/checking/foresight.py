@@ -50,7 +50,8 @@ class Definitions:
         if not self._named:
             return []
         try:
-            words = parse(context.source, context.scope, statement.start, statement.end).walk()
+            scopes = context.scope, replace(context.scope, is_generic=True)  # in which Ab is two letters
+            words = [x for scope in scopes for x in parse(context.source, scope, statement.start, statement.end).walk()]
         except NotationError:
             return []
         wanted = {_key(word) for word in words if isinstance(word, Word) and not context.scope.is_own(word)}

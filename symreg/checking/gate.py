@@ -26,6 +26,7 @@ from symreg.checking.verdict import Verdict
 from symreg.model.kinks import kinks
 from symreg.model.objective import objective
 from symreg.printing import math
+from symreg.reading.choices import Choice
 from symreg.reading.readings import Claim
 
 _MOST_READINGS = 3
@@ -66,9 +67,11 @@ def _objection(evidence: Evidence) -> Mark | None:
         return context.undecided("spread", claim)
     if _takes_covariance_of_fixed_column(claim, false):
         return context.undecided("guessed", claim, name="Cov")
+    if context.is_work and Choice.FROM_ZERO in claim.asked and false.mistake == "sum-limits":
+        return context.undecided("readings.from_zero", claim)
     if context.has_open_divisor and false.mistake == "n-vs-n-minus-1":
         return context.undecided("open-divisor", claim)
-    if context.formula.continues and sentence.follows_prose and not _are_alike(false):
+    if context.formula.continues and (sentence.is_loose or (sentence.follows_prose and not _are_alike(false))):
         return context.undecided("unclear-chain", claim)
     if not context.is_work or context.data:
         return None

@@ -1,7 +1,7 @@
 """Judges the links of a chain that are new: in each of its readings, and in the light of the slips above it."""
 
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 
 from sympy import Derivative
 
@@ -15,7 +15,7 @@ from symreg.checking.gate import gated
 from symreg.checking.mistakes.diagnosis import diagnosis
 from symreg.checking.numbers import judged_on
 from symreg.checking.suppositions import as_supposed
-from symreg.checking.truth import Demands, Finding, judged, judged_pair, pairs_of
+from symreg.checking.truth import Demands, Finding, judged, judged_pair, pairs_of, worst
 from symreg.checking.typed_numbers import typed_number
 from symreg.checking.verdict import Status
 from symreg.claims.decide import decide
@@ -34,7 +34,10 @@ def judge(context: Context, line: Relation, demands: Demands) -> Mark:
         context = context.with_habits(Choice.RANDOM)
     findings: dict[Claim, Finding] = {}
     for claim in chain([usual], claims):
-        finding = findings[claim] = _for_any_width(context, line, claim, demands)
+        finding = _for_any_width(context, line, claim, demands)
+        if finding.holds and claim is not usual and _rereads_above(context, line, claim, demands):
+            continue
+        findings[claim] = finding
         if finding.holds:
             if _needs_optimum(context, line, claim, demands):
                 return context.undecided("only-at-optimum", claim)
@@ -54,6 +57,19 @@ def judge(context: Context, line: Relation, demands: Demands) -> Mark:
     return as_supposed(context, usual, demands) or _rejected(context, findings, demands)
 
 
+def _rereads_above(context: Context, line: Relation, claim: Claim, demands: Demands) -> bool:
+    """Whether a reading gives the member before the new links another meaning than the one that made it true."""
+    place, above = demands.settled - 1, replace(demands, settled=demands.settled - 1)
+
+    def holds_above(reading: Claim) -> bool | None:
+        return worst(judged_pair(reading, pair) for pair in pairs_of(reading, above) if pair.place == place).holds
+
+    if not place or context.data or holds_above(claim) is not False:
+        return False
+    true = [each.chains[0].members[place] for each in context.readings(line) if not each.doubts and holds_above(each)]
+    return bool(true) and claim.chains[0].members[place] not in true
+
+
 def _needs_optimum(context: Context, line: Relation, claim: Claim, demands: Demands) -> bool:
     """Whether S(a, b) is given a formula that holds at the estimates alone. Without hats, those may yet be meant."""
     call = line.members[0]
@@ -67,10 +83,15 @@ def _needs_optimum(context: Context, line: Relation, claim: Claim, demands: Dema
     )
 
 
-def as_rewriting(context: Context, line: Relation, demands: Demands, identically: bool = False) -> Mark | None:
-    """A line is right if it holds for all values of the names that mean nothing here, as tr(AB) = tr(BA) does."""
+def as_rewriting(
+    context: Context, line: Relation, demands: Demands, identically: bool = False, most: int | None = None
+) -> Mark | None:
+    """A line is right if it holds for all values of the names that mean nothing here, as tr(AB) = tr(BA) does.
+
+    Only the first `most` of its readings are tried.
+    """
     try:
-        for claim in replace(context, scope=replace(context.scope, is_generic=True)).readings(line):
+        for claim in islice(replace(context, scope=replace(context.scope, is_generic=True)).readings(line), most):
             pairs = pairs_of(claim, demands)
             if identically and not claim.is_random:
                 pairs = (replace(pair, problem=claim.problem.anywhere) for pair in pairs)

@@ -53,7 +53,7 @@ def _link(context: Context, thread: Thread, sign: str, member: Node, demands: De
     link = Relation(member.at, (member,), (sign,))
     onward = _tried(context, thread.line, link, demands)
     if thread.detour is None and onward.status != Status.CORRECT and len(thread.line.members) > 1:
-        onward = _rewritten(context, Relation(member.at, (thread.line.members[-1], member), (sign,))) or onward
+        onward = _rewritten(context, Relation(member.at, (thread.line.members[-1], member), (sign,)), onward)
         if onward.status in _UNJUDGED and set(thread.line.signs) == {"="}:  # in sums above, and in matrices here
             direct = _tried(context, Relation(thread.line.at, thread.line.members[:1], ()), link, demands)
             onward = direct if onward.status == Status.UNREADABLE or direct.status == Status.CORRECT else onward
@@ -96,6 +96,10 @@ def _tried(context: Context, above: Relation, rest: Relation, demands: Demands) 
         return as_rewriting(context, line, demands) or context.unreadable(error)
 
 
-def _rewritten(context: Context, pair: Relation) -> Mark | None:
-    """The members above may be read in a way that does not suit these two, as when they are about another form."""
-    return as_rewriting(context, pair, Demands(), identically=True)
+def _rewritten(context: Context, pair: Relation, in_chain: Mark) -> Mark:
+    """The members above may be read in a way that does not suit these two, as when they are about another form.
+
+    But a link that is false in its chain is not saved by reading the member before it anew.
+    """
+    most = 1 if in_chain.status in _FALSE else None
+    return as_rewriting(context, pair, Demands(), identically=True, most=most) or in_chain

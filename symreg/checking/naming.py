@@ -228,8 +228,8 @@ class Naming:
             return not new.unknowns
         if word.flat.lower() in ("error", "err"):
             return new.point
-        if letter not in _FREE_LETTERS + LOSS_LETTERS:
-            return False
+        if letter not in _FREE_LETTERS + LOSS_LETTERS:  # a sum of the data is no e
+            return self.is_announced and Nature.of(usual).point and not (new.point or new.unknowns)
         if letter == "a" and open_indexes(usual.head) and new.point and not self.value.has(Logistic, exp):
             return True  # what goes into the logistic function, and not what comes out
         if usual.head == self.problem.model.n or letter in "uδd":

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -18,7 +19,7 @@ from symreg.model.model import PARAMETER_COUNT
 from symreg.model.problem import Problem
 from symreg.notation.names import HAT
 from symreg.reading.assumed_names import Name, names_of
-from symreg.reading.choices import Choice
+from symreg.reading.choices import Choice, Kind
 from symreg.reading.form_of_line import forms, other_forms
 from symreg.reading.lines.line import Line, UnknownName
 from symreg.reading.lines.moment_operators import other_estimate
@@ -91,25 +92,35 @@ def readings(source: Spelled, scope: Scope, line: Relation, habits: frozenset[Ch
 
 
 def _usual(source: Spelled, scope: Scope, line: Relation, habits: frozenset[Choice]) -> Claim:
+    """Where the first reading makes no sense, it is the first that does, of those that the notation leaves open."""
+    asked: dict[Choice, None] = {}
     try:
-        return lowered(source, scope, line, habits)
+        return lowered(source, scope, line, habits, asked)
     except NotationError as failure:
-        if not scope.problem.model.is_matrix:
-            raise
-        try:
-            return lowered(source, scope, line, habits | {Choice.AS_LINE})
-        except NotationError:
-            raise failure from None
+        others = [choice for choice in asked if choice.kind is Kind.OPEN and not isinstance(failure, UnknownName)]
+        for choice in [Choice.AS_LINE] * scope.problem.model.is_matrix + others:
+            with suppress(NotationError):
+                return lowered(source, scope, line, habits | {choice})
+        raise
 
 
-def lowered(source: Spelled, scope: Scope, line: Relation, flipped: frozenset[Choice] = frozenset()) -> Claim:
-    """One reading, in the first form of the problem whose names the line uses."""
+def lowered(
+    source: Spelled,
+    scope: Scope,
+    line: Relation,
+    flipped: frozenset[Choice] = frozenset(),
+    asked: dict[Choice, None] | None = None,
+) -> Claim:
+    """One reading, in the first form of the problem whose names the line uses. `asked` gathers the choices met."""
     failures: list[NotationError] = []
     for form in forms(scope, line, flipped):
+        reader = _Recorder(source, _with_argument(form, line), line, flipped)
         try:
-            claim = _read(_Recorder(source, _with_argument(form, line), line, flipped))
+            claim = _read(reader)
         except NotationError as failure:
             failures.append(failure)
+            if asked is not None:
+                asked |= reader.asked
         except TooLarge as failure:
             failures.append(source.error(failure.key, line.at, limit=failure.limit))
         except ShapeError:

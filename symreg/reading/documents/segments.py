@@ -48,8 +48,8 @@ _LINE_BREAK = re.compile(r"<br ?/?>")
 """Markdown puts one at each line's end, also inside a formula."""
 _ENTITY = re.compile(r"&(?:#\d{2,5}|#x\w{2,4}|[A-Za-z]{2,8}\d?);")
 
-_LETTER_MACRO = re.compile(r"(?<=[)\w'])\\(?=[A-DF-Za-z](?![A-Za-z]))")
-"""Between dollar signs, the backslash of `X'\\X` starts a macro, and is not MATLAB's division."""
+_IDLE_BACKSLASH = re.compile(r"(?<=[)\w'])\\(?=[A-DF-Za-z](?![A-Za-z]))|(?<!\\)\\(?=[\[\]])")
+"""Inside mathematics, `X'\\X` has a macro and not MATLAB's division, and Markdown's `\\[` is a bracket."""
 
 
 class Mode(IntEnum):
@@ -108,8 +108,8 @@ def layout_of(text: str, lang: str = "") -> Layout:
     joined = blanked(
         shown, [(at, at + 1) for start, end in inside_text for at in (start, end - 1)], "\N{ZERO WIDTH SPACE}"
     )
-    in_tex = (found.span() for found in regions if found[0][0] in "$\\")
-    macros = (found.span() for span in in_tex for found in _LETTER_MACRO.finditer(text, *span))
+    in_tex = ((found.start() + 3, found.end() - 3) for found in regions if found[0][0] in "$\\")
+    macros = (found.span() for span in in_tex for found in _IDLE_BACKSLASH.finditer(text, *span))
     source = replace(spelled(blanked(blanked(joined, macros), delimiters, "$"), lang), source=shown)
     modes = bytes(map(sum, zip(_marked(text, spans), _marked(text, displays), strict=True)))
     quoted = _marked(text, [found.span() for found in _WORDS_INSIDE.finditer(text)])

@@ -32,8 +32,9 @@ _IF = re.compile(r"(?i)\b(?:if|iff|when|만약|만일)\W*(?:[^,.]{1,30} and\W*)?
 _IF_IN_KOREAN = re.compile(rf"[ {EDGE}]*(?:이면|라면|이라면|일 ?때|(?P<lasts>이?라고? 가정))")
 _SPECIAL_DATA = re.compile(
     r"(?i)\b(?:cent(?:e?red|ering|ring)|demeaned|standardi[sz]ed|orthonormal|zero means|null hypothesis"
-    r"|(?:first|second|special) case|case (?:\d|i+)|(?:reduced|restricted|null|mean|intercept.only) model)\b"
-    r"|중심화|표준화|귀무|(?:축소|평균) ?모형"
+    r"|(?:first|second|special) case|case (?:\d|i+)"
+    r"|(?:reduced|restricted|null|mean|intercept.only) model|asymptotic\w*|large.sample)\b"
+    r"|중심화|표준화|귀무|점근|(?:축소|평균) ?모형"
 )
 
 _IN_WORDS = re.compile(r"(?i)\b(?:assume|assuming|suppose|assumption (?:of|that))\b[^.=\n]{9,160}(?=[.\n]|$)")
@@ -72,7 +73,8 @@ _RUNNING_TEXT = re.compile(r"[^{}]*\w\w \w\w.*", re.DOTALL)
 _HABITS = {
     Choice.HATS: f"⏞|{HAT}",
     Choice.ABOUT_LIKELIHOOD: r"likelihood|\bMLE|우도|가능도|(?:ln|log)\W{0,3}L\b|ℓ",
-    Choice.HAS_INTERCEPT: r"(?<!no )(?<!without an )intercept|constant term|(?:column|vector) of (?:ones|1s)|절편",
+    Choice.HAS_INTERCEPT: r"(?<!no )(?<!without an )intercept|constant term|(?:column|vector) of (?:ones|1s)"
+    r"|1s? as its first column|절편",
 }
 _DEFINING = re.compile(r"(?i)\b(?:let|defin\w+|denot\w+|writ\w+|put|call|where)\b|정의|라 ?하|[로라] ?[두놓]|여기서")
 _WHERE = re.compile(r"(?i)(?:\bwhere|\bwith|여기서|\b단)\b")

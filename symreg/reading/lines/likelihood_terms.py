@@ -102,9 +102,8 @@ def _function_before(line: Line, node: Node, argument: Node) -> Word | None:
         return replace(node, below="")
     is_of_unknown = node.flat in _OF_UNKNOWNS and _is_variable(scope, argument)
     is_prior = node.flat == "π" and line.problem.priors and scope.is_unknown(argument)
-    is_density = (
-        _is_density(node) and not scope.meaning(node) and isinstance(argument, Word) and scope.is_letter(argument)
-    )
+    first = next(part for part in argument.walk() if not isinstance(part, tree.Terms))
+    is_density = _is_density(node) and not scope.meaning(node) and isinstance(first, Word) and scope.is_letter(first)
     is_indicator = node.stem in INDICATORS and "," in node.below
     return node if is_of_unknown or is_prior or is_density or is_indicator or node.flat in _FUNCTIONS else None
 
@@ -145,7 +144,7 @@ def _density(line: Line, node: Node) -> Expr | None:
         if priors and node.group.given and "∝" in line.relation.signs:
             return times(line.glossary.likelihood, *(prior.density for prior in line.problem.priors))
         return priors[0].density if priors and not node.group.given else None
-    if any(isinstance(item, tree.Dots) for item in items):
+    if _is_whole_sample(line, items):
         return line.word(Word(node.at, "likelihood"))
     event = first.members[-1] if isinstance(first, tree.Relation) and first.signs == ("=",) else first
     value = line.lower(event)
@@ -155,6 +154,16 @@ def _density(line: Line, node: Node) -> Expr | None:
     point = value.indices[0] if isinstance(value, Indexed) else line.index
     density = replaced(law.density, line.lexicon.truth) if line.is_random else law.density
     return replaced(at_index(density, line.index, point), {at_index(law.value, line.index, point): value})
+
+
+def _is_whole_sample(line: Line, items: tuple[Node, ...]) -> bool:
+    """The data set D, or several observations: x₁, x₂, x₃ or x₁ ⋯ xₙ."""
+    parts = [part for item in items for part in item.walk()]
+    numbered = {
+        part for part in parts if isinstance(part, Word) and part.below.isdigit() and line.scope.is_letter(part)
+    }
+    has_several = len({word for word in numbered if not line.scope.is_unknown(word)}) > 1
+    return items == (Word(0, "D"),) or has_several or any(isinstance(part, tree.Dots) for part in parts)
 
 
 def _family(line: Line, node: Node) -> Expr | None:

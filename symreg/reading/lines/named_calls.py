@@ -22,6 +22,8 @@ def own(line: Line, node: Node) -> Expr | None:
         return None
     if all(map(line.scope.is_unknown, node.group.items)):
         return own.name
+    if own.arguments is None and own.name == line.glossary.fitted:
+        return None
     actual = tuple(
         line.lower(item) for item in node.group.items if not (line.scope.is_unknown(item) or lists_data(item))
     )

@@ -57,7 +57,7 @@ class Scope(Names):
 
     def applies(self, word: Word, group: Group) -> bool:
         key, items = (word.flat, word.accent), group.items
-        if key in self.own:
+        if key in self.own and self.own[key].name != self.lexicon.glossary.fitted:
             return self.own[key].arguments is not None or len(items) > 1 or all(map(self.is_unknown, items))
         if word.flat in DIFFERENTIALS:
             return False

@@ -52,7 +52,7 @@ _CHARACTERS_BY_MEANING = {
 }
 CHARACTERS = {character: meaning for meaning, characters in _CHARACTERS_BY_MEANING.items() for character in characters}
 
-_BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
+_BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*\}"
 _ARROW, _P = r"(?:\\(?:to|(?:long)?rightarrow)|->|→)", r"\{ *(?:\\[a-z]+ ?\{[pP]\}|[pP]) *\}"
 _RELATION = r"(?:[=<>]|\\(?:sim|approx|[lg]eq?|iff|implies|[RL]\w+arrow))"
 _MATRICES = r"(?:[bpB]|small)?matrix\*?|array"
@@ -115,6 +115,7 @@ _WORDS = {
     r"(?<=\b[sS])\.(?=[edED]\.?\}? ?\()|(?<=\b[sS]\.[edED])\.": "",  # s.e.(b)
     r"(?<=[α-ω])(?:MLE|OLS)\b": HAT,
     r"(?<![A-Za-z\\])Ln(?=\}? ?(?:\\left)?\()": "ln",
+    r"(?<![A-Za-z\\])ln(?=e\^)": "ln ",
     r"\bgrad (?=[A-Z])": "∇",
     r"\b[yY][- ](?=intercept|절편)": "",
     r"(?:(?<=[sS]lope)|(?<=[iI]ntercept)|(?<=기울기)|(?<=절편))"
