@@ -18,6 +18,7 @@ from symreg.model.model import Model
 from symreg.reading.choices import Choice
 from symreg.reading.documents.sentences import Sentence
 from symreg.reading.documents.statements import Statement
+from symreg.reading.names.lexicon import lexicon_of
 from symreg.reading.names.scope import Scope
 from symreg.reading.readings import Claim, readings
 from symreg.reading.syntax.spelled import Spelled
@@ -80,7 +81,7 @@ class Context:
     special_data: str = ""
     """Words above, such as "centred", that are a condition on the data."""
     other_model: tuple[int, str] = (-1, "")
-    """Where the work last stated another model than the problem's, and that formula."""
+    """Where the work last stated another model than the problem's, and that formula, unless it is back since."""
     point: Mapping[str, Node] = field(default_factory=dict)
     """The values of the predictors at which the work has said that it predicts."""
 
@@ -115,7 +116,9 @@ class Context:
         for pair in equations:
             for spelling in {name.spelling for name in claim.names if name.member in (pair.left, pair.right)}:
                 known[spelling] = (*known.get(spelling, ()), (claim, pair))
-        return replace(self, established=known)
+        glossary = lexicon_of(claim.problem).glossary
+        is_back = claim.head in (glossary.fitted, glossary.loss, claim.problem.model.response)
+        return replace(self, established=known, other_model=(-1, "") if is_back else self.other_model)
 
     def mark(self, status: Status, note: str, claim: Claim | None, **arguments: Text | Math | str | int) -> "Mark":
         return Mark(Verdict(status, self.say(f"notes.{note}", **arguments) if note else Text(()), claim), self)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from sympy import Derivative, Expr, Indexed, Pow, S, Sum, Symbol, exp, log, sqrt
+from sympy import Derivative, Expr, Indexed, Pow, Product, S, Sum, Symbol, exp, log, sqrt
 
 from symreg.algebra.layout import factors_of
 from symreg.algebra.nodes import Array, Identity, Moment, Transposed
@@ -35,6 +35,8 @@ _FEWEST_NAMES = 4
 _MOST_WITNESSES = 6
 _SPELLED_OUT = re.compile(r"(?:S_?|r_)[A-Za-z]{2,}|[A-Z]{3}|.+_(?i:O?LS|MLE?)")
 """Sxy, r_xy, RSS and β̂_OLS say what they are, as a single letter does not."""
+_LOOSE = re.compile(r"∼|(?<!arg)(?<!arg )m(?:in|ax)")
+"""A law is mostly an assumption, and many write min for argmin."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ class Evidence:
         """One of two letters that were both taken for the same column, as the x and y of two samples are, or for n."""
         letters: dict[Expr, str] = {}
         for name in self.link.claim.names:
-            if name.meaning is None or self.link.unknowns_in(name.meaning):
+            if name.meaning is None or self.link.has(name.meaning, *self.link.problem.model.params):
                 continue
             is_count = name.meaning == self.link.problem.model.n
             things = {name.meaning} if is_count else self.link.columns_in(name.meaning)
@@ -90,15 +92,19 @@ class Evidence:
     def states_model(self) -> bool:
         """Whether it says what one response, or its mean, is made of."""
         left, right, model = self.link.left, self.link.right, self.link.problem.model
-        is_response = self.link.columns_in(left) == {model.target} and not self.link.unknowns_in(left)
+        is_response = self.link.columns_in(left) == {model.target} and not self.link.has(left, *model.params)
         is_one_point = not (self.context.formula.continues or left.has(Sum) or right.has(Sum))
         is_at_point = bool(open_indexes(left.args[0] if isinstance(left, Moment) else left)) or is_matrix(left)
         return self.context.has_prose and is_response and is_one_point and is_at_point
 
     @property
     def states_other_model(self) -> bool:
-        """One with fewer unknowns than the problem's, or with a function that it does not have."""
-        model = self.link.problem.model
+        """One with fewer unknowns than the problem's, with other functions, or with another kind of loss."""
+        model, left = self.link.problem.model, self.link.left
+        if self.context.has_prose and left == lexicon_of(self.link.problem).glossary.fitted:
+            return self.false.mistake == "sigmoid-dropped"  # notes on logistic regression start from the line
+        if self.context.has_prose and left in self._objectives and self.link.problem.has_link:
+            return not (self.link.has(self.link.right, log, Product) or self.is_slip)
         unknowns = free(without_hats(self.link.claim, self.link.right)).intersection(model.params)
         own = model.prediction.atoms(log, exp, Pow)
         has_other_function = any(side.atoms(log, exp, Pow) - own - {model.response} for side in self._sides)
@@ -200,7 +206,11 @@ class Evidence:
         """A slip; or an oversight; or, if the reading is sure, any false step or result."""
         if self.is_slip:
             return True
-        if self._is_remark or self.states_model or (self.context.has_prose and "∼" in self.context.sentence.formula):
+        if (
+            self._is_remark
+            or self.states_model
+            or (self.context.has_prose and _LOOSE.search(self.context.sentence.formula))
+        ):
             return False
         if self._ill_sized and self.context.has_prose:  # which is what most misreadings of matrices look like
             is_understood = len(self._ill_sized) == 1 and not self.assumed

@@ -13,9 +13,10 @@ from symreg.checking.datasets import DataSet
 from symreg.checking.following import follows
 from symreg.checking.gate import gated
 from symreg.checking.mistakes.diagnosis import diagnosis
+from symreg.checking.mistakes.near_misses import FalseLink
 from symreg.checking.numbers import judged_on
 from symreg.checking.suppositions import as_supposed
-from symreg.checking.truth import Demands, Finding, judged, judged_pair, pairs_of, worst
+from symreg.checking.truth import Demands, Finding, judged, judged_pair, pairs_of
 from symreg.checking.typed_numbers import typed_number
 from symreg.checking.verdict import Status
 from symreg.claims.decide import decide
@@ -61,10 +62,11 @@ def _rereads_above(context: Context, line: Relation, claim: Claim, demands: Dema
     """Whether a reading gives the member before the new links another meaning than the one that made it true."""
     place, above = demands.settled - 1, replace(demands, settled=demands.settled - 1)
 
-    def holds_above(reading: Claim) -> bool | None:
-        return worst(judged_pair(reading, pair) for pair in pairs_of(reading, above) if pair.place == place).holds
+    def holds_above(reading: Claim) -> bool:
+        pairs = (pair for pair in pairs_of(reading, above) if pair.place == place)
+        return all(FalseLink(reading, p.left, p.right, p.problem).are_equal(p.left, p.right) for p in pairs)
 
-    if not place or context.data or holds_above(claim) is not False:
+    if not place or context.data or holds_above(claim):
         return False
     true = [each.chains[0].members[place] for each in context.readings(line) if not each.doubts and holds_above(each)]
     return bool(true) and claim.chains[0].members[place] not in true

@@ -1,10 +1,12 @@
 """Goes through a document, and gives each formula its verdict and its place."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
+from operator import attrgetter
 
 from symreg.algebra.budget import ONE_CALL, budget
 from symreg.algebra.trees import stem
@@ -16,6 +18,7 @@ from symreg.checking.suppositions import has_free_letters, supposing
 from symreg.checking.truth import Demands
 from symreg.checking.verdict import Status, Verdict
 from symreg.reading.documents.markup import blanked
+from symreg.reading.documents.run_on_lines import BLANK
 from symreg.reading.documents.segments import Layout, Mode
 from symreg.reading.documents.sentences import habits_in, special_data
 from symreg.reading.documents.statements import Statement, cuts, parents, statements
@@ -116,9 +119,17 @@ class Walk:
         context, since = self.context, self.layout.section(statement.start).start
         place, other_model = context.other_model
         words = special_data(self.text[since : statement.end] + statement.sentence.after)
+        words = words or other_model * (place >= since) or self._case_above(statement)
         source = self.layout.source.blanked(*statement.gaps)
-        context = replace(context, source=source, special_data=words or other_model * (place >= since))
+        context = replace(context, source=source, special_data=words)
         return self.definitions.explained(replace(context, statement=first_extent(context, statement)))
+
+    def _case_above(self, statement: Statement) -> str:
+        """The y = 1 of a "when y = 1" that leads into a displayed formula."""
+        place = bisect_left(self.statements, statement.start, key=attrgetter("start"))
+        above = self.statements[place - 1] if place else statement
+        leads_in = above.passage < statement.passage and not above.sentence.after.strip(f"{BLANK}{EDGE},:")
+        return above.sentence.formula if leads_in and above.mode != Mode.DISPLAY and above.sentence.is_condition else ""
 
     def _marked(self, context: Context, statement: Statement) -> Mark:
         demands = self._demands(statement)

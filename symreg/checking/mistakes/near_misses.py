@@ -87,15 +87,14 @@ class FalseLink:
             return False
 
     def has_data(self, member: Expr) -> bool:
-        return bool(self.columns_in(member))
+        return self.has(member, *self.problem.columns)
+
+    def has(self, member: Expr, *parts: Expr | type) -> bool:
+        meaning = self._meaning(member)
+        return meaning is not None and meaning.has(*parts)
 
     def columns_in(self, member: Expr) -> set[Expr]:
-        meaning = self._meaning(member)
-        return {column for column in self.problem.columns if meaning is not None and meaning.has(column)}
-
-    def unknowns_in(self, member: Expr) -> set[Expr]:
-        meaning = self._meaning(member)
-        return {param for param in self.problem.model.params if meaning is not None and meaning.has(param)}
+        return {column for column in self.problem.columns if self.has(member, column)}
 
     def holds_with(self, senses: Mapping[Expr, Expr]) -> bool:
         """With other meanings for some names. A link that then says nothing does not count."""

@@ -99,8 +99,11 @@ class Scope(Names):
         return is_prediction or (word.primes > 0 and not is_transposed)
 
     def _lowered(self, node: Node) -> Expr | None:
-        meaning = self.meaning(node) if isinstance(node, Word) else None
-        return None if meaning is None else meaning(Setting())
+        return self._usual_value(node) if isinstance(node, Word) else None
+
+    @cached_property
+    def _usual_value(self) -> Callable[[Word], Expr | None]:
+        return lru_cache(maxsize=2048)(lambda word: (meaning := self.meaning(word)) and meaning(Setting()))
 
     def is_estimate(self, node: Node) -> bool:
         """Whether a node is an unknown, or the name of another estimator."""
