@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sympy import Expr
 
+from symreg.checking.claim_values import is_loss
 from symreg.checking.context import Context, Mark
 from symreg.checking.evidence import Evidence
 from symreg.checking.links import judge_chain
@@ -58,7 +59,8 @@ def _known_name(context: Context, naming: Naming, demands: Demands) -> Mark:
         return marked
     if marked.status == Status.CORRECT:
         is_usual = context.scope.is_usual(naming.word) and claim.problem == context.scope.problem
-        settles_reading = (claim.asked or claim.guesses) and context.is_work and is_usual
+        is_open = claim.asked or claim.guesses or is_loss(claim, claim.head)
+        settles_reading = is_open and context.is_work and is_usual
         return replace(marked, after=_entered(marked.after, naming, claim.head)) if settles_reading else marked
     settled = [doubt for doubt in claim.doubts if doubt.kind is Kind.CONVENTION and doubt not in naming.meaning.asked]
     is_convention = bool(settled) and settled == claim.doubts

@@ -21,8 +21,8 @@ _DEEPEST = 3
 class Definitions:
     """The formulas of a document that start with a name which is not the model's."""
 
-    def __init__(self, context: Context, statements: list[Statement]) -> None:
-        self.context, self.statements = context, statements
+    def __init__(self, context: Context, statements: list[Statement], end: int) -> None:
+        self.context, self.statements, self.end = context, statements, end
 
     @cached_property
     def _named(self) -> list[tuple[tuple[str, str], Statement]]:
@@ -40,10 +40,20 @@ class Definitions:
         return self._with(context, [each for each in self._for(context, here) if each in near[:4]])
 
     def informed(self, context: Context, status: Status) -> Iterator[tuple[Context, Weight]]:
-        """With the names that are defined further on. One that has a usual meaning is only another way to be right."""
-        informed = self._with(context, self._for(context, context.formula))
+        """With the names that are defined further on.
+
+        That is only another way to be right for a name with a usual meaning, and for one that may be a result below.
+        """
+        definitions = self._for(context, context.formula)
+        informed = self._with(context, definitions)
         if informed.scope.own != context.scope.own:
-            yield informed, "sure" if status == Status.UNREADABLE else "likely"
+            are_given = all(self._is_given(each, context.formula) for each in definitions)
+            yield informed, "sure" if status == Status.UNREADABLE and are_given else "likely"
+
+    def _is_given(self, definition: Statement, here: Statement) -> bool:
+        """It is announced, or follows at once, or stands under a brace, which is listed after all other formulas."""
+        is_near = definition.passage <= here.passage + 2
+        return definition.sentence.is_defining or is_near or definition.start >= self.end
 
     def _for(self, context: Context, statement: Statement) -> list[Statement]:
         """The first definition below of each name in the statement, but for the one that it gives a value itself."""

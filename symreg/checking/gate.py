@@ -10,7 +10,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
-from sympy import Indexed, Mul, Symbol
+from sympy import Indexed, Mul, Pow, S, Symbol
 
 from symreg.algebra.evaluation import same
 from symreg.algebra.layout import factors_of
@@ -27,6 +27,7 @@ from symreg.model.kinks import kinks
 from symreg.model.objective import objective
 from symreg.printing import math
 from symreg.reading.choices import Choice
+from symreg.reading.names.in_force import OwnName
 from symreg.reading.readings import Claim
 
 _MOST_READINGS = 3
@@ -61,6 +62,8 @@ def _objection(evidence: Evidence) -> Mark | None:
         return context.undecided("condition", claim)
     if _needs_intercept(evidence.link):
         return context.undecided("readings.intercept", claim)
+    if _has_open_sign(context, evidence.link):
+        return context.undecided("guessed", claim, name=math(evidence.link.left))
     if _has_mirrored_optimum(claim, false):
         return context.undecided("mirrored", claim)
     if _gives_standard_deviation(context, evidence.link):
@@ -151,6 +154,13 @@ def _takes_covariance_of_fixed_column(claim: Claim, false: Verdict) -> bool:
 def _has_cases(claim: Claim) -> bool:
     """Work on a loss with an absolute value goes case by case, and a line need hold only in its own case."""
     return bool(kinks(objective(claim.problem), *claim.problem.model.params))
+
+
+def _has_open_sign(context: Context, link: FalseLink) -> bool:
+    """A name that the writer has defined by its square may be either root."""
+    meaning = context.scope.definitions.get(link.left)
+    is_root = isinstance(link.left, OwnName) and isinstance(meaning, Pow) and meaning.exp == S.Half
+    return is_root and link.are_equal(power(link.left, 2), power(link.right, 2))
 
 
 def _has_mirrored_optimum(claim: Claim, false: Verdict) -> bool:

@@ -10,7 +10,7 @@ from symreg.algebra.grids import Grid
 from symreg.algebra.layout import factors_of as factors_in
 from symreg.algebra.nodes import Logistic, Norm, Transposed
 from symreg.algebra.trees import at_index, free
-from symreg.algebra.written import over, partial, power
+from symreg.algebra.written import Chain, over, partial, power
 from symreg.checking.claim_values import is_loss, places, resolved, unknowns_in, value_of
 from symreg.checking.runs import as_one_name, strange_name
 from symreg.claims.decide import decide
@@ -131,7 +131,8 @@ class Naming:
     @property
     def _divides_by_unknowns(self) -> bool:
         """A ratio such as t or F is no loss."""
-        divisors = (part.base for part in factors_in(self.value) if isinstance(part, Pow) and part.exp.is_negative)
+        ratio = self.value.base if isinstance(self.value, Pow) and self.value.exp == S.Half else self.value
+        divisors = (part.base for part in factors_in(ratio) if isinstance(part, Pow) and part.exp.is_negative)
         return any(unknowns_in(self.meaning, divisor) for divisor in divisors)
 
     @property
@@ -250,7 +251,8 @@ class Naming:
 
 def naming_in(source: Spelled, scope: Scope, line: Relation, is_announced: bool) -> Naming | None:
     """The line as a definition, if it has that form and its name is none of the model's own."""
-    named = name_in(line.members[0], scope) if line.signs[0] in "=≔" else None
+    root = _new_root(line.members[0], scope)
+    named = name_in(root or line.members[0], scope) if line.signs[0] in "=≔" else None
     if named is None or scope.is_letter(named[0]):
         return None
     word, arguments = named
@@ -267,7 +269,19 @@ def naming_in(source: Spelled, scope: Scope, line: Relation, is_announced: bool)
     if scope.is_unknown(word) and is_vector and word.accent != TILDE:
         return None  # the vector of the unknowns
     has_own_arguments = any(isinstance(node, Word) and scope.is_own(node) for node in arguments or ())
-    return Naming(line, word, arguments, meaning, is_announced or line.signs[0] == "≔", has_own_arguments)
+    naming = Naming(line, word, arguments, meaning, is_announced or line.signs[0] == "≔", has_own_arguments)
+    if root is None:
+        return naming
+    rooted = replace(meaning, chains=(Chain((power(meaning.head, S.Half),)),))
+    return None if naming.is_about_loss or is_matrix(meaning.head) else replace(naming, meaning=rooted)
+
+
+def _new_root(member: Node, scope: Scope) -> Word | None:
+    """The t of t² = …, if it means nothing so far."""
+    match [factor for _, factor in factors_of(member)]:
+        case [tree.Power(base=Word() as word, exponent=exponent)] if tree.unwrapped(exponent) == tree.Number(0, "2"):
+            return word if scope.meaning(word) is None and not scope.is_unknown(word) else None
+    return None
 
 
 def name_in(member: Node, scope: Scope) -> Named | None:

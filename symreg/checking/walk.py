@@ -47,7 +47,7 @@ class Walk:
         found = statements(layout, self.context.scope, is_answer)[: 4 * self.most]
         self.statements = [each for each in found if each.start < layout.end]
         self.context = replace(self.context, has_prose=bool(_WORD.search(self._around_formulas(found))))
-        self.definitions = Definitions(self.context, found)
+        self.definitions = Definitions(self.context, found, layout.end)
         self.threads: dict[Statement, Thread | None] = {}
         with budget(_HARD_LINKS * ONE_CALL + _MORE_A_FORMULA * len(self.statements)):
             self.verdicts = list(self._verdicts())

@@ -72,7 +72,7 @@ class Choice(Enum):
     TRUE_INSIDE = auto(), Kind.OPEN  # inside E or Var, an unknown without a hat is the true value
     TRUE_VALUES = auto(), Kind.OPEN  # beside hatted unknowns, bare ones are the true values
     VECTOR_SQUARE = auto(), Kind.OPEN  # v² is ‖v‖²
-    WHOLE_VECTOR = auto(), Kind.OPEN  # θᵀx holds θ₀, although the line also names that
+    WHOLE_VECTOR = auto(), Kind.OPEN  # θᵀx holds θ₀ although the line names that, or else X has no column for a b
     WHOLE_SAMPLE = auto(), Kind.OPEN  # the y of p(y | X) is all the labels
     WIDE_DIVISOR = auto(), Kind.OPEN  # a slash divides by all that follows it
     X_FOR_TIMES = auto(), Kind.OPEN  # a x b is a × b

@@ -153,6 +153,8 @@ class FalseLink:
             pieces = operands(part) if part.is_Mul else ()
             yield from (Transposed(part), Inverted(part))
             yield from (times(*pieces[k:], *pieces[:k]) for k in range(1, len(pieces)))
+            repeated = (k for k, piece in enumerate(pieces) if isinstance(piece, Array) and pieces.count(piece) > 1)
+            yield from (times(*pieces[:k], Transposed(pieces[k]), *pieces[k + 1 :]) for k in repeated)
         else:
             yield from (power(part, S.NegativeOne), power(part, self.problem.model.n))
 

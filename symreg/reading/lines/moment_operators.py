@@ -212,11 +212,11 @@ def _of_estimate(line: Line, node: Call, name: str) -> Expr:
 
 
 def _is_true_spread(line: Line, name: str, is_of_other: bool) -> bool:
-    """s(b) never is. Other names are beside σ or in a stated distribution, and sd(b) is beside a variance too."""
-    if name in ("sd", "std") and (is_of_other or "Var" in line.words or "var" in line.words):
+    """s(b) never is. Other names are beside σ or a variance with no hat, and in a stated distribution."""
+    if name in ("sd", "std") and is_of_other:
         return True
-    has_sigma = any(word.flat == "σ" and not word.accent for word in line.all(Word))
-    return name != "s" and (has_sigma or line.model.distribution is not None)
+    has_truth = any(word.flat in ("σ", "Var", "var") and not word.accent for word in line.all(Word))
+    return name != "s" and (has_truth or line.model.distribution is not None)
 
 
 def _is_of_fixed_columns(line: Line, node: Call) -> bool:

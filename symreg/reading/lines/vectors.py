@@ -53,6 +53,8 @@ class Vectors:
             return Indexed(_HESSIAN if counters[1:] else _DIRECTION, *(Symbol(each, integer=True) for each in counters))
         if not self._basis or (word.flat, word.accent) in line.scope.own:
             return None
+        if (bare := self._without_counter(word)) != word:
+            return line.word(bare)
         if word.primes:
             is_transpose = word.primes == 1 and (self._is_vector(word) or word.stem in "xX")
             value = line.word(replace(word, primes=0)) if is_transpose else None
@@ -75,6 +77,17 @@ class Vectors:
                 ]
             )
         return self._terms(word) if word.stem[0] in "xXφΦ" and not word.accent else None
+
+    def _without_counter(self, word: Word) -> Word:
+        """In wx + b, the wⱼ and xᵢⱼ of notes on several features are w and xᵢ."""
+        line, slopes = self.line, [param for param in self._basis if param != self.line.problem.intercept]
+        if len(slopes) != 1 or "j" not in word.below or "j" in line.bound:
+            return word
+        slope = word_for(slopes[0].name)
+        if slope.below or not any((each.stem, each.below) == (slope.stem, "j") for each in line.all(Word)):
+            return word
+        is_counted = word.stem == slope.stem or word.stem in ("x", "X")
+        return replace(word, below=word.below.replace("j", "").strip(",")) if is_counted else word
 
     def sign(self, operator: str, node: Node) -> Prefix | None:
         """A sum over the unknowns. One that starts at 1 leaves the intercept out."""
@@ -170,7 +183,11 @@ class Vectors:
         """All of them, but for an intercept that the line keeps apart, as in wᵀx + b."""
         line, params, intercept = self.line, list(self._basis), self.line.problem.intercept
         is_apart = intercept is not None and flat_name(intercept.name) in line.words and not line.has(tree.Grid)
-        is_apart = is_apart and len(params) > 1 and not line.choose(Choice.WHOLE_VECTOR)
+        has_own_letter = len({word_for(param.name).stem for param in params}) == len(params) == 2
+        if len(params) > 1 and (is_apart or (has_own_letter and intercept is not None)):
+            is_apart = is_apart != line.choose(Choice.WHOLE_VECTOR)
+        else:
+            is_apart = False
         return [param for param in params if param != intercept] if is_apart else params
 
     def _terms(self, word: Word) -> Expr | None:

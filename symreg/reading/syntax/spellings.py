@@ -111,7 +111,7 @@ _WORDS = {
     r"(?:[nN]egative|[mM]inus|마이너스) ?(?=\.?\d)": "-",
     r"(?<=\d) ?(?:per ?cent\b|퍼센트)": "%",
     **{rf"(?<=\d) ?(?:{word})": f"*10^{{{zeros}}}" for word, zeros in _MAGNITUDES.items()},
-    r"\b(?:s\. ?t|i\. ?e|e\. ?g)\.": "thus",
+    r"\b(?:s\. ?t|i\. ?e|e\. ?g)\.|\b(?:i\.e|e\.g|s\.t)\b": "thus",
     r"(?<=\b[sS])\.(?=[edED]\.?\}? ?\()|(?<=\b[sS]\.[edED])\.": "",  # s.e.(b)
     r"(?<=[α-ω])(?:MLE|OLS)\b": HAT,
     r"(?<![A-Za-z\\])Ln(?=\}? ?(?:\\left)?\()": "ln",
