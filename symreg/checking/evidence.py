@@ -243,14 +243,17 @@ class Evidence:
 
     @property
     def _has_lost_sum(self) -> bool:
-        """Only where the index was typed, and the line is otherwise about all the points."""
+        """Only where the line is otherwise about all the points, and the index was typed or a gradient has its 1/n."""
         link, n = self.link, self.link.problem.model.n
         strays = [side for side in self._sides if open_indexes(side)]
         if len(strays) != 1 or not (strays[0].has(Sum, n) or link.left in self._objectives or self._is_for_unknown):
             return False
-        names = (name for name in link.claim.names if name.member == strays[0] and name.meaning is not None)
-        is_typed = all(name.has_index for name in names if open_indexes(name.meaning or S.One))
-        return is_typed and link.mended(link.with_sum) is not None
+        is_meant = self._has_typed_index(strays[0]) or (self._is_slope and strays[0].has(n))
+        return is_meant and link.mended(link.with_sum) is not None
+
+    def _has_typed_index(self, side: Expr) -> bool:
+        names = (name for name in self.link.claim.names if name.member == side and name.meaning is not None)
+        return all(name.has_index for name in names if open_indexes(name.meaning or S.One))
 
     @property
     def _is_setting(self) -> bool:
@@ -276,7 +279,13 @@ class Evidence:
         if is_zero(left) or is_zero(right):
             return True
         has_data = self.link.has_data(right) or not self.link.has_data(left)
-        return has_data and bool(open_indexes(left)) == bool(open_indexes(right)) and not right.has(*self._objectives)
+        is_before_sum = self._is_slope and right.has(Sum) and self._has_typed_index(right)
+        is_of_one_kind = bool(open_indexes(left)) == bool(open_indexes(right)) or is_before_sum
+        return has_data and is_of_one_kind and not right.has(*self._objectives)
+
+    @property
+    def _is_slope(self) -> bool:
+        return isinstance(usual_name(self.link.claim, self.link.left), Derivative)
 
     @property
     def _is_for_unknown(self) -> bool:
@@ -285,9 +294,8 @@ class Evidence:
     @property
     def _is_result(self) -> bool:
         """Whether it gives a formula for an unknown, a derivative of the loss or a moment."""
-        left = self.link.left
-        is_slope = isinstance(usual_name(self.link.claim, left), Derivative)
-        return (self._is_for_unknown or is_slope or isinstance(left, Moment)) and bool(free(self.link.right))
+        is_named = self._is_for_unknown or self._is_slope or isinstance(self.link.left, Moment)
+        return is_named and bool(free(self.link.right))
 
     @property
     def _is_step(self) -> bool:
