@@ -18,6 +18,7 @@ from symreg.errors import NotationError
 from symreg.notation.names import BAR, HAT, TILDE
 from symreg.reading.documents.statements import Statement
 from symreg.reading.form_of_line import all_forms
+from symreg.reading.lines.named_calls import OF_LABELS
 from symreg.reading.names.line_setting import Setting
 from symreg.reading.syntax import tree
 from symreg.reading.syntax.parser import parse
@@ -110,7 +111,7 @@ class _Names:
         scope, stems = self.scope, {*"xXβθ", *(word_for(param.name).stem for param in self.model.params)}
         is_sign = word.stem in (*DIFFERENTIALS, *"ijk") and not word.below
         is_vector = word.stem in stems and _name(word) == Word(0, word.stem)
-        if is_sign or is_vector or scope.is_own(word):
+        if is_sign or is_vector or scope.is_own(word) or (scope.problem.has_link and word.flat in OF_LABELS):
             return False
         if len(word.stem) == 1 and self._is_bound(word) and scope.meaning(word) is None:  # t names a function too
             return True

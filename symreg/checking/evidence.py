@@ -133,7 +133,7 @@ class Evidence:
     def leaves_out_logarithm(self) -> bool:
         """Whether it gives the score as the derivative of the likelihood, as many do who have just taken logarithms."""
         left, problem = self.link.left, self.link.problem
-        if not isinstance(left, Derivative) or problem.model.distribution is None:
+        if not (isinstance(left, Derivative) and problem.model.distribution) or is_zero(self.link.right):
             return False
         return self.link.holds_with({left: partial(lexicon_of(problem).glossary.log_likelihood, *left.variables)})
 

@@ -10,12 +10,12 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
-from sympy import Indexed, Mul, Pow, S, Symbol
+from sympy import Derivative, Expr, Indexed, Mul, Pow, S, Sum, Symbol
 
 from symreg.algebra.evaluation import same
 from symreg.algebra.layout import factors_of
 from symreg.algebra.nodes import Covariance
-from symreg.algebra.trees import free
+from symreg.algebra.trees import free, stem
 from symreg.algebra.written import negative, power, tidy
 from symreg.checking.context import Context, Mark
 from symreg.checking.evidence import Evidence
@@ -62,6 +62,8 @@ def _objection(evidence: Evidence) -> Mark | None:
         return context.undecided("condition", claim)
     if _needs_intercept(evidence.link):
         return context.undecided("readings.intercept", claim)
+    if context.is_work and (column := _differentiates_sum_by_column(evidence.link)):
+        return context.undecided("guessed", claim, name=math(column))
     if _has_open_sign(context, evidence.link):
         return context.undecided("guessed", claim, name=math(evidence.link.left))
     if _has_mirrored_optimum(claim, false):
@@ -154,6 +156,12 @@ def _takes_covariance_of_fixed_column(claim: Claim, false: Verdict) -> bool:
 def _has_cases(claim: Claim) -> bool:
     """Work on a loss with an absolute value goes case by case, and a line need hold only in its own case."""
     return bool(kinks(objective(claim.problem), *claim.problem.model.params))
+
+
+def _differentiates_sum_by_column(link: FalseLink) -> Expr | None:
+    """That is a rule of calculus in its usual letters, and not about the data."""
+    slopes = (each for side in (link.left, link.right) for each in side.atoms(Derivative) if each.expr.has(Sum))
+    return next((stem(by) for each in slopes for by in each.variables if stem(by) in link.problem.columns), None)
 
 
 def _has_open_sign(context: Context, link: FalseLink) -> bool:

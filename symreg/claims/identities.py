@@ -87,7 +87,21 @@ class Prover:
         return minus(times(n, total(power(values, 2), i, n)), power(total(values, i, n), 2))
 
     def proves(self, claim: WorkedOut) -> bool:
-        return bool(self.cases) and all(self._proves(case, claim) for case in range(len(self.cases)))
+        cases = range(len(self.cases))
+        return bool(cases) and all(self._proves(case, claim) or self._written_out(case, claim) for case in cases)
+
+    def _written_out(self, case: int, claim: WorkedOut) -> bool:
+        """With a term for each point, where their number is assumed."""
+        n, facts = self.model.n, self.cases[case]
+        stated = (each.sides for each in self.problem.assumptions.stated if each.sign == "=")
+        if (size := next((right for left, right in stated if left == n and right.is_Integer), None)) is None:
+            return False
+
+        def sized(exprs: Sequence[Expr]) -> tuple[Expr, ...]:
+            return tuple(resolve(expr, facts.definitions).xreplace({n: size}) for expr in exprs)
+
+        known = replace(facts, zeros=sized(self.optimum), positive=sized(facts.positive), nonzero=sized(facts.nonzero))
+        return Algebra(known).proves(*sized(claim.explicit))
 
     def _proves(self, case: int, claim: WorkedOut) -> bool:
         if self.cases[case].zeros and self._has_short_formulas:  # a zero gradient could be solved by dividing by 0

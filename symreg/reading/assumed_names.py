@@ -33,7 +33,9 @@ class Name:
 def names_of(line: Line, node: Node, member: Expr, meanings: Mapping[Word, Expr]) -> Iterator[Name]:
     indexes = {"i", "j", *line.bound}
     for word in node.walk():
-        if isinstance(word, Word) and word.flat not in indexes and not is_function_name(word.flat):
+        if not isinstance(word, Word) or word.flat in indexes or is_function_name(word.flat):
+            continue
+        if word.flat != "e" or word in meanings:  # and else it is Euler's number
             plain = Word(0, word.stem, word.accent, "" if word.below in indexes else word.below)
             yield Name(
                 name_for(plain), _source(line, word, plain), meanings.get(word), member, bool(word.below or word.above)

@@ -66,6 +66,8 @@ class Arranger:
             for part in reversed(parts):
                 if isinstance(part, Item):
                     items.insert(0, part)
+                elif not items and part.look == "derivative" and later and later[0][0] == "-":  # d/dx −ℓ
+                    items, later = self._applied(part, [Item("", self._added(later[:1]))], later[1:])
                 elif not items or items[0].operator == "/":
                     return part
                 elif part.look == "sum":

@@ -8,7 +8,7 @@ import symreg
 @cache
 def _posed(heading):
     model, _, rest = heading.partition(" | ")
-    settings = dict(entry.split("=") for entry in rest.split())
+    settings = dict(entry.split("=", 1) for entry in rest.split())
     data = {name: list(map(float, settings.pop(name).split(","))) for name in "xy" if name in settings}
     asks = settings.pop("asks", "").replace("_", " ")
     return symreg.derive(model, **settings), {"asks": asks or None, "data": data or None}

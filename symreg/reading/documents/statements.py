@@ -220,7 +220,7 @@ def _pieces(plain: str, offset: int = 0, depth: int = 0) -> Iterator[tuple[int, 
         start, end = _trimmed(plain, before + 1, after)
         piece = plain[start:end]
         is_boxed = piece[:1] in ("{", "(", "[") and next(outside_brackets(piece), 0) == len(piece) - 1
-        if is_boxed and depth < 3 and has_relation(piece[1:-1]):
+        if is_boxed and depth < 3 and has_relation(piece[1:-1].strip("{ }") if piece[0] == "{" else piece[1:-1]):
             yield from _pieces(piece[1:-1], offset + start + 1, depth + 1)
         elif piece:
             yield from ((offset + first, offset + last) for first, last in _side_by_side(plain, start, end, outside))

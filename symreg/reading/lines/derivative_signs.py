@@ -150,6 +150,8 @@ def _of(line: Line, node: tree.Derivative, operand: Expr) -> Expr:
     """By a vector of unknowns, the gradient; by two of them, the Hessian. In dy/dx, y is the fitted curve."""
     if (outer := _by_inner_function(line, node, operand)) is not None:
         return outer
+    if not node.variables and isinstance(operand, Derivative) and len(line.all(tree.Derivative)) == 1:
+        return operand  # ∇L_w says twice that it is the gradient
     variables = [_variable(line, variable) for variable in node.variables]
     if not variables or len(variables) > node.order:
         whole = variables or list(line.model.params)

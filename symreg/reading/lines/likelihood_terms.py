@@ -144,6 +144,8 @@ def _density(line: Line, node: Node) -> Expr | None:
         if priors and node.group.given and "∝" in line.relation.signs:
             return times(line.glossary.likelihood, *(prior.density for prior in line.problem.priors))
         return priors[0].density if priors and not node.group.given else None
+    if any(isinstance(item, tree.Relation) and line.scope.is_unknown(item.members[0]) for item in node.group.given):
+        line.guess(node.word)  # the value in P(x | λ = 2) is not put in
     if _is_whole_sample(line, items):
         return line.word(Word(node.at, "likelihood"))
     event = first.members[-1] if isinstance(first, tree.Relation) and first.signs == ("=",) else first

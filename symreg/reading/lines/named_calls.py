@@ -14,6 +14,9 @@ from symreg.reading.products import is_matrix
 from symreg.reading.syntax import tree
 from symreg.reading.syntax.tree import Call, Node, Word
 
+OF_LABELS = ("p0", "p1", "odds")
+"""The chances of the two labels, and their ratio."""
+
 
 def own(line: Line, node: Node) -> Expr | None:
     if not isinstance(node, Call) or node.word.primes:
@@ -71,7 +74,7 @@ def prediction(line: Line, node: Node) -> Expr | None:
     """f(xᵢ), h_θ(x), ŷ(5). Unknowns among the arguments change nothing."""
     if not isinstance(node, Call):
         return None
-    if node.word.flat in ("p0", "p1", "odds") and line.problem.has_link:  # the chances of the two labels
+    if node.word.flat in OF_LABELS and line.problem.has_link:
         chance = line.lower(replace(node, word=Word(node.at, "p")))
         return {"p1": chance, "p0": minus(1, chance), "odds": over(chance, minus(1, chance))}[node.word.flat]
     is_fitted = node.word.stem == "H" or line.value_of(node.word) == line.glossary.fitted

@@ -48,6 +48,8 @@ def _limits(line: Line, sign: tree.Sign) -> tuple[Expr, Expr]:
     """From 0 to n − 1 is all the points too. In Σᵐ the m counts them, even where the slope is called m."""
     first = line.lower(sign.first) if sign.first else S.One
     last = line.count if sign.last is None or _counts_points(line, sign.last) else line.lower(sign.last)
+    if any(each.sign == "=" and each.sides == (line.count, last) for each in line.problem.assumptions.stated):
+        last = line.count
     law = line.problem.distribution
     if not (first.is_integer and last.is_integer) or (sign.label and not (law and law.support.is_binary)):
         raise line.error("sum.whole-limits", sign)

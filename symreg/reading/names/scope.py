@@ -50,7 +50,8 @@ class Scope(Names):
     def _own_stems(self) -> set[str]:
         names = (stem(own.name) for own in (*self.own.values(), *self.textbook.values()))
         words = (word_for(name.name) for name in names if isinstance(name, Symbol | IndexedBase | Array))
-        return {word.stem.partition("_")[0] for word in words}
+        numbered = {name[0] for name, _ in self.textbook if name[1:].isdigit()}
+        return {word.stem.partition("_")[0] for word in words} | numbered
 
     def is_function(self, word: Word) -> bool:
         return (is_function_name(word.stem) and not word.below) or word.stem in ("σ", "E", "V", "P")
@@ -117,5 +118,6 @@ class Scope(Names):
             return False
         value, params = self._lowered(node), self.problem.model.params
         if value is None:
-            return node.flat in _VECTORS or node.flat in self.lexicon.stems & {param.name[0] for param in params}
+            letters = {letter for param in params for letter in (param.name[0], word_for(param.name).stem)}
+            return node.flat in _VECTORS or node.flat in self.lexicon.stems & letters
         return bool(self.lexicon.glossary.definitions.get(value, value) in params)

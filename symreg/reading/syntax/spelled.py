@@ -41,6 +41,8 @@ _DOTS_IN_A_SUM = r"\+ ?… ?(?=[\w(⏞])|(?<=[\w})]) ?… ?\+"
 
 _LEADS_ON = rf"=[ &]*{ROW}[\s&{WIDE}]*+(?![={EDGE}{ROW}]|$)"
 """An equals sign at the end of a row belongs to the next."""
+_LONE_DOUBLE_BAR = r"(\([^()‖]{1,40})‖(?=[^()‖]{1,40}\)(?![^=]*‖))"
+"""The `\\|` of p(x \\| θ), as Markdown teaches to type a bar."""
 _BRACED = re.compile(r"\{[^{}]*\}")
 _LONGEST_FRAME = 5_000
 _TAKES_ARGUMENT = re.compile(f"[_^√{FRACTION}] *$")
@@ -132,6 +134,7 @@ def spelled(source: str, lang: str = "") -> Spelled:
     for _ in range(3):
         text = _BRACED_SIGN.sub(r" \1 ", text)
     whole = Spelled(source, _without_frames(text) + closing, (*places, *[len(source)] * (len(closing) + 1)), lang)
+    whole = whole.rewritten(_LONE_DOUBLE_BAR, r"\1|")
     return whole.rewritten(SILENT, "").rewritten(_DOTS_IN_A_SUM, "+…+").rewritten(_LEADS_ON, f"{ROW}=")
 
 
