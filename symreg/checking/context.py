@@ -67,6 +67,8 @@ class Context:
     habits: frozenset[Choice] = frozenset()
     established: Mapping[str, tuple[tuple[Claim, Pair], ...]] = field(default_factory=dict)
     """The true links that each name has stood in, which show that it means to the writer what it does to the reader."""
+    unsettled: frozenset[str] = frozenset()
+    """The names that were defined by lines which may as well have been results."""
     may_have_condition: bool = False
     """Whether a formula above, which does not hold in general, may have been meant to hold from there on."""
     last_loss: Mapping[Expr, Expr] = field(default_factory=dict)

@@ -14,6 +14,7 @@ from symreg.checking.truth import Demands
 from symreg.checking.verdict import Status, Verdict
 from symreg.notation.names import BAR
 from symreg.reading.choices import Choice, Kind
+from symreg.reading.syntax.words import name_for
 
 _NEVER_MEANT = ("sign-of-term", "missing-square", "square-of-sum", "product-of-sums")
 """Whoever defines a usual name as its usual meaning but for one of these has slipped."""
@@ -71,6 +72,7 @@ def _known_name(context: Context, naming: Naming, demands: Demands) -> Mark:
         is_own = (is_convention and naming.is_announced) or ((is_convention or is_reused) and naming.is_column)
     context = context.with_habits(*{Choice.MOMENTS, Choice.RAW_SUMS}.intersection(settled)) if is_own else context
     is_disputed = marked.status == Status.INCORRECT and not naming.is_about_loss
+    is_disputed |= context.is_work and marked.verdict.mistake == "ridge-penalty"  # let L be the plain loss
     is_slip = context.is_work and is_disputed and _is_slip(context, naming, marked.verdict)
     may_be_own = is_reused or (naming.is_announced and is_disputed and not is_slip)
     return _defined(context, naming, Demands(), "" if is_own else "redefined") if is_own or may_be_own else marked
@@ -91,7 +93,8 @@ def _defined(context: Context, naming: Naming, demands: Demands, doubt: str) -> 
     if marked.status != Status.CORRECT:
         return marked
     if doubt:
-        return marked.after.undecided(doubt, marked.verdict.claim, model=context.scope.problem.model.text)
+        after = replace(marked.after, unsettled=marked.after.unsettled | {name_for(naming.word)})
+        return after.undecided(doubt, marked.verdict.claim, model=context.scope.problem.model.text)
     return replace(marked, verdict=replace(marked.verdict, advice=context.say("notes.definition")))
 
 

@@ -80,7 +80,7 @@ def _objection(evidence: Evidence) -> Mark | None:
         return context.undecided("unclear-chain", claim)
     if not context.is_work or context.data:
         return None
-    if name := evidence.doubled_name:
+    if name := evidence.unsettled_name or evidence.doubled_name:
         return context.undecided("guessed", claim, name=math(Symbol(name.spelling)))
     if evidence.states_other_model:
         other = (context.formula.start, context.source.excerpt(context.formula.start, context.formula.end))

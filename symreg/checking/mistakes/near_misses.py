@@ -102,7 +102,7 @@ class FalseLink:
             left, right = replaced(self.left, senses), replaced(self.right, senses)
         except ALGEBRA_FAILURES:  # nothing is differentiated by a transpose
             return False
-        return (left, right) != (self.left, self.right) and left != right and self.are_equal(left, right)
+        return bool(senses) and left != right and self.are_equal(left, right)
 
     @cached_property
     def is_slip(self) -> bool:

@@ -31,7 +31,7 @@ class LogisticNames(NamesOfFit):
         yield "cost Cost loss Loss", self._of_either_sign if is_maximised else self.loss
         yield "L", self._big_l
         yield "l ℓ", partial(self._small_l, not is_maximised)
-        yield "LL ll loglik", lambda _: self._log_likelihood
+        yield "LL ll loglik logL lnL", lambda _: self._log_likelihood
         yield "NLL nll CE BCE", always(negative(glossary.loss)) if is_maximised else self.loss
 
     def in_matrices(self) -> Entries:

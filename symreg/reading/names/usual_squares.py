@@ -38,7 +38,7 @@ class SquaresNames(NamesOfFit):
         yield f"R{BAR} Radj", self._adjusted_r
         yield "S", self._big_s
         yield "J E error Error err", self._mostly_whole
-        yield "cost Cost loss Loss", self.loss
+        yield "NLL cost Cost loss Loss", self.loss
         yield "L", self._big_l
         yield "l ℓ", self._small_l
         yield "LL ll loglik", lambda _: self._log_likelihood

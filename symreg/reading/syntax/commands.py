@@ -56,7 +56,7 @@ _BY_MEANING = {
     "[": "lbrack",
     "]": "rbrack",
     "ε": "varepsilon eps veps",
-    "d": "differentialD dd diff rd",
+    "d": "differentialD d dd diff rd",
     "D": "capitalDifferentialD",
     "e": "exponentialE",
     "θ": "vartheta",
