@@ -58,8 +58,9 @@ class OpenNames:
             return meaning is not None and name.spelling in "Nm"
         letter, _, place = name.spelling.partition("_")
         is_column = stem(meaning) in self.link.problem.columns and name_of(meaning).lower() == letter.lower()
-        is_entry = place in ("1", "n") and isinstance(meaning, Indexed)
-        return is_column and (not place or (is_entry and self.link.holds_with({meaning: stem(meaning)[model.i]})))
+        if is_column and place in ("1", "n") and isinstance(meaning, Indexed):
+            return self.link.holds_with({meaning: meaning.base[model.i]})
+        return is_column and not place
 
     @property
     def unsettled_name(self) -> Name | None:

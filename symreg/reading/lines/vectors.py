@@ -83,7 +83,7 @@ class Vectors:
         line, slopes = self.line, [param for param in self._basis if param != self.line.problem.intercept]
         if len(slopes) != 1 or "j" not in word.below or "j" in line.bound:
             return word
-        slope = word_for(slopes[0].name)
+        slope = word_for(name_of(slopes[0]))
         if slope.below or not any((each.stem, each.below) == (slope.stem, "j") for each in line.all(Word)):
             return word
         is_counted = word.stem == slope.stem or word.stem in ("x", "X")
@@ -182,12 +182,11 @@ class Vectors:
     def _unknowns(self) -> Sequence[Expr]:
         """All of them, but for an intercept that the line keeps apart, as in wᵀx + b."""
         line, params, intercept = self.line, list(self._basis), self.line.problem.intercept
-        is_apart = intercept is not None and flat_name(intercept.name) in line.words and not line.has(tree.Grid)
-        has_own_letter = len({word_for(param.name).stem for param in params}) == len(params) == 2
-        if len(params) > 1 and (is_apart or (has_own_letter and intercept is not None)):
-            is_apart = is_apart != line.choose(Choice.WHOLE_VECTOR)
-        else:
-            is_apart = False
+        if intercept is None or len(params) < 2:
+            return params
+        is_named = flat_name(intercept.name) in line.words and not line.has(tree.Grid)
+        has_own_letter = len({word_for(name_of(param)).stem for param in params}) == len(params) == 2
+        is_apart = (is_named or has_own_letter) and is_named != line.choose(Choice.WHOLE_VECTOR)
         return [param for param in params if param != intercept] if is_apart else params
 
     def _terms(self, word: Word) -> Expr | None:
