@@ -70,6 +70,7 @@ def charged_cache(size: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
                 return found[0][0]
             with budget(inf) as account:
                 result = function(*arguments, **named)
+                spend(0)  # a search that gave up for want of the caller's budget has no result to keep
             found.append((result, account.spent))
             return result
 

@@ -52,7 +52,7 @@ def with_aliases(context: Context, best: Walk) -> Walk:
 
 def _is_promising(context: Context) -> bool:
     """Whether the one formula is true by itself; or can be read, if it only continues another."""
-    marked = mark(context, Demands())
+    marked = mark(replace(context, is_trial=True), Demands())
     return marked.status == Status.CORRECT or (context.formula.continues and marked.status == Status.UNDECIDED)
 
 

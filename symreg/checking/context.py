@@ -59,6 +59,8 @@ class Context:
     # What the lines above have left
     scope: Scope
     slips: Slips
+    is_trial: bool = False
+    """Whether it is only asked if the line is true, so that a false one needs no diagnosis."""
     doubted: Slips | None = None
     """The slips together with the lines that are false as they were read, and undecided."""
     has_prose: bool = False

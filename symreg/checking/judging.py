@@ -18,9 +18,10 @@ from symreg.checking.numbers import judged_on
 from symreg.checking.suppositions import as_supposed
 from symreg.checking.truth import Demands, Finding, judged, judged_pair, pairs_of
 from symreg.checking.typed_numbers import typed_number
-from symreg.checking.verdict import Status
+from symreg.checking.verdict import Status, Verdict
 from symreg.claims.decide import decide
 from symreg.errors import NotationError
+from symreg.messages import Text
 from symreg.model.problem import Problem
 from symreg.reading.choices import Choice
 from symreg.reading.readings import Claim, lowered
@@ -190,6 +191,8 @@ def _holds_as_solved(context: Context, claim: Claim, demands: Demands) -> bool:
 
 def _rejected(context: Context, findings: dict[Claim, Finding], demands: Demands) -> Mark:
     """The line is false in every reading. It is shown in the first that rests on no guess."""
+    if context.is_trial:
+        return Mark(Verdict(Status.INCORRECT, Text(()), next(iter(findings))), context)
     false = [claim for claim, finding in findings.items() if finding.holds is False and not claim.doubts]
     for claim in false:
         if follows(context.slips, claim, demands, context.data, context.precision):

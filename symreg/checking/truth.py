@@ -121,10 +121,15 @@ def _has_zero(member: Expr) -> bool:
 
 def _vanishes(claim: Claim, member: Expr) -> bool:
     try:
-        expr = resolved(claim, member)
+        return _is_always_zero(claim.problem, resolved(claim, member))
     except (OutOfReach, Undefined):
         return False
-    values = (value_of(expr, place) for place in places(claim.problem, [expr]))
+
+
+@charged_cache(1024)
+def _is_always_zero(problem: Problem, expr: Expr) -> bool:
+    """A chain is read anew with each line that continues it."""
+    values = (value_of(expr, place) for place in places(problem, [expr]))
     return all(value is not None and same(value, Fraction(0)) for value in values)
 
 

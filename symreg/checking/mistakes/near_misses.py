@@ -8,7 +8,7 @@ from typing import Any
 
 from sympy import Expr, ImmutableMatrix, Pow, S, Sum, log
 
-from symreg.algebra.budget import ONE_CALL, Exhausted, budget
+from symreg.algebra.budget import ONE_CALL, Exhausted, budget, charged_cache
 from symreg.algebra.evaluation import same
 from symreg.algebra.layout import factors_of
 from symreg.algebra.nodes import Array, Inverted, Moment, Transposed
@@ -104,13 +104,24 @@ class FalseLink:
             return False
         return bool(senses) and left != right and self.are_equal(left, right)
 
-    @cached_property
+    @property
     def is_slip(self) -> bool:
-        return self.mended(self.small_changes, self.repairs, self.operations) is not None
+        return _is_slip(self)
 
-    @cached_property
+    @property
     def is_oversight(self) -> bool:
-        return self.mended(self.oversights, self.other_names) is not None
+        return _is_oversight(self)
+
+    @property
+    def _identity(self) -> tuple[object, ...]:
+        return self.under, self.left, self.right, self._meaning(self.left), self._meaning(self.right)
+
+    def __eq__(self, other: object) -> bool:
+        """A piece of work is gone through more than once, and its false links are then the same."""
+        return isinstance(other, FalseLink) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
 
     def mended(self, *kinds: Changes) -> tuple[Expr, Expr, Putting] | None:
         """A side, the part of it whose change makes the link true, and the way to put something in its place."""
@@ -193,6 +204,16 @@ class FalseLink:
     @property
     def _columns(self) -> list[Expr]:
         return [self.problem.form.values(column) for column in self.problem.columns]
+
+
+@charged_cache(128)
+def _is_slip(link: FalseLink) -> bool:
+    return link.mended(link.small_changes, link.repairs, link.operations) is not None
+
+
+@charged_cache(128)
+def _is_oversight(link: FalseLink) -> bool:
+    return link.mended(link.oversights, link.other_names) is not None
 
 
 def is_name(part: Expr) -> bool:
