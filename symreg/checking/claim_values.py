@@ -74,6 +74,12 @@ def is_loss(claim: Claim, member: Expr) -> bool:
     return bool(member == glossary.loss or (is_log_likelihood and member == applied(log, glossary.likelihood)))
 
 
+def is_objective(claim: Claim, member: Expr) -> bool:
+    """The loss, or the likelihood."""
+    has_law = claim.problem.model.distribution is not None
+    return is_loss(claim, member) or (has_law and member == lexicon_of(claim.problem).glossary.likelihood)
+
+
 def loss_variables(claim: Claim, member: Expr) -> tuple[Expr, ...]:
     """The unknowns by which the member is a derivative of the loss; none if it is something else."""
     member = without_hats(claim, member.expr if isinstance(member, Subs) else member)

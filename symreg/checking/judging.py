@@ -7,7 +7,7 @@ from sympy import Derivative
 
 from symreg.algebra.nodes import Moment
 from symreg.algebra.trees import free, replaced, stem
-from symreg.checking.claim_values import ALGEBRA_FAILURES, is_loss, resolved, unknowns_in, without_hats
+from symreg.checking.claim_values import ALGEBRA_FAILURES, is_loss, is_objective, resolved, unknowns_in, without_hats
 from symreg.checking.context import Context, Mark
 from symreg.checking.datasets import DataSet
 from symreg.checking.following import follows
@@ -25,7 +25,7 @@ from symreg.messages import Text
 from symreg.model.problem import Problem
 from symreg.reading.choices import Choice
 from symreg.reading.readings import Claim, lowered
-from symreg.reading.syntax.tree import Call, Relation, Word
+from symreg.reading.syntax.tree import Call, Relation, Word, base_of
 
 
 def judge(context: Context, line: Relation, demands: Demands) -> Mark:
@@ -74,16 +74,19 @@ def _rereads_above(context: Context, line: Relation, claim: Claim, demands: Dema
 
 
 def _needs_optimum(context: Context, line: Relation, claim: Claim, demands: Demands) -> bool:
-    """Whether S(a, b) is given a formula that holds at the estimates alone. Without hats, those may yet be meant."""
+    """Whether S(a, b) or L(θ) is given a formula that holds at the estimates alone, which may yet be meant."""
     call = line.members[0]
-    if demands.whole_loss or context.data or not (isinstance(call, Call) and is_loss(claim, claim.head)):
+    if demands.whole_loss or context.data or not (isinstance(call, Call) and is_objective(claim, claim.head)):
         return False
-    if not all(isinstance(item, Word) and not item.accent for item in call.group.items):
+    if not all(isinstance(word := base_of(item), Word) and not word.accent for item in call.group.items):
         return False
     anywhere = replace(demands, whole_loss=True)
-    return judged(claim, anywhere).holds is False and not (
-        context.solved and _holds_as_solved(context, claim, anywhere)
-    )
+    if is_loss(claim, claim.head):
+        is_false = judged(claim, anywhere).holds is False
+    else:
+        pairs = (replace(pair, problem=claim.problem.anywhere) for pair in pairs_of(claim, demands))
+        is_false = not claim.is_random and any(judged_pair(claim, pair).holds is False for pair in pairs)
+    return is_false and not (context.solved and _holds_as_solved(context, claim, anywhere))
 
 
 def as_rewriting(

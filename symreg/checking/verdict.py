@@ -144,3 +144,9 @@ class Report:
             return Milestone("solution" if is_skipped else kind, name_of(param))
 
         return Milestone(kind) in found or all(needed(param) in found for param in self.problem.model.params)
+
+
+def milestone_key(kind: str, problem: Problem) -> str:
+    """The id of a milestone's words. A stated distribution has a likelihood, and no loss or normal equations."""
+    has_own_words = problem.model.distribution is not None and kind in ("loss", "normal-equation")
+    return f"{kind}-of-likelihood" if has_own_words else kind

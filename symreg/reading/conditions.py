@@ -1,7 +1,7 @@
 """Takes `if A and B then C` apart, and puts conditions that are stated in words as formulas."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symreg.reading.documents.run_on_lines import outside_brackets
 
@@ -42,6 +42,7 @@ _PROPERTIES = {
     "nonsingular": ["{0} {0}^{{-1}} = I"],
 }
 
+_DEFINITE = re.compile(r"(?<=[^\s$])\$? is (?:always )?positive (semi-?)?definite(?=[ .]*$)")
 _KNOWN_WORDS = re.compile("|".join(sorted(_PROPERTIES, key=len, reverse=True)))
 _ZERO_OR_ONE = re.compile(r"(?P<name>\S+?)(?:_\{?i\}?)?\s*(?:∈|\\in|in)\s*\\?\{0, ?1\\?\}")
 
@@ -56,6 +57,11 @@ class Implication:
 
 
 def implication(text: str) -> Implication:
+    whole = _in_parts(text)
+    return replace(whole, conclusion=_DEFINITE.sub(lambda found: " ≥ 0" if found[1] else " > 0", whole.conclusion))
+
+
+def _in_parts(text: str) -> Implication:
     plain = _IN_TEXT.sub(lambda found: f" {found[1]} ".ljust(len(found[0])), text)
     leading = _LEADING.match(plain)
     start = leading.end() if leading else 0

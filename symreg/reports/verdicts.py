@@ -6,7 +6,7 @@ from textwrap import dedent
 
 from symreg.algebra.written import Chain
 from symreg.checking.mistakes.locating import with_difference_marked
-from symreg.checking.verdict import Milestone, Report, Status, Verdict
+from symreg.checking.verdict import Milestone, Report, Status, Verdict, milestone_key
 from symreg.documents.elements import Block, Equations, Heading, Paragraph, Verbatim
 from symreg.errors import NotationError
 from symreg.messages import Text, catalogue, listed, say
@@ -82,7 +82,7 @@ def _summary(report: Report, lang: str) -> Text:
     if report.answered is False:
         sentences.append(say("feedback.page.unanswered", lang))
     for key, kinds in _progress(report).items() if report.reached else ():
-        names = [say(f"feedback.milestones.{kind}", lang) for kind in kinds]
+        names = [say(f"feedback.milestones.{milestone_key(kind, report.problem)}", lang) for kind in kinds]
         sentences += [say(f"feedback.page.{key}", lang, milestones=listed(names, lang))] if kinds else []
     return Text.joined(" ", sentences)
 

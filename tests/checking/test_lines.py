@@ -41,3 +41,10 @@ def test_each_formula_of_a_piece_of_work_gets_its_verdict(posed, piece):
     report = derivation.check_work(re.sub(r" @\w+", "", "\n".join(marked)), **options)
     assert [(verdict.line, verdict.status) for verdict in report.verdicts if not verdict.is_repeat] == expected
     assert report.first_wrong == next((k for k, status in expected if status == "incorrect"), None)
+
+
+def test_the_milestones_of_a_likelihood_have_their_own_names(posed):
+    derivation, _ = posed("k ~ Poisson(mu)")
+    report = derivation.check_work("dl/dmu = sum(k)/mu - n\nsum(k)/mu = n\nmu = kbar")
+    summary = " ".join(str(report).split())
+    assert "the likelihood equations" in summary and "normal" not in summary

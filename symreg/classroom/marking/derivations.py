@@ -8,13 +8,14 @@ from sympy import Symbol
 
 from symreg.algebra.trees import free
 from symreg.checking.milestones import loses_the_problem
-from symreg.checking.verdict import Milestone, Status, Verdict
+from symreg.checking.verdict import Milestone, Status, Verdict, milestone_key
 from symreg.classroom.inputs.assignment import Policy
 from symreg.classroom.marking.marks import UNSURE, Mark, Note, mistakes_in, note, on_line, remarks_on
 from symreg.classroom.tasks.model_answers import milestones
 from symreg.classroom.tasks.task import Task
 from symreg.documents.elements import Paragraph
 from symreg.messages import Text, listed, say
+from symreg.model.problem import Problem
 from symreg.printing import math
 from symreg.reports.verdicts import standing_milestones
 
@@ -34,7 +35,7 @@ def mark_derivation(task: Task, text: str, policy: Policy) -> Mark:
     if share < 1 and (line := _far_slip(task, verdicts)):
         return Mark(None, Status.UNDECIDED, remarks, mistakes, str(on_line(line, say("marking.work.far", lang), lang)))
     status = Status.CORRECT if share == 1 else Status.INCORRECT if is_wrong else Status.INCOMPLETE
-    return Mark(share, status, (*_progress(earned, verdicts, lang), *remarks), mistakes)
+    return Mark(share, status, (*_progress(earned, verdicts, task.problem, lang), *remarks), mistakes)
 
 
 def _far_slip(task: Task, verdicts: Sequence[Verdict]) -> int | None:
@@ -70,7 +71,9 @@ def _earned(wanted: Sequence[Milestone], verdicts: Sequence[Verdict], policy: Po
     return {milestone: best(milestone) for milestone in wanted}
 
 
-def _progress(earned: Mapping[Milestone, Fraction], verdicts: Sequence[Verdict], lang: str) -> Iterator[Note]:
+def _progress(
+    earned: Mapping[Milestone, Fraction], verdicts: Sequence[Verdict], problem: Problem, lang: str
+) -> Iterator[Note]:
     right, _ = standing_milestones(verdicts)
     counted = [milestone for milestone, part in earned.items() if part]
     carried = [each for each in counted if not right & {each, Milestone(each.kind)}]
@@ -80,16 +83,17 @@ def _progress(earned: Mapping[Milestone, Fraction], verdicts: Sequence[Verdict],
         "not-reached": [milestone for milestone in earned if milestone not in counted],
     }
     return (
-        Paragraph(say(f"feedback.page.{key}", lang, milestones=_named(each, lang)))
+        Paragraph(say(f"feedback.page.{key}", lang, milestones=_named(each, problem, lang)))
         for key, each in found.items()
         if each
     )
 
 
-def _named(found: Iterable[Milestone], lang: str) -> Text:
+def _named(found: Iterable[Milestone], problem: Problem, lang: str) -> Text:
     def name(milestone: Milestone) -> Text:
+        key = milestone_key(milestone.kind, problem)
         if milestone.param:
-            return say(f"classroom.milestone.{milestone.kind}", lang, param=math(Symbol(milestone.param)))
-        return say(f"feedback.milestones.{milestone.kind}", lang)
+            return say(f"classroom.milestone.{key}", lang, param=math(Symbol(milestone.param)))
+        return say(f"feedback.milestones.{key}", lang)
 
     return listed(map(name, found), lang)

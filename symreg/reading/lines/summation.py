@@ -1,11 +1,12 @@
 """Reads sums and products over the points: Σ with any limits, and terms with dots between them."""
 
 from dataclasses import replace
+from itertools import product
 
 from sympy import Expr, ImmutableMatrix, Integer, Product, S, Sum, Symbol, Tuple
 
 from symreg.algebra.nodes import Dots
-from symreg.algebra.trees import at_index, free, over_limits
+from symreg.algebra.trees import at_index, free, over_limits, replaced
 from symreg.algebra.written import minus, plus, power, times, total
 from symreg.claims.decide import decide
 from symreg.notation.names import BAR
@@ -91,9 +92,10 @@ def with_dots(line: Line, node: Node) -> Expr | None:
 def general_term(line: Line, before: Expr, last: Expr, dots: Node) -> tuple[Expr, int]:
     """The term at point i, from those on either side of the dots, and the point at which the first of them is."""
     pattern = line.at_any_point(last)
-    for place in range(1, _MOST_WRITTEN_OUT + 1) if pattern != last else ():
-        if at_index(pattern, line.index, Integer(place)) == before:
-            return pattern, place
+    counted = replaced(pattern, {line.count: line.index})  # y₁ + 2y₂ + ⋯ + nyₙ
+    for each, place in product((pattern, counted), range(1, _MOST_WRITTEN_OUT + 1)):
+        if each != last and at_index(each, line.index, Integer(place)) == before:
+            return each, place
     raise line.error("sum.which-terms", dots)
 
 
