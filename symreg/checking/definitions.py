@@ -14,7 +14,6 @@ from symreg.checking.truth import Demands
 from symreg.checking.verdict import Status, Verdict
 from symreg.notation.names import BAR
 from symreg.reading.choices import Choice, Kind
-from symreg.reading.syntax.words import name_for
 
 _NEVER_MEANT = ("sign-of-term", "missing-square", "square-of-sum", "product-of-sums")
 """Whoever defines a usual name as its usual meaning but for one of these has slipped."""
@@ -92,9 +91,10 @@ def _defined(context: Context, naming: Naming, demands: Demands, doubt: str) -> 
     marked = judge_chain(_entered(context, naming), naming.line, replace(demands, settled=2))
     if marked.status != Status.CORRECT:
         return marked
+    if doubt or naming.may_mean_true_error:
+        marked = replace(marked, after=replace(marked.after, unsettled=marked.after.unsettled | {naming.spelling}))
     if doubt:
-        after = replace(marked.after, unsettled=marked.after.unsettled | {name_for(naming.word)})
-        return after.undecided(doubt, marked.verdict.claim, model=context.scope.problem.model.text)
+        return marked.after.undecided(doubt, marked.verdict.claim, model=context.scope.problem.model.text)
     return replace(marked, verdict=replace(marked.verdict, advice=context.say("notes.definition")))
 
 

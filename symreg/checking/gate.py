@@ -23,9 +23,11 @@ from symreg.checking.mistakes.near_misses import FalseLink
 from symreg.checking.mistakes.tags import OTHER, STRAY_INDEX
 from symreg.checking.suppositions import has_free_letters
 from symreg.checking.verdict import Verdict
+from symreg.model.derived import Coded
 from symreg.model.kinks import kinks
 from symreg.model.objective import objective
 from symreg.printing import math
+from symreg.reading.assuming import with_square_letters
 from symreg.reading.choices import Choice
 from symreg.reading.names.in_force import OwnName
 from symreg.reading.readings import Claim
@@ -52,7 +54,7 @@ def _objection(evidence: Evidence) -> Mark | None:
     claim, sentence = evidence.link.claim, context.sentence
     if claim.may_be_garbled or _multiplies_by_index(evidence.link):
         return context.undecided("flattened", claim)
-    if sentence.is_hedged:
+    if sentence.is_hedged or _is_for_one_level(context):
         return context.undecided("hedged", claim)
     if context.special_data and not _has_wrong_sign(evidence.link):
         return context.undecided("special-data", claim, words=context.special_data)
@@ -60,6 +62,8 @@ def _objection(evidence: Evidence) -> Mark | None:
         return replace(context, may_have_condition=True).undecided("condition", claim)
     if context.is_work and _has_cases(claim) and (context.supposed or false.mistake in (OTHER, STRAY_INDEX)):
         return context.undecided("condition", claim)
+    if with_square_letters(claim.problem, claim) != claim.problem:
+        return context.undecided("no-proof", claim)
     if _needs_intercept(evidence.link):
         return context.undecided("readings.intercept", claim)
     if context.is_work and (column := _differentiates_sum_by_column(evidence.link)):
@@ -110,6 +114,13 @@ def _shortfall(evidence: Evidence) -> Mark | None:
     if evidence.assumed:
         return context.undecided("guessed", claim, name=math(Symbol(evidence.assumed[0].spelling)))
     return context.undecided("stray-index" if false.mistake == STRAY_INDEX else "far-off", claim)
+
+
+def _is_for_one_level(context: Context) -> bool:
+    """A fitted equation "for females" has that level's terms in its intercept."""
+    categories = (each for each in context.scope.problem.model.derived if isinstance(each, Coded))
+    words = set(re.findall(r"\w+", f"{context.sentence.before} {context.sentence.after}".lower()))
+    return any({level.lower(), f"{level.lower()}s"} & words for each in categories for level, _ in each.codes)
 
 
 def _multiplies_by_index(link: FalseLink) -> bool:

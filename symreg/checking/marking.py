@@ -15,6 +15,7 @@ from symreg.checking.judging import judge_as
 from symreg.checking.links import continued, judge_chain
 from symreg.checking.mistakes.tags import STRAY_INDEX
 from symreg.checking.naming import is_free_letter, name_before, name_first, naming_in
+from symreg.checking.pivots import mark_pivot
 from symreg.checking.runs import as_one_name, assigns_variable
 from symreg.checking.stated_laws import normal_law, stated_law
 from symreg.checking.suppositions import has_free_letters, with_free_letters
@@ -49,6 +50,8 @@ def _by_kind(context: Context, demands: Demands) -> Mark:
     statement, thread, context = context.formula, context.thread, replace(context, thread=None)
     if law := stated_law(context):
         return judge_as(context, law, law, law.problem.anywhere)
+    if pivot := mark_pivot(context):
+        return pivot
     source, extremes = without_extremes(context.source, context.scope, statement.start, statement.end)
     line = _parsed(source, context.scope, statement.start, statement.end)
     if line.continues and not statement.continues:  # "the total error = ..."
@@ -209,6 +212,8 @@ def _update(context: Context, line: Relation) -> Mark:
     marked = judge_as(context, claim, meant, meant.problem.anywhere)
     if marked.status != Status.INCORRECT:
         return marked
+    if marked.verdict.mistake == STRAY_INDEX and updates.is_downhill(updates.over_all_points(claim)):
+        return context.undecided("stochastic", claim)
     is_downhill = updates.is_downhill(claim)
     if is_downhill and not rate:
         return context.mark(Status.CORRECT, "", claim)

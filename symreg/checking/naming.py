@@ -31,6 +31,7 @@ from symreg.reading.syntax import tree
 from symreg.reading.syntax.parser import parse
 from symreg.reading.syntax.spelled import Spelled
 from symreg.reading.syntax.tree import Node, Relation, Word, factors_of
+from symreg.reading.syntax.words import name_for
 
 _LIKE_A_COEFFICIENT = re.compile(r"[abcmαβθw]\d*")
 _FREE_LETTERS = tuple("uhfpPNMmzaRHIWDVsμπηrkδdFt")
@@ -99,6 +100,17 @@ class Naming:
         return next(
             filter(self._equals, (at_index(stage, self.problem.model.i, index) for stage in stages)), self.value
         )
+
+    @property
+    def spelling(self) -> str:
+        return name_for(replace(self.word, below="") if self.word.below in ("i", "j") else self.word)
+
+    @property
+    def may_mean_true_error(self) -> bool:
+        """The model's own u was read as the residual, as it is in a line with no hats and no moments."""
+        model, residual = self.problem.model, lexicon_of(self.problem).glossary.residual
+        typed = (word for word in self.line.members[1].walk() if isinstance(word, Word) and not word.accent)
+        return model.noise and self.value.has(residual) and any(word.stem == model.error_letter for word in typed)
 
     @property
     def is_column(self) -> bool:

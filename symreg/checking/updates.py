@@ -6,7 +6,7 @@ from dataclasses import replace
 from sympy import Expr, ImmutableMatrix, MatrixBase, S, Symbol
 
 from symreg.algebra.trees import replaced
-from symreg.algebra.written import Chain, minus, partial, plus, times
+from symreg.algebra.written import Chain, minus, partial, plus, times, total
 from symreg.checking.claim_values import resolved
 from symreg.claims.decide import multiple
 from symreg.reading.names.in_force import Own
@@ -65,6 +65,19 @@ def _slope(claim: Claim, by: Expr, twice: bool = False) -> Expr:
     if not isinstance(by, MatrixBase):
         return partial(loss, *[by] * (1 + twice))
     return ImmutableMatrix([[partial(loss, p, q) for q in by] if twice else [partial(loss, p)] for p in by])
+
+
+def over_all_points(claim: Claim) -> Claim:
+    """A step of stochastic descent, added up over the points."""
+    model = claim.problem.model
+
+    def added(old: Expr, new: Expr) -> Expr:
+        if isinstance(old, MatrixBase) and isinstance(new, MatrixBase):
+            return ImmutableMatrix([added(*pair) for pair in zip(old, new, strict=True)])
+        return plus(old, total(minus(new, old), model.i, model.n))
+
+    chains = (Chain((c.members[0], added(c.members[0], c.members[-1]))) for c in claim.chains)
+    return replace(claim, chains=tuple(chains))
 
 
 def is_downhill(claim: Claim) -> bool:

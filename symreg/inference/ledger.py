@@ -65,7 +65,7 @@ class Ledger:
                     reached.add(rule.target)
                     break  # an earlier rule, which is preferred, may apply now
             if len(reached) == count:
-                if (turned := min(self._turned(reached), key=self._latest_need, default=None)) is None:
+                if (turned := min(self._turned(reached), key=self._preference, default=None)) is None:
                     return
                 self._routes[turned.target] = turned
                 reached.add(turned.target)
@@ -78,9 +78,14 @@ class Ledger:
                 if turned := rule.solved_for(unknown[0], is_positive):
                     yield turned
 
-    def _latest_need(self, rule: Rule) -> int:
-        """How late the last of its needs is worked out, so that the working takes no detour."""
-        return max((place for place, name in enumerate(self._routes) if name in rule.needs), default=-1)
+    def _preference(self, rule: Rule) -> tuple[bool, int]:
+        """A stated standard error may be a robust one, which fits no rule, and so is turned round last.
+
+        Otherwise the rule whose needs are worked out earliest is preferred, so that the working takes no detour.
+        """
+        kinds = {self.book.quantities[name].key[0] for name in rule.needs if name in self.book.quantities}
+        latest = max((place for place, name in enumerate(self._routes) if name in rule.needs), default=-1)
+        return not kinds.isdisjoint(("se", "covariance", "inverse")), latest
 
     def value(self, name: Symbol) -> Fraction:
         if name not in self._values:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from sympy import Expr, Symbol
 
 from symreg.algebra.nodes import Array, Conditional, Expectation, Inverted, PositiveDefinite, Variance
-from symreg.algebra.trees import free, names_in, replaced
+from symreg.algebra.trees import free, names_in
 from symreg.claims.assumed.restrictions import has_intercept
 from symreg.claims.decide import require_consistent
 from symreg.errors import NotationError
@@ -20,7 +20,7 @@ from symreg.reading.conditions import HAS_INTERCEPT
 from symreg.reading.free_letters import free_letters, with_letters
 from symreg.reading.names.scope import Scope
 from symreg.reading.readings import Claim, lowered
-from symreg.reading.sizes import is_open, sized
+from symreg.reading.sizes import is_open, needed_size, resized, sized
 from symreg.reading.syntax.parser import parse
 from symreg.reading.syntax.spelled import spelled
 from symreg.reading.syntax.tree import Relation
@@ -89,16 +89,15 @@ def _gives_variance(members: Sequence[Expr]) -> bool:
 
 
 def with_square_letters(problem: Problem, claim: Claim) -> Problem:
-    """A size that the estimators leave open is p, if the claim inverts a matrix with p rows and that many columns."""
+    """A size that the estimators and the assumptions leave open is p or n, if the claim needs that."""
     stated = (side for each in claim.problem.assumptions.stated for side in each.line.members)
     spoken = (*(member for chain in claim.chains for member in chain.members), *stated)
-    inverted = (each.args[0] for expr in spoken for each in expr.atoms(Inverted))
-    if not any(isinstance(array, Array) and set(array.shape) == {_ANY_SIZE, PARAMETER_COUNT} for array in inverted):
+    has_open_size = any(_ANY_SIZE in each.shape for each in problem.letters if isinstance(each, Array))
+    if not has_open_size or (size := needed_size(spoken, _ANY_SIZE)) not in (PARAMETER_COUNT, problem.model.n):
         return problem
 
     def square(expr: Expr) -> Expr:
-        sides = {a: [PARAMETER_COUNT if s == _ANY_SIZE else s for s in a.shape] for a in expr.atoms(Array)}
-        return replaced(expr, {a: type(a)(a.name, (rows, columns)) for a, (rows, columns) in sides.items()})
+        return resized(expr, _ANY_SIZE, size)
 
     formulas = (
         replace(
@@ -110,6 +109,8 @@ def with_square_letters(problem: Problem, claim: Claim) -> Problem:
         for each in problem.estimators
         if isinstance(each, Formula)
     )
+    assumed = (replace(each, left=square(each.left), right=square(each.right)) for each in problem.assumptions.stated)
+    problem = replace(problem, assumptions=replace(problem.assumptions, stated=tuple(assumed)))
     return replace(problem, estimators=tuple(formulas), letters=tuple(map(square, problem.letters)))
 
 

@@ -108,7 +108,8 @@ def _is_free(scope: Scope, word: Word, is_yielding: bool) -> bool:
     if word.flat in _OF_DISTRIBUTIONS and scope.problem.model.distribution is not None:
         return False
     bare = replace(word, primes=0)
-    if scope.is_letter(bare) or scope.is_own(bare) or (bare.flat, "") in scope.textbook:
+    is_block = scope.problem.model.is_matrix and word.below.isdigit() and word.stem.isupper()  # the X₁ of X₁ = XG
+    if (scope.is_letter(bare) and not is_block) or scope.is_own(bare) or (bare.flat, "") in scope.textbook:
         return False
     if word.below and scope.problem.model.is_matrix:
         if not word.below.isdigit():

@@ -217,6 +217,8 @@ def _has_true_values(line: Line) -> bool:
     is_mixed = len({(word.flat, word.accent) for word in unknowns}) > len({word.flat for word in unknowns})
     bare = " ".join(word.flat for word in line.all(Word) if word.accent != HAT and line.scope.is_usual(word))
     has_error, has_residual = (re.search(rf"\b{letter}[ijk]?\b", bare) for letter in ("[εu]", "e"))
+    if line.has_both_errors:
+        return True
     is_habit, is_literal = Choice.RANDOM in line.flipped, Choice.LITERAL in line.flipped
     has_rival = bool(unknowns) and any(other_estimate(line, word) for word in line.all(Word))
     if "⇝" in line.relation.signs or (has_rival and is_literal and len({word.accent for word in unknowns}) > 1):

@@ -19,7 +19,7 @@ from symreg.algebra.nodes import (
     Unit,
     Variance,
 )
-from symreg.algebra.trees import rebuilt
+from symreg.algebra.trees import rebuilt, replaced
 from symreg.algebra.written import operands, power
 
 Shape = tuple[Expr, Expr]
@@ -55,6 +55,19 @@ def sized(lines: Sequence[Sequence[Expr]], known: Iterable[Array], spare: Expr) 
         rows, columns = (spare if isinstance(size := sizes.root(side), OpenSize) else size for side in array.shape)
         found[array] = Symbol(array.name) if rows == columns == 1 else Array(array.name, (rows, columns))
     return found
+
+
+def needed_size(exprs: Iterable[Expr], size: Expr) -> Expr:
+    """What a size must be for the products and inverses in the expressions to exist. It is open if nothing fixes it."""
+    sizes, unknown = _Sizes(), OpenSize(str(size))
+    for expr in exprs:
+        sizes.shape(resized(expr, size, unknown))
+    return sizes.root(unknown)
+
+
+def resized(expr: Expr, old: Expr, new: Expr) -> Expr:
+    sides = {array: [new if side == old else side for side in array.shape] for array in expr.atoms(Array)}
+    return replaced(expr, {a: type(a)(a.name, (rows, columns)) for a, (rows, columns) in sides.items()})
 
 
 def with_sizes(expr: Expr, found: dict[Expr, Expr]) -> Expr:

@@ -119,3 +119,10 @@ def test_a_variance_on_the_way_may_divide_by_n():
     fit = LINE.fit(x=[1, 2, 3, 6], y=[2, 2, 5, 7])
     assert fit.check_work("s_x^2 = 3.5, s_xy = 3.75\nb = 3.75/3.5 = 1.07")
     assert fit.check("3.5", asks="s_x^2").status == "incorrect"
+
+
+def test_a_robust_standard_error_does_not_change_what_follows_without_it():
+    output = {"a": 3, "b": -2, "R^2": 0.2, "s": 4, "n": 52, "mean(x)": 7}
+    expected = (4**2 * 50 / 0.8 / 51) ** 0.5
+    for errors in ({}, {"SE(a)": 9, "SE(b)": 1.2}):
+        assert LINE.given(output | errors).value("sd(y)") == pytest.approx(expected)

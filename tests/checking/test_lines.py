@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+import symreg
+
 STATUSES = {"+": "correct", "-": "incorrect", "?": "undecided", "!": "unreadable", "~": "incomplete"}
 
 
@@ -48,3 +50,15 @@ def test_the_milestones_of_a_likelihood_have_their_own_names(posed):
     report = derivation.check_work("dl/dmu = sum(k)/mu - n\nsum(k)/mu = n\nmu = kbar")
     summary = " ".join(str(report).split())
     assert "the likelihood equations" in summary and "normal" not in summary
+
+
+def test_an_assumed_matrix_takes_the_size_that_a_claim_needs():
+    derivation = symreg.derive("y = X*beta + e", matrix=True, assume="C is invertible")
+    assert derivation.check(r"XC((XC)'XC)^{-1}(XC)'y = \hat y").status == "correct"
+
+
+def test_a_fitted_equation_for_one_level_is_not_held_against_the_whole_model():
+    data = {"y": [1, 3, 4, 7, 8, 12], "x": [1, 2, 3, 1, 2, 4], "kind": ["oak"] * 3 + ["pine"] * 3}
+    fit = symreg.derive("y ~ x + kind").fit(data)
+    assert fit.check("y = 5.13 + 1.65x for pines").status == "undecided"
+    assert fit.check("y = 5.13 + 1.65x").status == "incorrect"

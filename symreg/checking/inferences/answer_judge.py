@@ -47,7 +47,8 @@ class Judge:
 
     def is_known(self, label: str) -> bool:
         """Whether it certainly names a quantity. A printout's S is the s that was asked for."""
-        if self.is_of_equation and is_response(self.asks, label):
+        is_predictor = any(label.strip("$ ") == each.name for each in self.book.model.predictors)
+        if is_predictor or (self.is_of_equation and is_response(self.asks, label)):
             return True
         member = Members(self.asks, self.asked).read(label)
         is_other_case = label == "S" and self.question == "s"
@@ -99,7 +100,8 @@ class Judge:
     def _plain(self, text: str) -> str:
         interval = self.asked.interval
         text = as_typed(text, None if interval is None else sum(interval.ends(self.ledger), Fraction(0)) / 2)
-        expr = self.asked.expr
+        expr, names = self.asked.expr, "|".join(re.escape(each.name) for each in self.book.model.predictors)
+        text = re.sub(rf"(?<![\w.])(?:{names}) ?= ?-?[\d.]+\$? ?:", "", text) if names else text  # the point, once more
         if expr is not None and (expr in self.book.params or self.ledger.evaluate(expr) < 0):
             text = with_fall_negative(text)
         if re.search(r"percent|elasticity|\b100\b", self.question):

@@ -11,7 +11,7 @@ from sympy import Expr, S, Symbol
 from symreg.algebra.written import minus, over
 from symreg.checking.inferences.clause_verdicts import ClauseJudge
 from symreg.checking.inferences.clauses import EQUALS, NUMBER, Clause, clauses
-from symreg.checking.inferences.members import UNKNOWN, Member, changes_a_value
+from symreg.checking.inferences.members import UNKNOWN, Member, changes_a_value, is_probability
 from symreg.checking.typed_numbers import Precision
 from symreg.checking.verdict import Status, Verdict
 from symreg.errors import SymregError
@@ -55,6 +55,8 @@ class AsideJudge(ClauseJudge):
             if self._is_of_a_neighbour(clause):
                 return Verdict(Status.CORRECT)
             if trial is not None and trial.mistake == "rounding" and self._is_beside_a_decision(members):
+                return None
+            if not is_last and is_probability(members[0].text):  # one tail, on the way to both
                 return None
             members, signs = self._without_own_letters(members, signs)
             is_own = bool(members) and members[0].roles == UNKNOWN

@@ -159,7 +159,7 @@ class ClauseJudge:
             return Verdict(Status.CORRECT)
         if self.is_symbolic and not any(map(_names_in, stated)):
             return self.note(Status.UNDECIDED, "no-data")
-        if members[0].roles == UNKNOWN and self.asked.expr in self.found:
+        if (members[0].roles == UNKNOWN or members[0].has_words) and self.asked.expr in self.found:
             return self.note(Status.UNDECIDED, "words", text=members[0].text)
         return self._recorded(self._wrong(standard.mistake(statements[0])), statements[0])
 

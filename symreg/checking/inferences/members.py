@@ -110,6 +110,10 @@ def changes_a_value(words: str) -> bool:
     return bool(_CHANGES_A_VALUE.search(words))
 
 
+def is_probability(text: str) -> bool:
+    return bool(_PROBABILITY.fullmatch(text))
+
+
 class Members:
     def __init__(self, asks: Asks, asked: Asked) -> None:
         self.asks, self.asked, self.subject = asks, asked, asked.subject
@@ -145,7 +149,7 @@ class Members:
         book = self.asks.book
         if text in map(str, (*book.params, book.n)) or text in self.asks.labels or changes_a_value(text):
             return ()
-        if self.asked.test and _PROBABILITY.fullmatch(text) and not self._is_whole_ask(text):
+        if self.asked.test and is_probability(text) and not self._is_whole_ask(text):
             return ("p",)
         has_other_full_model = self.asked.test is not None and not self.asked.test.equations
         for roles, pattern in _NAMES.items():

@@ -59,8 +59,11 @@ def _is_guess(line: Line, word: Word, value: Expr) -> bool:
         return not line.scope.is_own(word)
     if word.accent == TILDE:
         return line.scope.is_usual(word)
-    if word.accent == HAT or not line.scope.is_usual(word) or word.flat in line.lexicon.columns:
+    is_given = (word.flat, word.accent) in line.scope.textbook or word.flat in line.lexicon.columns
+    if word.accent == HAT or not line.scope.is_usual(word) or is_given or (word.below and line.scope.is_unknown(word)):
         return False
+    if word.stem[0] in "xX" and word.flat.strip("xXi,").isdigit() and line.lexicon.only_predictor is None:
+        return value.is_Indexed  # a predictor, by its place in the model
     if word.flat == "m":
         has_slash = any(operator == "/" for factors in line.products for operator, _ in factors)
         return not (line.has_sums or has_slash or line.has(tree.Fraction))

@@ -207,8 +207,9 @@ def _own_at_truth(line: Line, node: Node) -> Expr | None:
 
 
 def _design_matrix(line: Line, node: Node) -> Expr | None:
-    """The X of Xᵀ is no column, and these models are not read in matrices."""
-    if isinstance(node, Word) and line.model.predictors and _TRANSPOSED.match(line.spelled.text, node.at):
+    """The X of Xᵀ is no column, and a model that is written out with such a loss is not read in matrices."""
+    is_in_sums = line.model.predictors and not line.model.is_matrix
+    if isinstance(node, Word) and is_in_sums and _TRANSPOSED.match(line.spelled.text, node.at):
         raise line.unrecognised(node)
     return None
 

@@ -14,6 +14,7 @@ from symreg.algebra.calculus import resolve
 from symreg.algebra.nodes import Array
 from symreg.algebra.trees import at_index, free, replaced
 from symreg.errors import NotationError
+from symreg.notation.names import HAT
 from symreg.printing import plain
 from symreg.reading.choices import Choice
 from symreg.reading.lines.listed_unknowns import without_dots
@@ -58,6 +59,9 @@ class Line(Setting, Lowering):
         logs = ["LL" for pair in pairwise(names) if pair in (("ln", "L"), ("log", "L"))]
         subject = spelling(base_of(relation.members[0])) if relation.signs else ""
         Setting.__init__(self, flipped, words=Counter(names + logs), subject=subject)
+        letters = ("ε", "u", self.model.error_letter)
+        errors = {(word.stem, word.accent) for word in self.all(Word) if word.stem in letters and scope.is_usual(word)}
+        self.has_both_errors = any({(letter, ""), (letter, HAT)} <= errors for letter in letters)
         Lowering.__init__(self, spelled, self.model.i, self.model.n)
 
     def all(self, kind: type[N]) -> list[N]:

@@ -21,7 +21,7 @@ from symreg.model.problem import Problem
 from symreg.model.straighten import straightened
 from symreg.model.style import Style
 from symreg.reading import read_model, read_name
-from symreg.reading.models.laws import model_of, read_density, read_laws, states_a_law
+from symreg.reading.models.laws import TILDE, as_equation, model_of, read_density, read_laws, states_a_law
 from symreg.reading.models.objectives import as_ridge, read_loss, read_penalty, read_priors
 from symreg.reading.models.reader import read_names
 from symreg.reading.models.side_formulas import Letters
@@ -66,7 +66,7 @@ pose = takes_settings(problem_of)
 
 
 def _model(settings: Settings, constants: list[str], reserved: list[str]) -> Model:
-    text = settings.model
+    text = as_equation(settings.model) if settings.matrix else settings.model
     if settings.support is None and not states_a_law(text):
         instrumented = settings.instruments if isinstance(settings.instruments, Mapping) else ()
         columns = [*read_names(settings.random), *read_names(instrumented)]
@@ -78,7 +78,7 @@ def _model(settings: Settings, constants: list[str], reserved: list[str]) -> Mod
             reserved=reserved,
             columns=columns,
         )
-    if settings.matrix and re.search(r"\bX\b", text.partition("~")[2]):
+    if settings.matrix and re.search(r"\bX\b|\\Phi\b(?! ?\()|Φ(?! ?\()", TILDE.split(text)[-1] * states_a_law(text)):
         raise ModelError(worded("bad_model.law.matrix"))
     if settings.straighten:
         raise ModelError(worded("bad_model.law.straighten"))
@@ -103,6 +103,8 @@ def _as_regression(problem: Problem, settings: Settings) -> Problem:
     """A Bernoulli model with a logistic mean is logistic regression, and a prior needs a distribution to act on."""
     model, law = problem.model, problem.distribution
     if settings.prior is not None and model.distribution is None:
+        if model.is_matrix and law is not None and law.family == normal.FAMILY:
+            raise ModelError(worded("bad_model.prior.in-matrices", vector=model.params[0].name))
         if law is None or model.is_matrix or settings.loss is not None:
             raise ModelError(worded("bad_model.prior.needs-law"))
         constants = model.constants

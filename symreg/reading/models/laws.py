@@ -14,7 +14,7 @@ from symreg.errors import ModelError
 from symreg.messages import joined, worded
 from symreg.model.densities import typed_distribution
 from symreg.model.distribution import Distribution
-from symreg.model.families import family_named, named_families
+from symreg.model.families import family_named, named_families, normal
 from symreg.model.model import Model, counting_symbols
 from symreg.printing import plain
 from symreg.reading.models.name_roles import is_data_by_convention
@@ -31,6 +31,9 @@ _LAW = re.compile(
 _DENSITY = re.compile(
     r"\s*\\?[A-Za-z]+(?:_\{?\\?\w+\}?)?\s*(?:\\left)?\((?P<inside>[^()]*?)(?:\\right)?\)\s*=(?P<density>.+)", re.DOTALL
 )
+_WITH_SPHERICAL_ERRORS = re.compile(
+    r"([^,]+),\s*(?:\\?sigma|σ)(?:\^\{?2\}?|\*\*2|²)[ *]*(?:\\\w+ ?\{I\}|I)(?:_\{?[nN]\}?)?\s*(?:\\right)?"
+)
 _OF_A_FORMULA = ("factor", "log", "exp", "sqrt", "poly", "offset", "scale", "I", "C", "c", "abs", "ln", "sin", "cos")
 
 
@@ -41,6 +44,16 @@ def states_a_law(text: object) -> bool:
         return False
     name = found["set"] or found["name"]
     return name not in _OF_A_FORMULA and (family_named(name) is not None or name[0].isupper())
+
+
+def as_equation(text: str) -> str:
+    """`y ~ N(Xβ, σ²I)` is `y = Xβ + ε`, whose errors are taken to be so. Any other text stays."""
+    left, *_, right = TILDE.split(text.strip("$ ")) if states_a_law(text) else ("", "")
+    found = _LAW.fullmatch(right)
+    if not found or family_named(found["set"] or found["name"]) != normal.FAMILY:
+        return text
+    mean = _WITH_SPHERICAL_ERRORS.fullmatch(found["arguments"][1:-1])
+    return f"{re.split(r'[|]|.mid', left)[0].strip()} = {mean[1].strip()} + ε" if mean else text
 
 
 def read_laws(text: str, letters: Letters, setting: str) -> list[Distribution]:

@@ -28,6 +28,9 @@ class Setting:
     is_random: bool = False
     """Whether the line is about E, Var or Cov of estimates."""
 
+    has_both_errors: bool = False
+    """Whether a letter for the error stands there with a hat too, and so is not the residual."""
+
     differentiating: bool = False
     """Whether the name is being differentiated, in a line whose derivatives are all by unknowns."""
 

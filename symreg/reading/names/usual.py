@@ -61,6 +61,7 @@ class UsualNames(ABC):
             return ["IV", "iv", "2SLS", "2sls", "TSLS"]
         methods = ["ridge", "Ridge", "R", "λ"] if problem.ridge else ["LS", "ls", "lin", "LIN", "ML", "MLE", "mle"]
         methods = ["MAP", "map", "mode"] if problem.priors else methods
+        methods += ["MAP", "map"] if problem.regulariser and not problem.priors else []
         methods += ["WLS", "wls", "W"] if problem.weights is not None else [] if problem.ridge else ["OLS", "ols"]
         return [*methods, "opt", "min", "best", *(("MV", "EMV", "max") if self.model.distribution else ())]
 
@@ -82,6 +83,9 @@ class UsualNames(ABC):
         yield "x0ᵢ X0ᵢ", always(S.One)
         if (x := self.known.only_predictor) is not None:
             yield "x1ᵢ X1ᵢ", always(x)
+        elif self.problem.terms is not None and not any(name[0] in "xX" for name in self.known.columns):
+            terms = (term for term in self.problem.terms.basis if term != 1)
+            yield from ((f"x{k} X{k}", always(term)) for k, term in enumerate(terms, 1) if term.is_Indexed)
 
     def in_matrices(self) -> Entries:
         for name, column in self.known.columns.items():
@@ -145,6 +149,8 @@ class NamesOfFit(UsualNames):
 
     def _residual_or_error(self, setting: Setting) -> Expr:
         """Some books write e for the true error, and the model may say so."""
+        if setting.has_both_errors and self.model.error_letter == "e":
+            return self.sampling.noise
         choice = Choice.E_AS_TYPED if self.model.error_letter == "e" else Choice.E_FOR_ERROR
         return self.sampling.noise if setting.is_random and setting.choose(choice) else self.known.residual(setting)
 

@@ -53,7 +53,7 @@ class LikelihoodNames(UsualNames):
         if len(params) == 1:
             yield "S U s u score Sn Un", lambda s: derivative(self._small_l(s), self.known.unknown(params[0], s))
         if self.model.predictors:
-            yield f"μ{HAT} {self.model.target.name}{HAT}", known.fitted
+            yield f"h hθ hβ hw μ{HAT} {self.model.target.name}{HAT}", known.fitted
             yield "μ", known.mean_response
             yield from self._of_linear_predictor()
 

@@ -188,7 +188,7 @@ def with_accent(node: Node, accent: str) -> Node:
     inner = unwrapped(node)
     if isinstance(inner, Word) and not inner.accent:
         return replace(inner, accent=accent)
-    if accent == HAT and isinstance(inner, tree.Call):  # one hat over Var(b)
+    if accent == HAT and isinstance(inner, tree.Call) and inner.word.stem not in ("log", "ln", "sqrt"):  # over Var(b)
         return replace(inner, word=replace(inner.word, accent=accent))
     if accent == HAT and isinstance(inner, tree.Power) and isinstance(inner.base, Word):  # one hat over σ²
         return replace(inner, base=with_accent(inner.base, accent))

@@ -44,6 +44,7 @@ _LEADS_ON = rf"=[ &]*{ROW}[\s&{WIDE}]*+(?![={EDGE}{ROW}]|$)"
 _LONE_DOUBLE_BAR = r"(\([^()‖]{1,40})‖(?=[^()‖]{1,40}\)(?![^=]*‖))"
 """The `\\|` of p(x \\| θ), as Markdown teaches to type a bar."""
 _BRACED = re.compile(r"\{[^{}]*\}")
+_COMMAND, _NEAR = re.compile(r"\\[A-Za-z]{2}"), 200
 _LONGEST_FRAME = 5_000
 _TAKES_ARGUMENT = re.compile(f"[_^√{FRACTION}] *$")
 _SYSTEM = re.compile(f"{BEGIN}[^{BEGIN}{END}]*{END}")
@@ -116,6 +117,8 @@ def spelled(source: str, lang: str = "") -> Spelled:
             meaning = found["column"] or _MEANINGS[found.lastindex - 1]
         else:
             level, meaning = _character(found[0])
+        if meaning == "⧵" and _COMMAND.search(source[: found.start()][-_NEAR:].rpartition("\n")[2]):
+            meaning = " "  # in LaTeX it is a space, and no division
         is_typed = found[0] == meaning
         if meaning[:1] == " " and pieces and pieces[-1][-1:] == " " and not (is_typed and was_typed):
             meaning = meaning[1:]  # only typed blanks add up to a gap
