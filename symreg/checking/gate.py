@@ -54,6 +54,9 @@ def _objection(evidence: Evidence) -> Mark | None:
     claim, sentence = evidence.link.claim, context.sentence
     if claim.may_be_garbled or _multiplies_by_index(evidence.link):
         return context.undecided("flattened", claim)
+    if context.is_work and not context.data and evidence.states_other_model:
+        other = (context.formula.start, context.source.excerpt(context.formula.start, context.formula.end))
+        return replace(context, other_model=other).undecided("other-model", claim)
     if sentence.is_hedged or _is_for_one_level(context):
         return context.undecided("hedged", claim)
     if context.special_data and not _has_wrong_sign(evidence.link):
@@ -86,9 +89,6 @@ def _objection(evidence: Evidence) -> Mark | None:
         return None
     if name := evidence.unsettled_name or evidence.doubled_name:
         return context.undecided("guessed", claim, name=math(Symbol(name.spelling)))
-    if evidence.states_other_model:
-        other = (context.formula.start, context.source.excerpt(context.formula.start, context.formula.end))
-        return replace(context, other_model=other).undecided("other-model", claim)
     if evidence.holds_without_identity:
         return context.undecided("guessed", claim, name="I")
     if context.question is None and evidence.holds_for_one_point:

@@ -209,7 +209,7 @@ def _excuse(claim: Claim, pair: Pair) -> str:
     if "d" not in claim.problem.taken and any(isinstance(name, FreeLetter) or str(name) == "d" for name in names):
         return "condition"
     if pair.sign != "=":
-        return "" if pair.head.has(Derivative, Variance) else "condition"
+        return "" if pair.sign == "⇝" or pair.head.has(Derivative, Variance) else "condition"
     if isinstance(pair.left, Indexed) and pair.left.base in claim.problem.columns and pair.right.is_Number:
         return "condition"
     return "needs-data" if _is_about_given_data(claim, pair) else ""

@@ -14,7 +14,7 @@ from symreg.reading.names.lexicon import lexicon_of
 from symreg.reading.names.scope import Scope
 from symreg.reading.products import inverted, multiplied
 from symreg.reading.readings import Claim
-from symreg.reading.syntax.tree import Number, Relation, Terms, Word, unwrapped
+from symreg.reading.syntax.tree import Derivative, Number, Relation, Terms, Word, unwrapped
 
 RATES = ("α", "η", "γ", "lr", "learningrate", "rate", "step")
 RATE = Symbol("alpha", positive=True)
@@ -33,7 +33,10 @@ def is_update(scope: Scope, line: Relation) -> bool:
     is_unknown = scope.is_unknown(old) or scope.is_unknown(Word(0, old.stem))
     has_decimal = any(isinstance(node, Number) and "." in node.text for node in second.walk()) and old == first
     is_next = first.above != old.above or (first.below != old.below and not (first.below + old.below).isdigit())
-    return is_unknown and (line.signs[0] in "←≔" or is_next or has_decimal or rate_in(scope, line) is not None)
+    has_slope = old == first and any(isinstance(node, Derivative) for node in second.walk())
+    return is_unknown and (
+        line.signs[0] in "←≔" or is_next or has_decimal or has_slope or rate_in(scope, line) is not None
+    )
 
 
 def rate_in(scope: Scope, line: Relation) -> Word | None:

@@ -12,7 +12,7 @@ from symreg.algebra.calculus import Definitions
 from symreg.algebra.evaluation import same
 from symreg.algebra.failures import OutOfReach, Undefined
 from symreg.algebra.grids import Grid, Scaling
-from symreg.algebra.nodes import ProbabilityLimit
+from symreg.algebra.nodes import Moment, ProbabilityLimit
 from symreg.algebra.written import tidy
 from symreg.claims.counterexamples import Counterexample, counterexample
 from symreg.claims.expectations.under_distribution import is_worked_in_totals
@@ -71,7 +71,8 @@ class Judge:
 
     def decide(self, left: Expr, right: Expr, sign: str = "=") -> Decision:
         if sign == "⇝":
-            return self.decide(ProbabilityLimit(left), ProbabilityLimit(right))
+            limit = right if right.has(Moment) else ProbabilityLimit(right)  # a moment is of the population already
+            return self.decide(ProbabilityLimit(left), limit)
         try:
             claim = self.prover.worked_out(left, right)
             _ = claim.explicit

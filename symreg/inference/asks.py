@@ -143,6 +143,10 @@ class Asks(Expressions):
             return self._of_test(head, self.test(inside, head))
         is_error = head.lower() in ("se", "s") and self._is_of_unknowns(inside)
         is_moment = head.lower() in ("var", "cov", "corr") and self._is_of_unknowns(inside, has_columns=False)
+        if is_moment and self.ledger.evidence.data.n and self.labels.keys() >= set(split(inside, ",")):
+            if head.islower():  # of the columns, as in R
+                return None
+            raise DataError(worded("bad_question.column-or-estimate", names=inside, function=head[:3].lower()))
         return self.number(self._spread(head.lower(), inside)) if is_error or is_moment else None
 
     def _of_test(self, head: str, test: Test) -> Asked:

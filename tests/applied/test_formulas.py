@@ -198,3 +198,11 @@ def test_any_text_is_a_model_or_a_clear_error(frame, pieces):
 def test_what_cannot_be_seen_makes_no_level(typed):
     fit = symreg.derive("y ~ g").fit(g=["a", "a", "b", typed], y=[1, 2, 4, 5])
     assert fit.params == {"(Intercept)": 1.5, "gb": 3}
+
+
+def test_a_columns_moments_are_not_taken_for_its_coefficients():
+    data = {"y": [1, 3, 2, 5, 4], "age": [1, 2, 3, 4, 6], "size": [2, 1, 4, 3, 9]}
+    fit = symreg.derive("y ~ age + size").fit(data)
+    assert fit.value("cov(age, size)") == pytest.approx(np.cov(data["age"], data["size"])[0, 1])
+    with pytest.raises(symreg.DataError, match="one name"):
+        fit.value("Corr(age, size)")

@@ -25,9 +25,10 @@ _SPELLINGS = {
     r"\\lt\b": "<",
     r"\\gt\b": ">",
     r"\\%": "%",
+    r"\\[lr]?vert\b ?": "|",
     r"\\lbrack": "[",
     r"\\rbrack": "]",
-    r"\\(?:Rightarrow|implies|therefore|rightarrow|to)\b|=+>|-+>|[⇒⟹→∴]": ";",
+    r"\\(?:Rightarrow|Leftrightarrow|iff|implies|therefore|rightarrow|to)\b|=+>|-+>|[⇒⟹⇔→∴]": ";",
     r"\\sim\b|[∼～]": "~",
     r"(?<=\d) *~ *(?:[tF]|(?:\\chi|χ)(?:\^\{?2\}?|²))_?[({]+([\d, ]+)[)}]+": r"; df = (\1)",
     r"(?<=\d) (?:on|with) (\d+) and (\d+) (?i:df|degrees of freedom)": r"; df = (\1, \2)",
@@ -86,7 +87,8 @@ _OF_THE_OTHER = re.compile(
 )
 _KEPT = re.compile(
     r"(?i)(?:fail\w* to|\bnot|n't|cannot|unable to|no (?:\w+ ){1,2}to|(?:insufficient|not enough) evidence to)"
-    r" (?:\w+ ){0,2}?(?:reject|significan)|\b(?:insignifican|non-?significan|retain|accept|FTR\b)"
+    r" (?:\w+ ){0,2}?(?:reject|significan)|\b(?:insignifican|non-?significan|FTR\b)"
+    r"|\b(?:retain|accept)(?!ed [a-z]{3}|able|ance rate)"
     r"|기각(?:하지|되지|할 수 없|을? ?못| ?안| ?불가| ?실패)|채택|유의(?:미)?하지"
 )
 _RULE = re.compile(r"(?i)\b(?:if|whenever|unless)\b|[이으]면 ")

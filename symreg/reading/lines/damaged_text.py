@@ -90,6 +90,9 @@ def _as_one(line: Line, before: Node, operator: str, node: Node, next_operator: 
     if isinstance(before, tree.Group) and operator == "" and node == tree.Number(0, "2"):
         is_square = next_operator != "" or line.choose(Choice.LOST_SQUARE)
         return tree.Power(before.at, before, node) if is_square else None
+    if isinstance(before, tree.Call) and before.group.bracket == "{" and operator == "" and line.choose(Choice.BRACES):
+        whole = tree.product_of((("", before.group), ("", node)))  # LaTeX shows log{2π}{σ²} as log 2πσ²
+        return replace(before, group=replace(before.group, items=(whole,)))
     if isinstance(before, Word) and operator in ("", " ") and _is_bare_moment(line, before, base_of(node)):
         return tree.Call(before.at, before, tree.Group(node.at, "[", (node,)))
     if not (isinstance(before, Word) and isinstance(node, tree.Group)):

@@ -29,6 +29,7 @@ from symreg.reading.lines import (
     programs,
     random_columns,
     sigmoids,
+    submodels,
     summation,
     vectors,
 )
@@ -113,7 +114,11 @@ _OF_FORM = {
     ),
 }
 _OF_LINEAR = {
-    "sums": Rules(overrides=(lambda line, node: line.vectors.inverse_entry(node),), words=(vectors.normal_equations,)),
+    "sums": Rules(
+        overrides=(lambda line, node: line.vectors.inverse_entry(node),),
+        words=(vectors.normal_equations,),
+        constructions=(submodels.sum_of_squares,),
+    ),
     "matrices": Rules(words=(matrix_entries.word,)),
 }
 _LOGISTIC = Rules(constructions=(sigmoids.probability,), pairs=(sigmoids.stage_gradient,), prefixes=(sigmoids.raised,))

@@ -116,9 +116,23 @@ def opened(line: Line, factors: tuple[Factor, ...]) -> tuple[Factor, ...]:
         if isinstance(call, tree.Call) and _may_be_sign(line, call, is_followed, is_raised=call is not node):
             operand = replace(node, base=call.group) if isinstance(node, tree.Power) else call.group
             parts += [(operator, tree.Sign(node.at, "Σ")), ("", operand)]
+        elif parts and isinstance(parts[-1][1], tree.Sign) and _is_beside_sum_of_squares(line, node):
+            assert isinstance(node, tree.Power)
+            before, sign = parts.pop()
+            parts.append(
+                (before, replace(node, base=tree.Group(node.at, "(", (tree.product_of((("", sign), ("", call))),))))
+            )
         else:
             parts.append((operator, node))
     return tuple(parts)
+
+
+def _is_beside_sum_of_squares(line: Line, node: Node) -> bool:
+    """Whoever writes Σ(x²) in a line means (Σx)² by Σ(x)²."""
+    if not (isinstance(node, tree.Power) and isinstance(node.base, tree.Group) and len(node.base.items) == 1):
+        return False
+    inside = tree.Power(0, tree.unwrapped(node.base), node.exponent)
+    return node.base.bracket == "(" and any(g.bracket == "(" and g.items == (inside,) for g in line.all(tree.Group))
 
 
 def _may_be_sign(line: Line, call: tree.Call, is_followed: bool, is_raised: bool) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 
-from sympy import Expr, IndexedBase, Symbol
+from sympy import Expr, IndexedBase, S, Symbol
 
 from symreg.algebra.nodes import Array
 from symreg.algebra.trees import stem
@@ -91,6 +91,8 @@ class Scope(Names):
             is_factor = meaning is not None and (meaning.is_Indexed or meaning == problem.model.n or word.accent)
             is_matrix_before_font = not is_round and meaning is not None and not meaning.is_commutative  # I \vec{β}
             return word.flat == "f" or not (is_factor or is_matrix_before_font)
+        if word.flat in ("SSE", "RSS", "SSR") and stem(self._lowered(item) or S.One) in problem.model.predictors:
+            return True
         if problem.ridge is not None and self._lowered(item) == problem.ridge:  # RSS(λ)
             return self._lowered(word) in (self.lexicon.glossary.loss, self.lexicon.glossary.sse)
         is_place = is_round and (isinstance(item, Number | Word | Call) or (word.stem in "fh" and word.below != "i"))

@@ -27,7 +27,7 @@ class LogisticNames(NamesOfFit):
         yield "p P π", self.known.mean_response
         yield "z Z η", lambda _: glossary.score
         yield "odds", lambda _: over(glossary.fitted, minus(1, glossary.fitted))
-        yield "J E error Error err", partial(self._mostly_whole, is_maximised)
+        yield "J E Ein error Error err", partial(self._mostly_whole, is_maximised)
         yield "cost Cost loss Loss", self._of_either_sign if is_maximised else self.loss
         yield "L", self._big_l
         yield "l ℓ", partial(self._small_l, not is_maximised)

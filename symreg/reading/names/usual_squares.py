@@ -37,7 +37,7 @@ class SquaresNames(NamesOfFit):
         yield "R2 r2 Rsq rsq Rsquared rsquared", lambda _: power(glossary.multiple_correlation, 2)
         yield f"R{BAR} Radj", self._adjusted_r
         yield "S", self._big_s
-        yield "J E error Error err", self._mostly_whole
+        yield "J E Ein error Error err", self._mostly_whole
         yield "NLL cost Cost loss Loss", self.loss
         yield "L", self._big_l
         yield "l ℓ", self._small_l
