@@ -34,6 +34,8 @@ def mark_naming(context: Context, naming: Naming, demands: Demands) -> Mark:
 def _new_name(context: Context, naming: Naming, demands: Demands) -> Mark:
     if naming.is_about_loss:
         as_loss = judge_chain(_entered(context, naming, context.scope.lexicon.glossary.loss), naming.line, demands)
+        if (as_loss.verdict.withheld or as_loss.verdict).mistake == "sign-flipped" and naming.problem.has_link:
+            return _defined(context, naming, demands, "other-letter")  # it may name the log-likelihood
         if as_loss.status != Status.INCORRECT or (naming.is_like_loss and not naming.is_other_statistic):
             return as_loss
     is_unclear = naming.is_like_estimate or (naming.is_about_loss and not naming.is_other_statistic)

@@ -30,6 +30,7 @@ from symreg.printing import math
 from symreg.reading.assuming import with_square_letters
 from symreg.reading.choices import Choice
 from symreg.reading.names.in_force import OwnName
+from symreg.reading.products import open_indexes
 from symreg.reading.readings import Claim
 
 _MOST_READINGS = 3
@@ -71,6 +72,8 @@ def _objection(evidence: Evidence) -> Mark | None:
         return context.undecided("readings.intercept", claim)
     if context.is_work and (column := _differentiates_sum_by_column(evidence.link)):
         return context.undecided("guessed", claim, name=math(column))
+    if context.is_work and _mixes_indexes(evidence.link):
+        return context.undecided("stray-index", claim)
     if _has_open_sign(context, evidence.link):
         return context.undecided("guessed", claim, name=math(evidence.link.left))
     if _has_mirrored_optimum(claim, false):
@@ -173,6 +176,12 @@ def _differentiates_sum_by_column(link: FalseLink) -> Expr | None:
     """That is a rule of calculus in its usual letters, and not about the data."""
     slopes = (each for side in (link.left, link.right) for each in side.atoms(Derivative) if each.expr.has(Sum))
     return next((stem(by) for each in slopes for by in each.variables if stem(by) in link.problem.columns), None)
+
+
+def _mixes_indexes(link: FalseLink) -> bool:
+    """The writer's point is n, and a name that stands without an index was read at the point i."""
+    letters = {index.name for side in (link.left, link.right) for index in open_indexes(side)}
+    return letters == {link.problem.model.n.name, link.problem.model.i.name}
 
 
 def _has_open_sign(context: Context, link: FalseLink) -> bool:

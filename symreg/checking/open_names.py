@@ -19,6 +19,7 @@ from symreg.checking.verdict import Verdict
 from symreg.model.losses import SQUARED_ERROR
 from symreg.reading.assumed_names import Name
 from symreg.reading.names.lexicon import lexicon_of
+from symreg.reading.products import pseudo_inverse
 
 Sense = dict[Expr, Expr]
 """Another meaning for a name, under the one that it was given."""
@@ -58,6 +59,8 @@ class OpenNames:
             return meaning is not None and name.spelling in "Nm"
         letter, _, place = name.spelling.partition("_")
         is_column = stem(meaning) in self.link.problem.columns and name_of(meaning).lower() == letter.lower()
+        if letter in "xX" and re.fullmatch("[ijk][_,]?[ijk]", place):  # an entry of the design
+            return True
         if is_column and place in ("1", "n") and isinstance(meaning, Indexed):
             return self.link.holds_with({meaning: meaning.base[model.i]})
         return is_column and not place
@@ -130,6 +133,9 @@ class OpenNames:
         lexicon = lexicon_of(self.link.problem)
         if meaning is not None and self.context.has_prose and meaning == lexicon.sampling.noise:
             yield {meaning: lexicon.glossary.residual}
+        model = self.link.problem.model
+        if model.is_matrix and self.link.problem.regulariser and meaning == lexicon.glossary.estimate(model.params[0]):
+            yield {meaning: times(pseudo_inverse(*model.predictors), model.target)}  # beside β̂(λ), the plain estimate
         if name.source == "custom" and meaning in (None, *self._objectives):
             yield from (
                 {old: new} for old in self._objectives if name.member.has(old) for new in self._other_objectives

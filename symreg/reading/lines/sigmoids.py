@@ -36,6 +36,9 @@ def probability(line: Line, node: Node) -> Expr | None:
     if not (isinstance(node, Call) and is_probability(line, node) and line.scope.is_usual(node.word)):
         return None
     event = node.group.items[0]
+    if is_plain(event, "D") and not line.model.is_matrix:  # of the whole data set
+        y, p = line.column_at(line.model.target, line.index), line.glossary.fitted
+        return over_limits(Product, _chance(p, y), [Tuple(line.index, 1, line.count)])
     sides = event.members if isinstance(event, tree.Relation) else (event,)
     label, value = line.lower(sides[0]), line.lower(sides[-1])
     places = [line.lower(item.members[-1]) for item in node.group.given if isinstance(item, tree.Relation)]
@@ -43,9 +46,13 @@ def probability(line: Line, node: Node) -> Expr | None:
     p = fitted_at_places(line, places or row, node)
     if value in (0, 1):
         return p if value else minus(1, p)
-    chance = times(power(p, value), power(minus(1, p), minus(1, value)))
+    chance = _chance(p, value)
     is_sample = isinstance(event, Word) and is_whole_column(line, event, value) and line.choose(Choice.WHOLE_SAMPLE)
     return over_limits(Product, chance, [Tuple(line.index, 1, line.count)]) if is_sample else chance
+
+
+def _chance(p: Expr, label: Expr) -> Expr:
+    return times(power(p, label), power(minus(1, p), minus(1, label)))
 
 
 def stage_gradient(line: Line, d: Node, operator: str, stage: Node) -> Node | None:

@@ -84,11 +84,12 @@ _COMMANDS |= {name: f" {name} " for name in _FUNCTIONS.split()}
 
 _FAMILIES = {
     r"(?:math|text|sym)[a-z]{2,}|bold(?:symbol|math)|[bB]ig+[lrm]?|vec(?:t|tr|tor)?|matr?": "",
+    r"sum(?:i?[nNm]|i)": "Σ",
     r"red|blue|green|orange|purple|gr[ae]y|alert|(?:script)+style": "",
     r"(?:[lL]ong)?(?:[lL]eft|[dD]own|[uU]p|[rR]ight)+arrow|[lrhLRH]{1,2}[aA]rr": "⇒",
     r"(?:neg)?(?:thin|med|thick|en)?space|(?:small|med|big|en)skip|\w+suit": " ",
 }
-"""Commands that come in families: fonts and sizes, colours, arrows and spaces."""
+"""Commands that come in families: fonts and sizes, sums over the points, colours, arrows and spaces."""
 
 _ACCENTS = {"hat": HAT, "h": HAT, "bar": BAR, "tilde": TILDE}
 _MACRO = re.compile(

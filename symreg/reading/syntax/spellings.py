@@ -75,6 +75,8 @@ _LATEX = {
     rf"\\begin\s*\{{(?:\w+at|IEEE\w+)\*?\}}\s*{_BRACED}|\\(?:begin|end)\s*\{{[a-zA-Z]+\*?\}}(?:\[[tbc]\])?": EDGE,
     r"\\\\\*?\[-?[\d.]+ ?[a-z]{2}\]": ROW,  # \\[4pt]
     r"\\(?:left|right|[bB]igg?[lr]?)\s*\.|\\operatorname\*|[_^]?\{\}(?![_^])|[_^] ?\{ *\}": "",
+    r"\\(?:left|right) ?\\(?=\\[{}])": "",  # Markdown's doubled backslash before a brace
+    r"\\Pi(?=_ ?\{ ?[a-z] ?=)": "∏",
     r"\\left ?<": "⟨",
     r"\\right ?>": "⟩",
     "|".join(rf"{sign}(?=[ $]*(?:\\\\|\n)[\s$&]*{sign})" for sign in ("=", r"\+", "-")): " ",  # repeated after a break
