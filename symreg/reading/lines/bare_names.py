@@ -103,6 +103,15 @@ def _is_y_fitted(line: Line) -> bool:
     return has_t or (has_response and response not in "yY")
 
 
+def power_of_total(line: Line, node: Node) -> Expr | None:
+    """The T of θᵀ is a power where the writer has named a number so, and the model has nothing to transpose."""
+    if not (isinstance(node, tree.Marked) and node.mark == "ᵀ") or line.model.predictors:
+        return None
+    names = [word for letter in "Tt" if line.scope.is_own(word := Word(node.at, letter))]
+    is_number = all(line.scope.is_unknown(part) for part in node.operand.walk() if isinstance(part, Word))
+    return line.lower(tree.Power(node.at, node.operand, names[0])) if is_number and len(names) == 1 else None
+
+
 def raised_name(line: Line, node: Node) -> Expr | None:
     """A name above another that is no power: the n of xⁿ, where a sum runs over n, and the R of a ridge estimate."""
     match node:
@@ -111,6 +120,8 @@ def raised_name(line: Line, node: Node) -> Expr | None:
             if not is_counter and line.scope.meaning(marked := replace(name, above=index.flat)):
                 return line.word(marked)
         case tree.Power(base=Word() as name, exponent=Word() as label) if line.scope.is_unknown(name):
+            if line.scope.is_own(label) or (label.flat, label.accent) in line.scope.textbook:
+                return None
             if line.scope.meaning(labelled := replace(name, below=name.below + label.flat)):
                 return line.word(labelled)
             line.guess(label)

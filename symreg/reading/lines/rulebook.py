@@ -72,6 +72,7 @@ _COMMON = Rules(
         summation.with_dots,
         bare_names.loss_at_head,
         bare_names.raised_name,
+        bare_names.power_of_total,
         damaged_text.number_with_comma,
         damaged_text.braced_term,
         damaged_text.braced_summand,
@@ -168,8 +169,8 @@ class Reader(Line):
 
     def power(self, node: tree.Power) -> Expr:
         """A name that stands for a root, squared, has a value even where the root has none."""
-        if isinstance(call := node.base, tree.Call) and call.word.flat == "E" and self.choose(Choice.FUNCTION_REACH):
-            raised = replace(node, base=replace(call.group, given=()))  # E(b − β)² is the mean of the square
+        if isinstance(call := node.base, tree.Call) and self._takes_in_power(call.word, node.exponent):
+            raised = replace(node, base=replace(call.group, given=()))
             return self.lower(replace(call, group=replace(call.group, items=(raised,))))
         value = super().power(node)
         match node.base, value:
@@ -178,6 +179,12 @@ class Reader(Line):
             case tree.Call(), Pow(base=Mul(args=(ratio, Pow(base=variance, exp=S.Half))), exp=2):
                 return times(power(ratio, 2), variance)
         return linear_algebra.as_norm(self, value)
+
+    def _takes_in_power(self, function: Word, exponent: Node) -> bool:
+        """E(b − β)² is the mean of the square, and log(1 − p)ⁿ may be the logarithm of the power."""
+        if function.flat in ("log", "ln") and not isinstance(exponent, tree.Number):
+            return not self.choose(Choice.FUNCTION_REACH)
+        return function.flat == "E" and self.choose(Choice.FUNCTION_REACH)
 
     def special(self, node: Node) -> Expr:
         if (isinstance(node, tree.Group) and not node.items) or (isinstance(node, tree.Call) and not node.group.items):

@@ -38,7 +38,7 @@ _BY_MEANING = {
     ">": "gt succ",
     "←": "leftarrow gets",
     "→": "to rightarrow longrightarrow dashrightarrow mapsto",
-    "⇒": "implies impliedby iff therefore leadsto",
+    "⇒": "implies imply impliedby iff therefore leadsto",
     "∵": "because",
     ";": "land wedge &",
     "∀": "forall",

@@ -76,6 +76,7 @@ _LATEX = {
     r"\\\\\*?\[-?[\d.]+ ?[a-z]{2}\]": ROW,  # \\[4pt]
     r"\\(?:left|right|[bB]igg?[lr]?)\s*\.|\\operatorname\*|[_^]?\{\}(?![_^])|[_^] ?\{ *\}": "",
     r"\\(?:left|right) ?\\(?=\\[{}])": "",  # Markdown's doubled backslash before a brace
+    rf"(?:(?<=frac\{{)|(?<=\}}\{{))\\pd\b(?!{_BRACED}\{{)": "∂",  # half of a fraction, and no whole derivative
     r"\\Pi(?=_ ?\{ ?[a-z] ?=)": "∏",
     r"\\left ?<": "⟨",
     r"\\right ?>": "⟩",
