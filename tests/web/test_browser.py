@@ -312,7 +312,7 @@ ON_DATA = ("y = logistic(a + b*x) | asks=b", "y ~ Poisson(exp(a + b*x)) | asks=b
 def request_for(heading, text):
     """From a heading of the checker's test lines, such as `y = b*x | loss=mse asks=b x=1,2 y=3,4`."""
     model, _, rest = heading.partition(" | ")
-    settings = dict(entry.split("=") for entry in rest.split())
+    settings = dict(entry.split("=", 1) for entry in rest.split())
     data = {name: settings.pop(name).split(",") for name in "xy" if name in settings}
     asks = settings.pop("asks", "").replace("_", " ") or None
     exercise = {"settings": {"model": model, **settings}, "asks": asks, "data": data or None, "is_work": False}
