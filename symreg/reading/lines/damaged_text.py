@@ -27,12 +27,13 @@ def number_with_comma(line: Line, node: Node) -> Expr | None:
 
 def braced_summand(line: Line, node: Node) -> Expr | None:
     """LaTeX shows nΣ{x² − c} as nΣx² − c, and its writer may go by what is shown."""
-    for k, (sign, factors) in enumerate(node.terms if isinstance(node, tree.Terms) else ()):
+    if not isinstance(node, tree.Terms):
+        return None
+    for k, (sign, factors) in enumerate(node.terms):
         match factors:
             case (*front, (_, tree.Sign()) as mark, (_, tree.Group(bracket="{", items=(tree.Terms() as inner,)))):
                 (first_sign, first), *others = inner.terms
                 if others and first_sign == "+" and "\\" in line.spelled.source and line.choose(Choice.BRACES):
-                    assert isinstance(node, tree.Terms)
                     opened = (sign, (*front, mark, *first)), *others
                     return line.lower(replace(node, terms=(*node.terms[:k], *opened, *node.terms[k + 1 :])))
     return None

@@ -81,14 +81,12 @@ def _is_made_of_estimates(line: Line, node: Call, name: str) -> bool:
 
 def _spread(line: Line, node: Call, name: str) -> Expr:
     """The root of the variance; for a standard error, with s in place of σ."""
-    true, sampling = (
-        power(_moment(line, replace(node, word=Word(node.at, "Var")), "Var"), S.Half),
-        line.lexicon.sampling,
-    )
+    true = power(_moment(line, replace(node, word=Word(node.at, "Var")), "Var"), S.Half)
     if _is_true_spread(line, name, is_of_other=False) and not node.word.accent:
         return true
     if not line.problem.has_normal_equations or line.problem.assumptions.stated:
         raise line.error("call.one-coefficient", node)
+    sampling = line.lexicon.sampling
     return times(over(sampling.residual_sd, sampling.sigma), true)
 
 

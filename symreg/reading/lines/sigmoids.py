@@ -37,8 +37,7 @@ def probability(line: Line, node: Node) -> Expr | None:
         return None
     event = node.group.items[0]
     if is_plain(event, "D") and not line.model.is_matrix:  # of the whole data set
-        y, p = line.column_at(line.model.target, line.index), line.glossary.fitted
-        return over_limits(Product, _chance(p, y), [Tuple(line.index, 1, line.count)])
+        return _of_sample(line, _chance(line.glossary.fitted, line.column_at(line.model.target, line.index)))
     sides = event.members if isinstance(event, tree.Relation) else (event,)
     label, value = line.lower(sides[0]), line.lower(sides[-1])
     places = [line.lower(item.members[-1]) for item in node.group.given if isinstance(item, tree.Relation)]
@@ -48,7 +47,11 @@ def probability(line: Line, node: Node) -> Expr | None:
         return p if value else minus(1, p)
     chance = _chance(p, value)
     is_sample = isinstance(event, Word) and is_whole_column(line, event, value) and line.choose(Choice.WHOLE_SAMPLE)
-    return over_limits(Product, chance, [Tuple(line.index, 1, line.count)]) if is_sample else chance
+    return _of_sample(line, chance) if is_sample else chance
+
+
+def _of_sample(line: Line, chance: Expr) -> Expr:
+    return over_limits(Product, chance, [Tuple(line.index, 1, line.count)])
 
 
 def _chance(p: Expr, label: Expr) -> Expr:

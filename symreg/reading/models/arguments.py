@@ -27,6 +27,9 @@ from symreg.reading.models.reader import read_names
 from symreg.reading.models.side_formulas import Letters
 from symreg.settings import Settings, takes_settings
 
+_DESIGN = re.compile(r"\bX\b|\\Phi\b(?! ?\()|Φ(?! ?\()")
+"""The design matrix. With an argument, Φ is the normal distribution function."""
+
 
 def problem_of(settings: Settings) -> Problem:
     """The problem that these settings pose."""
@@ -78,7 +81,7 @@ def _model(settings: Settings, constants: list[str], reserved: list[str]) -> Mod
             reserved=reserved,
             columns=columns,
         )
-    if settings.matrix and re.search(r"\bX\b|\\Phi\b(?! ?\()|Φ(?! ?\()", TILDE.split(text)[-1] * states_a_law(text)):
+    if settings.matrix and states_a_law(text) and _DESIGN.search(TILDE.split(text)[-1]):
         raise ModelError(worded("bad_model.law.matrix"))
     if settings.straighten:
         raise ModelError(worded("bad_model.law.straighten"))

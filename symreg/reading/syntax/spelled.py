@@ -117,7 +117,9 @@ def spelled(source: str, lang: str = "") -> Spelled:
             meaning = found["column"] or _MEANINGS[found.lastindex - 1]
         else:
             level, meaning = _character(found[0])
-        if meaning == "⧵" and _COMMAND.search(source[: found.start()][-_NEAR:].rpartition("\n")[2]):
+        if meaning == "⧵" and _COMMAND.search(
+            source[max(0, found.start() - _NEAR) : found.start()].rpartition("\n")[2]
+        ):
             meaning = " "  # in LaTeX it is a space, and no division
         is_typed = found[0] == meaning
         if meaning[:1] == " " and pieces and pieces[-1][-1:] == " " and not (is_typed and was_typed):
